@@ -6,15 +6,37 @@
 
 namespace cuda2ir {
 
-template <class Function>
-static bool lookUp(void *Library, const char *Name, Function *&Slot) {
-  Slot = reinterpret_cast<Function *>(::dlsym(Library, Name));
-  return Slot;
+Result<CudaDriver> CudaDriver::load(void *Library, bool ForProgram) {
+  CudaDriver Driver;
+  const char *Missing = nullptr;
+  bool Needed = true;
+  auto Find = [&]<class Function>(Function *&Slot, const char *Name) {
+    Slot = reinterpret_cast<Function *>(::dlsym(Library, Name));
+    if (!Slot && Needed && !Missing)
+      Missing = Name;
+  };
+#define CUDA2IR_FIND(Name) Find(Driver.Name, CUDA2IR_QUOTE(Name));
+  CUDA2IR_DRIVER_FUNCTIONS(CUDA2IR_FIND)
+  Find(Driver.SynchronizeContext, "cuCtxSynchronize");
+  Find(Driver.ElapsedTime, "cuEventElapsedTime");
+  Needed = ForProgram;
+  Find(Driver.GetParameterInfo, "cuFuncGetParamInfo");
+  CUDA2IR_PROGRAM_FUNCTIONS(CUDA2IR_FIND)
+#undef CUDA2IR_FIND
+  if (!Missing)
+    return Driver;
+  return unavailable(
+      std::string(ForProgram ? "--program needs the driver of CUDA 12.4 or "
+                               "later, and this one lacks "
+                             : "the NVIDIA driver is too old: it has no ") +
+      Missing);
 }
 
-static Failure tooOld(const char *Name) {
-  return unavailable(std::string("the NVIDIA driver is too old: it has no ") +
-                     Name);
+Result<CudaDriver> CudaDriver::attach() {
+  void *Library = ::dlopen("libcuda.so.1", RTLD_NOW | RTLD_NOLOAD);
+  if (!Library)
+    return unavailable("the program has not loaded libcuda.so.1");
+  return load(Library, /*ForProgram=*/true);
 }
 
 Result<CudaDriver> CudaDriver::open() {
@@ -25,24 +47,37 @@ Result<CudaDriver> CudaDriver::open() {
         std::string("no GPU to run on: the NVIDIA driver is not installed (") +
         ::dlerror() + ")");
 
-  CudaDriver Driver;
-#define CUDA2IR_LOOK_UP(Name)                                                  \
-  if (!lookUp(Library, CUDA2IR_QUOTE(Name), Driver.Name))                      \
-    return tooOld(#Name);
-  CUDA2IR_DRIVER_FUNCTIONS(CUDA2IR_LOOK_UP)
-#undef CUDA2IR_LOOK_UP
-  if (!lookUp(Library, "cuCtxSynchronize", Driver.SynchronizeContext))
-    return tooOld("cuCtxSynchronize");
-  if (!lookUp(Library, "cuEventElapsedTime", Driver.ElapsedTime))
-    return tooOld("cuEventElapsedTime");
-  lookUp(Library, "cuFuncGetParamInfo", Driver.GetParameterInfo);
-
+  CUDA2IR_TRY_VALUE(Driver, load(Library, /*ForProgram=*/false));
   Status Opened = CUDA2IR_CALL(Driver, cuInit, 0);
   if (Opened)
     Opened = CUDA2IR_CALL(Driver, cuDeviceGet, &Driver.Device, 0);
   if (!Opened)
     return unavailable("no GPU to run on: " + Opened.failure().Message);
   return Driver;
+}
+
+Result<std::string> CudaDriver::uuidOf(CUdevice Which) const {
+  CUuuid Uuid = {};
+  CUDA2IR_TRY_CALL(*this, cuDeviceGetUuid, &Uuid, Which);
+  return std::string(Uuid.bytes, sizeof Uuid.bytes);
+}
+
+Result<std::string> CudaDriver::currentUuid() const {
+  CUdevice Current = 0;
+  CUDA2IR_TRY_CALL(*this, cuCtxGetDevice, &Current);
+  return uuidOf(Current);
+}
+
+Status CudaDriver::chooseDevice(const std::string &Uuid) {
+  int Count = 0;
+  CUDA2IR_TRY_CALL(*this, cuDeviceGetCount, &Count);
+  for (int Index = 0; Index < Count; ++Index) {
+    CUDA2IR_TRY_CALL(*this, cuDeviceGet, &Device, Index);
+    CUDA2IR_TRY_VALUE(Found, uuidOf(Device));
+    if (Found == Uuid)
+      return success();
+  }
+  return unavailable("the program's GPU is not visible to us");
 }
 
 Status CudaDriver::startContext() {

@@ -1,5 +1,6 @@
 // The CUDA driver, opened at run time so that our programs start on machines
-// that have none. Only a worker process may open it (see Runner.h).
+// that have none. Only a worker process may open it (see Runner.h), and the
+// library that is injected into a program attaches to the program's.
 
 #ifndef CUDA2IR_GPU_CUDADRIVER_H
 #define CUDA2IR_GPU_CUDADRIVER_H
@@ -38,12 +39,49 @@
   X(cuModuleLoadDataEx)                                                        \
   X(cuModuleUnload)
 
+// Only `--program` needs these, so an older driver may lack them.
+#define CUDA2IR_PROGRAM_FUNCTIONS(X)                                           \
+  X(cuCtxGetDevice)                                                            \
+  X(cuCtxGetLimit)                                                             \
+  X(cuCtxSetLimit)                                                             \
+  X(cuDeviceGetCount)                                                          \
+  X(cuDeviceGetUuid)                                                           \
+  X(cuFuncGetModule)                                                           \
+  X(cuIpcCloseMemHandle)                                                       \
+  X(cuIpcGetMemHandle)                                                         \
+  X(cuIpcOpenMemHandle)                                                        \
+  X(cuKernelGetFunction)                                                       \
+  X(cuLaunchKernelEx)                                                          \
+  X(cuMemAddressFree)                                                          \
+  X(cuMemAddressReserve)                                                       \
+  X(cuMemCreate)                                                               \
+  X(cuMemGetAllocationGranularity)                                             \
+  X(cuMemMap)                                                                  \
+  X(cuMemRelease)                                                              \
+  X(cuMemSetAccess)                                                            \
+  X(cuMemUnmap)                                                                \
+  X(cuMemcpyDtoD)                                                              \
+  X(cuMemsetD8)                                                                \
+  X(cuModuleLoadData)                                                          \
+  X(cuPointerGetAttribute)                                                     \
+  X(cuStreamQuery)
+
 namespace cuda2ir {
 
 class CudaDriver {
 public:
   /// Opens the first visible GPU. Every failure is Inconclusive.
   static Result<CudaDriver> open();
+
+  /// The driver that this process has loaded already, with all its functions.
+  /// Nothing is started, and no GPU is chosen.
+  static Result<CudaDriver> attach();
+
+  /// Names the GPU of the current context in a way that all processes share.
+  Result<std::string> currentUuid() const;
+  /// Takes that GPU in place of the first. Comes before startContext.
+  Status chooseDevice(const std::string &Uuid);
+  CUdevice device() const { return Device; }
 
   /// Slow, and needless for asking about the device, so it is a separate step.
   Status startContext();
@@ -58,6 +96,7 @@ public:
 
 #define CUDA2IR_MEMBER(Name) decltype(&::Name) Name = nullptr;
   CUDA2IR_DRIVER_FUNCTIONS(CUDA2IR_MEMBER)
+  CUDA2IR_PROGRAM_FUNCTIONS(CUDA2IR_MEMBER)
 #undef CUDA2IR_MEMBER
   /// Waits for all work. Spelled out, as CUDA 13 has a second signature.
   CUresult (*SynchronizeContext)() = nullptr;
@@ -70,6 +109,9 @@ public:
 
 private:
   CudaDriver() = default;
+  static Result<CudaDriver> load(void *Library, bool ForProgram);
+  Result<std::string> uuidOf(CUdevice Which) const;
+
   CUdevice Device = 0;
   CUcontext Context = nullptr;
 };
@@ -79,5 +121,9 @@ private:
 /// Makes a driver call and gives a Status that names it.
 #define CUDA2IR_CALL(Driver, Name, ...)                                        \
   (Driver).check((Driver).Name(__VA_ARGS__), #Name)
+
+/// Makes a driver call, and returns its failure from the enclosing function.
+#define CUDA2IR_TRY_CALL(Driver, Name, ...)                                    \
+  CUDA2IR_TRY((Driver).check((Driver).Name(__VA_ARGS__), #Name))
 
 #endif

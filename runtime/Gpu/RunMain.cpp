@@ -20,6 +20,27 @@ struct CommandLine {
   GpuRunOptions Gpu;
   ProgramOptions Program;
 };
+
+/// One line on standard error, if that is a terminal and there are several
+/// runs.
+class ProgressLine {
+public:
+  void show(size_t Done, size_t Total, const std::string &Kernel) {
+    if (Total < 2 || !::isatty(STDERR_FILENO))
+      return;
+    // Cut short, since a line that wraps cannot be erased.
+    std::fprintf(stderr, "\r\033[K[%zu/%zu] %.60s", Done + 1, Total,
+                 Kernel.c_str());
+    Shown = true;
+  }
+  void clear() const {
+    if (Shown)
+      std::fputs("\r\033[K", stderr);
+  }
+
+private:
+  bool Shown = false;
+};
 } // namespace
 
 static Result<ExitStatus> print(const std::string &Text, ExitStatus Status) {
@@ -49,9 +70,17 @@ static Result<ExitStatus> run(const CommandLine &Given) {
   if (!Given.Kernel.empty())
     CUDA2IR_TRY(keepKernel(Job, Given.Kernel));
   if (Job.Task != Bundle::Tune) {
-    CUDA2IR_TRY_VALUE(Report, runBundleOnGpu(Job, Given.Gpu));
+    GpuRunOptions Gpu = Given.Gpu;
+    ProgressLine Progress;
+    Gpu.OnRun = std::bind_front(&ProgressLine::show, &Progress);
+    Result<ValidationReport> Ran = runBundleOnGpu(Job, Gpu);
+    Progress.clear();
+    CUDA2IR_TRY_VALUE(Report, std::move(Ran));
     return print(formatValidation(Report, Given.Format), exitStatusOf(Report));
   }
+  if (!Given.Gpu.SaveFolder.empty())
+    return usageError(
+        "--save is for validation, and this bundle is for tuning");
   if (Given.Format != "text" && Given.Format != "json")
     return usageError("tuning is reported as text or json");
   CUDA2IR_TRY_VALUE(Report, tuneBundleOnGpu(Job, Given.Gpu));
@@ -79,7 +108,11 @@ int main(int Argc, char **Argv) try {
   App.add_option("--timeout", Given.Gpu.TimeoutSeconds,
                  "Seconds that one launch may take")
       ->capture_default_str();
-  addProgramOptions(App, Given.Program);
+  CLI::Option *Save =
+      App.add_option("--save", Given.Gpu.SaveFolder,
+                     "Write each buffer there after the run, as NAME.npy")
+          ->type_name("DIR");
+  addProgramOptions(App, Given.Program)->excludes(Save);
   try {
     App.parse(Argc, Argv);
   } catch (const CLI::Success &Answered) {

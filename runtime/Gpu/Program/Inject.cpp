@@ -3,6 +3,7 @@
 // of our kernels replayed. It never prints: the streams are the program's.
 
 #include "Core/Files.h"
+#include "Gpu/Program/Cubins.h"
 #include "Gpu/Program/Replay.h"
 
 #include <atomic>
@@ -32,6 +33,7 @@ template <class T> const T &parametersOf(const CUpti_CallbackData &Call) {
 
 template <class T> SeenLaunch plainLaunch(const T &P) {
   return {P.f,
+          nullptr,
           {P.gridDimX, P.gridDimY, P.gridDimZ, P.blockDimX, P.blockDimY,
            P.blockDimZ, P.sharedMemBytes},
           {},
@@ -54,7 +56,7 @@ std::optional<SeenLaunch> launchOf(std::string_view Name,
   const auto &P = parametersOf<cuLaunchKernelEx_params>(Call);
   if (!P.config)
     return std::nullopt;
-  SeenLaunch Launch{P.f, *P.config, {}, P.kernelParams};
+  SeenLaunch Launch{P.f, nullptr, *P.config, {}, P.kernelParams};
   Launch.Config.hStream = nullptr;
   // The others are about scheduling, or signal events that are the program's.
   for (unsigned I = 0; I < P.config->numAttrs; ++I)
@@ -64,22 +66,28 @@ std::optional<SeenLaunch> launchOf(std::string_view Name,
   return Launch;
 }
 
+/// While set, what this thread loads is ours and not the program's.
+thread_local bool Replaying = false;
+
 class Watcher {
 public:
-  Status start(const fs::path &Folder);
+  Watcher(const CudaDriver &Driver, ProgramJob Job, fs::path Folder)
+      : Job(std::move(Job)), Driver(Driver), Folder(std::move(Folder)) {}
+  Status start();
 
 private:
   static void CUPTIAPI callback(void *Self, CUpti_CallbackDomain Domain,
                                 CUpti_CallbackId Id, const void *Data);
   void onCall(const CUpti_CallbackData &Call);
   void track(std::string_view Name, const CUpti_CallbackData &Call);
-  void onLaunch(const SeenLaunch &Launch, const CUpti_CallbackData &Call);
+  void onLaunch(SeenLaunch Launch, const CUpti_CallbackData &Call);
   Status checkProgramState(const ProgramKernel &Kernel, CUcontext Current);
   void log(const WatchedKernel &Watched, LaunchOutcome Outcome) const;
 
   ProgramJob Job;
-  ProgramApi Api;
-  fs::path LogPath;
+  CudaDriver Driver;
+  fs::path Folder;
+  Cubins Originals{Job};
   unsigned Launches = 0;
   uint64_t MemoryLimitMiB = 0;
   double TimeoutSeconds = 0;
@@ -98,6 +106,7 @@ private:
 void Watcher::log(const WatchedKernel &Watched, LaunchOutcome Outcome) const {
   Outcome.Module = Watched.Module;
   Outcome.Kernel = Watched.Kernel;
+  fs::path LogPath = Folder / LogFileName;
   // Opened each time, since a program may close descriptors that it finds.
   int Log = ::open(LogPath.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC);
   (void)writeAll(Log, formatOutcome(Outcome), LogPath);
@@ -166,8 +175,7 @@ Status Watcher::checkProgramState(const ProgramKernel &Kernel,
   return success();
 }
 
-void Watcher::onLaunch(const SeenLaunch &Launch,
-                       const CUpti_CallbackData &Call) {
+void Watcher::onLaunch(SeenLaunch Launch, const CUpti_CallbackData &Call) {
   if (!Call.symbolName)
     return;
   auto Known = BySymbol.find(Call.symbolName);
@@ -185,7 +193,13 @@ void Watcher::onLaunch(const SeenLaunch &Launch,
   const ProgramKernel &Kernel = Unit.Kernels[Watched->Kernel];
   ContextState &Context = Contexts[Call.context];
   Status Safe = checkProgramState(Kernel, Call.context);
-  Result<ReplayPlan> Plan = Safe ? planReplay(Api, Context, Unit, Kernel,
+  // This may be what loads the program's module.
+  if (!Safe || Driver.cuKernelGetFunction(
+                   &Launch.Original,
+                   reinterpret_cast<CUkernel>(Launch.Function)) != CUDA_SUCCESS)
+    Launch.Original = Launch.Function;
+  Replaying = true;
+  Result<ReplayPlan> Plan = Safe ? planReplay(Driver, Context, Unit, Kernel,
                                               Launch, MemoryLimitMiB << 20)
                                  : Safe.failure();
   if (!Plan) {
@@ -193,16 +207,23 @@ void Watcher::onLaunch(const SeenLaunch &Launch,
       log(*Watched, {Verdict::Inconclusive, Plan.failure().Message});
     return;
   }
-  ++Watched->Replays;
+  Plan->Trial.Module = Watched->Module;
+  Plan->Trial.Kernel = Watched->Kernel;
+  Plan->Trial.OriginalSymbol = Call.symbolName;
+  Plan->Trial.OriginalCubin = Originals.find(Call.symbolName);
   // With its context lost, the program would only go on to wrong results.
   auto OnFault = [&](const LaunchOutcome &Outcome) {
     log(*Watched, Outcome);
     std::fflush(nullptr);
     ::_exit(int(ExitStatus::Error));
   };
-  log(*Watched,
-      replay(Api, *Context.Helpers, *Plan, Launch,
-             {Job.Tolerance, TimeoutSeconds, Kernel.UsesAtomics, OnFault}));
+  LaunchOutcome Outcome = replay(
+      Driver, *Context.Helpers, *Plan, Launch,
+      {Job.Tolerance, TimeoutSeconds, Kernel.UsesAtomics, Folder, OnFault});
+  // No later launch could change that verdict, and each would be slow.
+  Watched->Replays =
+      Outcome.Kind == Verdict::Fault ? Launches : Watched->Replays + 1;
+  log(*Watched, Outcome);
 }
 
 void Watcher::onCall(const CUpti_CallbackData &Call) {
@@ -230,12 +251,20 @@ void Watcher::onCall(const CUpti_CallbackData &Call) {
 }
 
 void Watcher::callback(void *Self, CUpti_CallbackDomain Domain,
-                       CUpti_CallbackId, const void *Data) {
+                       CUpti_CallbackId Id, const void *Data) {
+  Watcher &This = *static_cast<Watcher *>(Self);
+  if (Domain == CUPTI_CB_DOMAIN_RESOURCE &&
+      Id == CUPTI_CBID_RESOURCE_MODULE_LOADED) {
+    const auto *Module = static_cast<const CUpti_ModuleResourceData *>(
+        static_cast<const CUpti_ResourceData *>(Data)->resourceDescriptor);
+    if (!Replaying && Module && Module->pCubin)
+      This.Originals.add({Module->pCubin, Module->cubinSize});
+    return;
+  }
   // Our own driver calls are reported too.
   static thread_local bool Inside = false;
   if (std::exchange(Inside, true))
     return;
-  Watcher &This = *static_cast<Watcher *>(Self);
   int Errno = errno;
   if (Domain == CUPTI_CB_DOMAIN_DRIVER_API) {
     This.onCall(*static_cast<const CUpti_CallbackData *>(Data));
@@ -244,7 +273,7 @@ void Watcher::callback(void *Self, CUpti_CallbackDomain Domain,
     This.Contexts.erase(static_cast<const CUpti_ResourceData *>(Data)->context);
   }
   errno = Errno;
-  Inside = false;
+  Inside = Replaying = false;
 }
 
 /// On the loader's path, or else in a toolkit that the environment points to.
@@ -269,17 +298,12 @@ void *openCupti() {
   return nullptr;
 }
 
-Status Watcher::start(const fs::path &Folder) {
+Status Watcher::start() {
   const char *Limits = std::getenv(LimitsVariable);
   std::istringstream Numbers(Limits ? Limits : "");
   if (!(Numbers >> Launches >> MemoryLimitMiB >> TimeoutSeconds))
     return unavailable(std::string("the program has changed ") +
                        LimitsVariable);
-  CUDA2IR_TRY_VALUE(Read, readProgramJob(Folder));
-  CUDA2IR_TRY_VALUE(Opened, ProgramApi::open());
-  Job = std::move(Read);
-  Api = Opened;
-  LogPath = Folder / LogFileName;
   for (size_t M = 0; M < Job.Modules.size(); ++M)
     for (size_t K = 0; K < Job.Modules[M].Kernels.size(); ++K)
       Kernels.insert(
@@ -296,14 +320,23 @@ Status Watcher::start(const fs::path &Folder) {
   if (Code == CUPTI_SUCCESS)
     Code =
         CUDA2IR_CUPTI(cuptiEnableDomain)(1, Handle, CUPTI_CB_DOMAIN_DRIVER_API);
-  if (Code == CUPTI_SUCCESS)
-    Code = CUDA2IR_CUPTI(cuptiEnableCallback)(
-        1, Handle, CUPTI_CB_DOMAIN_RESOURCE,
-        CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING);
+  for (CUpti_CallbackId Id : {CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING,
+                              CUPTI_CBID_RESOURCE_MODULE_LOADED})
+    if (Code == CUPTI_SUCCESS)
+      Code = CUDA2IR_CUPTI(cuptiEnableCallback)(1, Handle,
+                                                CUPTI_CB_DOMAIN_RESOURCE, Id);
   if (Code != CUPTI_SUCCESS)
     return unavailable("CUPTI refuses to report the program's calls (error " +
                        std::to_string(Code) + "); is a profiler running?");
   return success();
+}
+
+Status startWatching(const fs::path &Folder) {
+  CUDA2IR_TRY_VALUE(Job, readProgramJob(Folder));
+  CUDA2IR_TRY_VALUE(Driver, CudaDriver::attach());
+  // Never destroyed: driver calls go on while the program exits.
+  static auto *Only = new Watcher(Driver, std::move(Job), Folder);
+  return Only->start();
 }
 
 } // namespace
@@ -314,12 +347,10 @@ Status Watcher::start(const fs::path &Folder) {
 extern "C" int InitializeInjection() {
   using namespace cuda2ir;
   const char *Folder = std::getenv(FolderVariable);
-  // Never destroyed: driver calls go on while the program exits.
-  static Watcher *Only = nullptr;
-  if (!Folder || Only)
+  static bool Called = false;
+  if (!Folder || std::exchange(Called, true))
     return 1;
-  Only = new Watcher;
-  Status Started = Only->start(Folder);
+  Status Started = startWatching(Folder);
   (void)writeFileAtomically(fs::path(Folder) / StartFileName,
                             Started ? "" : Started.failure().Message);
   return 1;

@@ -4,22 +4,23 @@
 
 namespace cuda2ir {
 
-static Status findOurKernel(const ProgramApi &Api, ContextState &Context,
+static Status findOurKernel(const CudaDriver &Driver, ContextState &Context,
                             const ProgramModule &Unit,
-                            const ProgramKernel &Kernel, ReplayPlan &Plan) {
+                            const ProgramKernel &Kernel, CUfunction Original,
+                            ReplayPlan &Plan) {
   if (!Context.Helpers) {
-    CUDA2IR_TRY_VALUE(Helpers, HelperKernels::load(Api));
+    CUDA2IR_TRY_VALUE(Helpers, HelperKernels::load(Driver));
     Context.Helpers = Helpers;
   }
   if (!Context.Modules.contains(&Unit)) {
     CUmodule Module = nullptr;
-    Status Loaded = Api.check(Api.cuModuleLoadData(&Module, Unit.Ptx.c_str()),
-                              "loading our PTX");
+    Status Loaded = Driver.check(
+        Driver.cuModuleLoadData(&Module, Unit.Ptx.c_str()), "loading our PTX");
     Context.Modules.emplace(&Unit, Loaded ? Result<CUmodule>(Module)
                                           : Result<CUmodule>(Loaded.failure()));
   }
   CUDA2IR_TRY_VALUE(Module, Context.Modules.at(&Unit));
-  CUDA2IR_TRY_CALL(Api, cuModuleGetFunction, &Plan.Ours, Module,
+  CUDA2IR_TRY_CALL(Driver, cuModuleGetFunction, &Plan.Ours, Module,
                    Kernel.Symbol.c_str());
   for (CUfunction_attribute Which :
        {CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
@@ -27,15 +28,18 @@ static Status findOurKernel(const ProgramApi &Api, ContextState &Context,
         CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED})
     // If one that matters is refused, the launch will say so.
     if (int Value = 0;
-        Api.cuFuncGetAttribute(&Value, Which, Plan.Original) == CUDA_SUCCESS)
-      Api.cuFuncSetAttribute(Plan.Ours, Which, Value);
+        Driver.cuFuncGetAttribute(&Value, Which, Original) == CUDA_SUCCESS) {
+      Driver.cuFuncSetAttribute(Plan.Ours, Which, Value);
+      Plan.Trial.Settings.push_back({Which, Value});
+    }
   return success();
 }
 
-static bool takesParameters(const ProgramApi &Api, CUfunction Function,
+static bool takesParameters(const CudaDriver &Driver, CUfunction Function,
                             const ProgramKernel &Kernel) {
   size_t Index = 0, Offset = 0, Size = 0;
-  for (; Api.GetParameterInfo(Function, Index, &Offset, &Size) == CUDA_SUCCESS;
+  for (;
+       Driver.GetParameterInfo(Function, Index, &Offset, &Size) == CUDA_SUCCESS;
        ++Index)
     if (Index >= Kernel.Parameters.size() ||
         Size != Kernel.Parameters[Index].Size)
@@ -43,44 +47,48 @@ static bool takesParameters(const ProgramApi &Api, CUfunction Function,
   return Index == Kernel.Parameters.size();
 }
 
-static bool isDriverMemory(const ProgramApi &Api, CUdeviceptr Address) {
+static bool isDriverMemory(const CudaDriver &Driver, CUdeviceptr Address) {
   unsigned Type = 0;
-  return Api.cuPointerGetAttribute(&Type, CU_POINTER_ATTRIBUTE_MEMORY_TYPE,
-                                   Address) == CUDA_SUCCESS;
+  return Driver.cuPointerGetAttribute(&Type, CU_POINTER_ATTRIBUTE_MEMORY_TYPE,
+                                      Address) == CUDA_SUCCESS;
 }
 
-static bool isManaged(const ProgramApi &Api, CUdeviceptr Address) {
+static bool isManaged(const CudaDriver &Driver, CUdeviceptr Address) {
   unsigned Managed = 0;
-  Api.cuPointerGetAttribute(&Managed, CU_POINTER_ATTRIBUTE_IS_MANAGED, Address);
+  Driver.cuPointerGetAttribute(&Managed, CU_POINTER_ATTRIBUTE_IS_MANAGED,
+                               Address);
   return Managed;
 }
 
 /// All of the module's variables are saved, since the original may write one
 /// that our kernel wrongly leaves alone.
-static Status addVariables(const ProgramApi &Api, CUmodule Ours,
+static Status addVariables(const CudaDriver &Driver, CUmodule Ours,
                            const ProgramModule &Unit,
-                           const ProgramKernel &Kernel, ReplayPlan &Plan) {
+                           const ProgramKernel &Kernel, CUfunction Original,
+                           ReplayPlan &Plan) {
   CUmodule Theirs = nullptr;
-  CUDA2IR_TRY_CALL(Api, cuFuncGetModule, &Theirs, Plan.Original);
+  CUDA2IR_TRY_CALL(Driver, cuFuncGetModule, &Theirs, Original);
   for (const ProgramVariable &Variable : Unit.Variables) {
     std::string Name = comparableName(Variable.Symbol);
     CUdeviceptr Address = 0, OurAddress = 0;
     size_t Size = 0, OurSize = 0;
     auto Find = [&](const std::string &Symbol) {
-      return Api.cuModuleGetGlobal(&Address, &Size, Theirs, Symbol.c_str()) ==
-             CUDA_SUCCESS;
+      return Driver.cuModuleGetGlobal(&Address, &Size, Theirs,
+                                      Symbol.c_str()) == CUDA_SUCCESS;
     };
     bool Found =
-        (Find(Variable.Symbol) || Find(Name)) && !isManaged(Api, Address);
+        (Find(Variable.Symbol) || Find(Name)) && !isManaged(Driver, Address);
     if (Found) {
+      Plan.Trial.Variables.push_back(
+          {size_t(&Variable - Unit.Variables.data()), Address, Size});
       Plan.Regions[Address] = Size;
       Plan.Places[Address] = {Name, Variable.Element};
     }
     if (!std::ranges::count(Kernel.Variables, Variable.Symbol))
       continue;
     if (!Found ||
-        Api.cuModuleGetGlobal(&OurAddress, &OurSize, Ours,
-                              Variable.Symbol.c_str()) != CUDA_SUCCESS ||
+        Driver.cuModuleGetGlobal(&OurAddress, &OurSize, Ours,
+                                 Variable.Symbol.c_str()) != CUDA_SUCCESS ||
         OurSize != Size)
       return unavailable("the variable '" + Name +
                          "' is managed, or the program has none of that name "
@@ -90,7 +98,7 @@ static Status addVariables(const ProgramApi &Api, CUmodule Ours,
   return success();
 }
 
-static Status addArgument(const ProgramApi &Api,
+static Status addArgument(const CudaDriver &Driver,
                           const ProgramParameter &Parameter, const char *Bytes,
                           ReplayPlan &Plan) {
   auto Untracked = [](const std::string &What) {
@@ -105,7 +113,7 @@ static Status addArgument(const ProgramApi &Api,
     if (Region == Plan.Regions.end()) {
       // The end of a range is harmless, unless other memory begins there.
       if (regionAt(Plan.Regions, Address - 1) != Plan.Regions.end() &&
-          !isDriverMemory(Api, Address))
+          !isDriverMemory(Driver, Address))
         continue;
       return Untracked("'" + Pointer.Name + "'");
     }
@@ -122,33 +130,30 @@ static Status addArgument(const ProgramApi &Api,
   for (uint64_t At = 0; At + 8 <= Parameter.Size; At += 8) {
     CUdeviceptr Word = loadBits(Bytes + At, 8);
     if (Word && regionAt(Plan.Regions, Word) == Plan.Regions.end() &&
-        isDriverMemory(Api, Word))
+        isDriverMemory(Driver, Word))
       return Untracked("an argument");
   }
   return success();
 }
 
-Result<ReplayPlan> planReplay(const ProgramApi &Api, ContextState &Context,
+Result<ReplayPlan> planReplay(const CudaDriver &Driver, ContextState &Context,
                               const ProgramModule &Unit,
                               const ProgramKernel &Kernel,
                               const SeenLaunch &Launch, uint64_t MaxBytes) {
   if (!Launch.Arguments && !Kernel.Parameters.empty())
     return unavailable("its arguments are passed as one packed buffer");
   ReplayPlan Plan;
-  if (Api.cuKernelGetFunction(&Plan.Original,
-                              reinterpret_cast<CUkernel>(Launch.Function)) !=
-      CUDA_SUCCESS)
-    Plan.Original = Launch.Function;
-  CUDA2IR_TRY(findOurKernel(Api, Context, Unit, Kernel, Plan));
-  if (!takesParameters(Api, Plan.Original, Kernel) ||
-      !takesParameters(Api, Plan.Ours, Kernel))
+  CUDA2IR_TRY(
+      findOurKernel(Driver, Context, Unit, Kernel, Launch.Original, Plan));
+  if (!takesParameters(Driver, Launch.Original, Kernel) ||
+      !takesParameters(Driver, Plan.Ours, Kernel))
     return unavailable("the program's kernel takes other parameters than ours; "
                        "was it built with the same flags?");
   Plan.Regions = Context.Allocations;
-  CUDA2IR_TRY(
-      addVariables(Api, *Context.Modules.at(&Unit), Unit, Kernel, Plan));
+  CUDA2IR_TRY(addVariables(Driver, *Context.Modules.at(&Unit), Unit, Kernel,
+                           Launch.Original, Plan));
   for (size_t I = 0; I < Kernel.Parameters.size(); ++I)
-    CUDA2IR_TRY(addArgument(Api, Kernel.Parameters[I],
+    CUDA2IR_TRY(addArgument(Driver, Kernel.Parameters[I],
                             static_cast<const char *>(Launch.Arguments[I]),
                             Plan));
   uint64_t Bytes = 0;
@@ -159,6 +164,12 @@ Result<ReplayPlan> planReplay(const ProgramApi &Api, ContextState &Context,
                        std::to_string((Bytes + (1 << 20) - 1) >> 20) +
                        " MiB of device memory, and --memory-limit is " +
                        std::to_string(MaxBytes >> 20));
+  Plan.Trial.Config = Launch.Config;
+  Plan.Trial.Attributes = Launch.Attributes;
+  for (size_t I = 0; I < Kernel.Parameters.size(); ++I)
+    Plan.Trial.Arguments.emplace_back(
+        static_cast<const char *>(Launch.Arguments[I]),
+        Kernel.Parameters[I].Size);
   return Plan;
 }
 

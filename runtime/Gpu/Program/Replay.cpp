@@ -17,11 +17,11 @@ enum class Side { Original, Ours };
 
 class Replayer {
 public:
-  Replayer(const ProgramApi &Api, const HelperKernels &Helpers,
+  Replayer(const CudaDriver &Driver, const HelperKernels &Helpers,
            const ReplayPlan &Plan, const SeenLaunch &Launch,
            const ReplayOptions &Options)
-      : Api(Api), Helpers(Helpers), Plan(Plan), Launch(Launch),
-        Options(Options), Memory(Api, Helpers) {}
+      : Driver(Driver), Helpers(Helpers), Plan(Plan), Launch(Launch),
+        Options(Options), Memory(Driver, Helpers) {}
 
   LaunchOutcome check() {
     if (Status Ready = prepare(); !Ready)
@@ -32,10 +32,11 @@ public:
       Options.OnFault(
           {Verdict::Fault, Outcome.failure().Message +
                                "; the program could not go on, and was "
-                               "ended"});
+                               "ended" +
+                               Untried});
     Status Restored = Memory.restore();
-    Api.cuEventDestroy(Begin);
-    Api.cuEventDestroy(End);
+    Driver.cuEventDestroy(Begin);
+    Driver.cuEventDestroy(End);
     if (Outcome && Restored)
       return *Outcome;
     return {Verdict::Inconclusive,
@@ -44,26 +45,42 @@ public:
 
 private:
   Status prepare() {
-    CUDA2IR_TRY(Api.check(Api.Synchronize(), "the program's earlier work"));
+    CUDA2IR_TRY(Driver.check(Driver.SynchronizeContext(),
+                             "the program's earlier work"));
     CUDA2IR_TRY(Memory.save(Plan.Regions));
-    CUDA2IR_TRY_CALL(Api, cuEventCreate, &Begin, CU_EVENT_DEFAULT);
-    CUDA2IR_TRY_CALL(Api, cuEventCreate, &End, CU_EVENT_DEFAULT);
+    CUDA2IR_TRY_CALL(Driver, cuEventCreate, &Begin, CU_EVENT_DEFAULT);
+    CUDA2IR_TRY_CALL(Driver, cuEventCreate, &End, CU_EVENT_DEFAULT);
     return success();
   }
 
   /// A slow original earns ours more time than the limit.
+  double timeLimit() const {
+    return std::max(Options.TimeoutSeconds, 20 * OriginalSeconds);
+  }
+
+  Result<TrialAnswer> tryApart() {
+    TrialRequest Request = Plan.Trial;
+    CUDA2IR_TRY_VALUE(Gpu, Driver.currentUuid());
+    CUDA2IR_TRY_VALUE(Shared, Memory.share());
+    CUDA2IR_TRY_CALL(Driver, cuCtxGetLimit, &Request.StackBytes,
+                     CU_LIMIT_STACK_SIZE);
+    Request.Gpu = Gpu;
+    Request.Memory = std::move(Shared);
+    Request.Seconds = timeLimit();
+    return askForTrial(Options.Folder, Request);
+  }
+
   Status awaitOurs() {
-    double Limit = std::max(Options.TimeoutSeconds, 20 * OriginalSeconds);
-    auto Deadline =
-        std::chrono::steady_clock::now() + std::chrono::duration<double>(Limit);
+    auto Deadline = std::chrono::steady_clock::now() +
+                    std::chrono::duration<double>(timeLimit());
     CUresult Code;
-    while ((Code = Api.cuStreamQuery(nullptr)) == CUDA_ERROR_NOT_READY &&
+    while ((Code = Driver.cuStreamQuery(nullptr)) == CUDA_ERROR_NOT_READY &&
            std::chrono::steady_clock::now() < Deadline)
       std::this_thread::yield();
     Faulted = Code != CUDA_SUCCESS;
     if (Code == CUDA_ERROR_NOT_READY)
       return inputError("our kernel did not finish in the time limit");
-    return Api.check(Code, "our kernel");
+    return Driver.check(Code, "our kernel");
   }
 
   /// Runs one side on the saved memory, and gives its microseconds.
@@ -72,28 +89,29 @@ private:
     CUDA2IR_TRY(Memory.restore());
     if (IsOurs)
       for (const ReplayPlan::Variable &V : Plan.Variables)
-        CUDA2IR_TRY_CALL(Api, cuMemcpyDtoD, V.Ours, V.Original, V.Size);
+        CUDA2IR_TRY_CALL(Driver, cuMemcpyDtoD, V.Ours, V.Original, V.Size);
     std::vector<CUlaunchAttribute> Attributes = Launch.Attributes;
     CUlaunchConfig Config = Launch.Config;
     Config.attrs = Attributes.data();
     Config.numAttrs = Attributes.size();
     // Behind a pause, the GPU does not wait for us between the two events.
-    CUDA2IR_TRY_CALL(Api, cuLaunchKernel, Helpers.Pause, 1, 1, 1, 1, 1, 1, 0,
+    CUDA2IR_TRY_CALL(Driver, cuLaunchKernel, Helpers.Pause, 1, 1, 1, 1, 1, 1, 0,
                      nullptr, nullptr, nullptr);
-    CUDA2IR_TRY_CALL(Api, cuEventRecord, Begin, nullptr);
-    CUDA2IR_TRY(Api.check(
-        Api.cuLaunchKernelEx(&Config, IsOurs ? Plan.Ours : Launch.Function,
-                             Launch.Arguments, nullptr),
+    CUDA2IR_TRY_CALL(Driver, cuEventRecord, Begin, nullptr);
+    CUDA2IR_TRY(Driver.check(
+        Driver.cuLaunchKernelEx(&Config, IsOurs ? Plan.Ours : Launch.Function,
+                                Launch.Arguments, nullptr),
         IsOurs ? "launching our kernel" : "launching the original"));
     // A fault shows in the wait too, where it is blamed on the right side.
-    Api.cuEventRecord(End, nullptr);
+    Driver.cuEventRecord(End, nullptr);
     CUDA2IR_TRY(IsOurs ? awaitOurs()
-                       : Api.check(Api.Synchronize(), "the original itself"));
+                       : Driver.check(Driver.SynchronizeContext(),
+                                      "the original itself"));
     float Milliseconds = 0;
-    CUDA2IR_TRY_CALL(Api, ElapsedTime, &Milliseconds, Begin, End);
+    CUDA2IR_TRY_CALL(Driver, ElapsedTime, &Milliseconds, Begin, End);
     if (IsOurs)
       for (const ReplayPlan::Variable &V : Plan.Variables)
-        CUDA2IR_TRY_CALL(Api, cuMemcpyDtoD, V.Original, V.Ours, V.Size);
+        CUDA2IR_TRY_CALL(Driver, cuMemcpyDtoD, V.Original, V.Ours, V.Size);
     else
       OriginalSeconds = Milliseconds / 1e3;
     return Milliseconds * 1e3;
@@ -137,6 +155,16 @@ private:
     CUDA2IR_TRY_VALUE(First, resultOf(Side::Original));
     Reference = std::move(First);
     CUDA2IR_TRY(rerunOriginal());
+    Result<TrialAnswer> Asked = tryApart();
+    TrialAnswer Trial =
+        Asked ? *Asked
+              : TrialAnswer{TrialAnswer::Impossible, Asked.failure().Message};
+    if (Trial.Kind == TrialAnswer::Faulted)
+      return LaunchOutcome{Verdict::Fault, Trial.Message};
+    if (Trial.Kind == TrialAnswer::Unclear)
+      return LaunchOutcome{Verdict::Inconclusive, Trial.Message};
+    if (Trial.Kind == TrialAnswer::Impossible)
+      Untried = "\nreplayed without a trial: " + Trial.Message;
     CUDA2IR_TRY_VALUE(Second, resultOf(Side::Ours));
     Ours = std::move(Second);
     for (const auto &[Address, Size] : Plan.Regions)
@@ -153,6 +181,7 @@ private:
         Outcome = judge();
     }
     CUDA2IR_TRY(time(Outcome));
+    Outcome.Message += Untried;
     return Outcome;
   } catch (const std::bad_alloc &) {
     return unavailable("the host has no room for the results");
@@ -177,7 +206,7 @@ private:
     return success();
   }
 
-  const ProgramApi &Api;
+  const CudaDriver &Driver;
   const HelperKernels &Helpers;
   const ReplayPlan &Plan;
   const SeenLaunch &Launch;
@@ -187,15 +216,16 @@ private:
   RegionContents Before, Ours, Reference;
   std::set<CUdeviceptr> Unstable;
   double OriginalSeconds = 0;
+  std::string Untried; ///< A line for the report, if there was no trial.
   bool Faulted = false;
 };
 
 } // namespace
 
-LaunchOutcome replay(const ProgramApi &Api, const HelperKernels &Helpers,
+LaunchOutcome replay(const CudaDriver &Driver, const HelperKernels &Helpers,
                      const ReplayPlan &Plan, const SeenLaunch &Launch,
                      const ReplayOptions &Options) {
-  return Replayer(Api, Helpers, Plan, Launch, Options).check();
+  return Replayer(Driver, Helpers, Plan, Launch, Options).check();
 }
 
 } // namespace cuda2ir

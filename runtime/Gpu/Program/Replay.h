@@ -1,13 +1,15 @@
 // Checks one launch just before the program makes it. Planning only looks, and
 // refuses what could not be undone. Replaying then runs the original several
 // times and our kernel once, each on the same memory at the same addresses,
-// times both, and puts the memory back for the program's own launch.
+// times both, and puts the memory back for the program's own launch. Our
+// kernel runs here only after a trial in another process (see Trial.h).
 
 #ifndef CUDA2IR_GPU_PROGRAM_REPLAY_H
 #define CUDA2IR_GPU_PROGRAM_REPLAY_H
 
 #include "Gpu/Program/Evidence.h"
 #include "Gpu/Program/Snapshot.h"
+#include "Gpu/Program/Trial.h"
 
 #include <functional>
 
@@ -22,6 +24,7 @@ struct ContextState {
 
 struct SeenLaunch {
   CUfunction Function = nullptr; ///< Or a CUkernel, as the driver allows.
+  CUfunction Original = nullptr; ///< Function, loaded in the current context.
   CUlaunchConfig Config = {};    ///< Without its stream and attributes.
   std::vector<CUlaunchAttribute> Attributes;
   void **Arguments = nullptr;
@@ -32,14 +35,16 @@ struct ReplayPlan {
     CUdeviceptr Original, Ours;
     uint64_t Size;
   };
-  CUfunction Original = nullptr, Ours = nullptr;
+  /// Lacks what only the replay knows: the memory and the time limit.
+  TrialRequest Trial;
+  CUfunction Ours = nullptr;
   RegionMap Regions;
   std::map<CUdeviceptr, TypedPlace> Places;
   std::vector<Variable> Variables; ///< Our module has its own of each.
 };
 
 /// A failure is the reason why the launch is inconclusive.
-Result<ReplayPlan> planReplay(const ProgramApi &Api, ContextState &Context,
+Result<ReplayPlan> planReplay(const CudaDriver &Driver, ContextState &Context,
                               const ProgramModule &Unit,
                               const ProgramKernel &Kernel,
                               const SeenLaunch &Launch, uint64_t MaxBytes);
@@ -48,11 +53,13 @@ struct ReplayOptions {
   Tolerances Tolerance;
   double TimeoutSeconds = 0;
   bool UsesAtomics = false;
-  /// Our kernel has taken the context with it, so this must end the process.
+  std::filesystem::path Folder; ///< Where the trials' server listens.
+  /// Our kernel has taken the context with it, which no trial foresaw, so this
+  /// must end the process.
   std::function<void(const LaunchOutcome &)> OnFault;
 };
 
-LaunchOutcome replay(const ProgramApi &Api, const HelperKernels &Helpers,
+LaunchOutcome replay(const CudaDriver &Driver, const HelperKernels &Helpers,
                      const ReplayPlan &Plan, const SeenLaunch &Launch,
                      const ReplayOptions &Options);
 

@@ -78,19 +78,20 @@ RegionMap::const_iterator regionAt(const RegionMap &Regions,
   return Address - It->first < It->second ? It : Regions.end();
 }
 
-Result<HelperKernels> HelperKernels::load(const ProgramApi &Api) {
+Result<HelperKernels> HelperKernels::load(const CudaDriver &Driver) {
   CUmodule Module = nullptr;
   HelperKernels Helpers;
-  CUDA2IR_TRY_CALL(Api, cuModuleLoadData, &Module, HelperPtx);
-  CUDA2IR_TRY_CALL(Api, cuModuleGetFunction, &Helpers.Differs, Module,
+  CUDA2IR_TRY_CALL(Driver, cuModuleLoadData, &Module, HelperPtx);
+  CUDA2IR_TRY_CALL(Driver, cuModuleGetFunction, &Helpers.Differs, Module,
                    "differs");
-  CUDA2IR_TRY_CALL(Api, cuModuleGetFunction, &Helpers.Pause, Module, "pause");
+  CUDA2IR_TRY_CALL(Driver, cuModuleGetFunction, &Helpers.Pause, Module,
+                   "pause");
   return Helpers;
 }
 
 Snapshot::~Snapshot() {
   if (Store)
-    Api.cuMemFree(Store);
+    Driver.cuMemFree(Store);
 }
 
 Status Snapshot::save(const RegionMap &Regions) {
@@ -100,30 +101,36 @@ Status Snapshot::save(const RegionMap &Regions) {
     Saved.push_back({Address, Size, End});
     End += Aligned(Size);
   }
-  if (Api.cuMemAlloc(&Store, End) != CUDA_SUCCESS)
+  if (Driver.cuMemAlloc(&Store, End) != CUDA_SUCCESS)
     return unavailable("the GPU has no room for a copy of the program's " +
                        std::to_string(End >> 20) + " MiB");
   for (const Region &R : Saved)
-    CUDA2IR_TRY_CALL(Api, cuMemcpyDtoD, Store + R.Offset, R.Address, R.Size);
-  return Api.check(Api.Synchronize(), "saving memory");
+    CUDA2IR_TRY_CALL(Driver, cuMemcpyDtoD, Store + R.Offset, R.Address, R.Size);
+  return Driver.check(Driver.SynchronizeContext(), "saving memory");
+}
+
+Result<SharedMemory> Snapshot::share() const {
+  SharedMemory Shared{{}, Saved};
+  CUDA2IR_TRY_CALL(Driver, cuIpcGetMemHandle, &Shared.Handle, Store);
+  return Shared;
 }
 
 Result<std::string> Snapshot::read(CUdeviceptr From, uint64_t Size) {
   std::string Bytes(Size, 0);
-  CUDA2IR_TRY_CALL(Api, cuMemcpyDtoH, Bytes.data(), From, Size);
+  CUDA2IR_TRY_CALL(Driver, cuMemcpyDtoH, Bytes.data(), From, Size);
   return Bytes;
 }
 
 Result<std::vector<Snapshot::Region>> Snapshot::changed() {
-  CUDA2IR_TRY_CALL(Api, cuMemsetD8, Store, 0, Saved.size() + 1);
+  CUDA2IR_TRY_CALL(Driver, cuMemsetD8, Store, 0, Saved.size() + 1);
   CUdeviceptr Flag = Store;
   for (Region R : Saved) {
     CUdeviceptr Copy = Store + R.Offset;
     uint64_t Whole = R.Address % 8 ? 0 : R.Size / 8 * 8;
     void *Arguments[] = {&R.Address, &Copy, &Whole, &R.Size, &Flag};
     auto Blocks = unsigned(std::min<uint64_t>(R.Size / 2048 + 1, 2048));
-    CUDA2IR_TRY_CALL(Api, cuLaunchKernel, Helpers.Differs, Blocks, 1, 1, 256, 1,
-                     1, 0, nullptr, Arguments, nullptr);
+    CUDA2IR_TRY_CALL(Driver, cuLaunchKernel, Helpers.Differs, Blocks, 1, 1, 256,
+                     1, 1, 0, nullptr, Arguments, nullptr);
     ++Flag;
   }
   CUDA2IR_TRY_VALUE(Flags, read(Store, Saved.size() + 1));
@@ -137,8 +144,8 @@ Result<std::vector<Snapshot::Region>> Snapshot::changed() {
 Status Snapshot::restore() {
   CUDA2IR_TRY_VALUE(Changed, changed());
   for (const Region &R : Changed)
-    CUDA2IR_TRY_CALL(Api, cuMemcpyDtoD, R.Address, Store + R.Offset, R.Size);
-  return Api.check(Api.Synchronize(), "restoring memory");
+    CUDA2IR_TRY_CALL(Driver, cuMemcpyDtoD, R.Address, Store + R.Offset, R.Size);
+  return Driver.check(Driver.SynchronizeContext(), "restoring memory");
 }
 
 Result<RegionContents> Snapshot::readChanged() {

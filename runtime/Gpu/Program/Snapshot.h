@@ -5,7 +5,7 @@
 #ifndef CUDA2IR_GPU_PROGRAM_SNAPSHOT_H
 #define CUDA2IR_GPU_PROGRAM_SNAPSHOT_H
 
-#include "Gpu/Program/Api.h"
+#include "Gpu/Program/Mirror.h"
 
 #include <cstdint>
 #include <map>
@@ -24,7 +24,7 @@ RegionMap::const_iterator regionAt(const RegionMap &Regions,
 
 /// Loaded once for each context.
 struct HelperKernels {
-  static Result<HelperKernels> load(const ProgramApi &Api);
+  static Result<HelperKernels> load(const CudaDriver &Driver);
 
   CUfunction Differs = nullptr;
   CUfunction Pause = nullptr; ///< Keeps the GPU busy for 100 microseconds.
@@ -32,8 +32,8 @@ struct HelperKernels {
 
 class Snapshot {
 public:
-  Snapshot(const ProgramApi &Api, const HelperKernels &Helpers)
-      : Api(Api), Helpers(Helpers) {}
+  Snapshot(const CudaDriver &Driver, const HelperKernels &Helpers)
+      : Driver(Driver), Helpers(Helpers) {}
   Snapshot(const Snapshot &) = delete;
   ~Snapshot();
 
@@ -44,15 +44,15 @@ public:
   Result<RegionContents> readChanged();
   Result<std::string> readSaved(CUdeviceptr Address);
 
+  /// Lets another process on this GPU read the copy.
+  Result<SharedMemory> share() const;
+
 private:
-  struct Region {
-    CUdeviceptr Address;
-    uint64_t Size, Offset;
-  };
+  using Region = SharedMemory::Region;
   Result<std::vector<Region>> changed();
   Result<std::string> read(CUdeviceptr From, uint64_t Size);
 
-  const ProgramApi &Api;
+  const CudaDriver &Driver;
   const HelperKernels &Helpers;
   std::vector<Region> Saved;
   CUdeviceptr Store = 0; ///< A flag for each region, and then the copies.

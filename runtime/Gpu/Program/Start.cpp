@@ -1,6 +1,7 @@
 #include "Gpu/Program/Start.h"
 
 #include "Core/Files.h"
+#include "Gpu/Program/Trial.h"
 #include "Gpu/Runner.h"
 
 #include <chrono>
@@ -141,6 +142,8 @@ Result<ProgramReport> validateInProgram(const ProgramJob &Job,
   fs::path Folder = fs::absolute(Scratch.path());
   CUDA2IR_TRY(writeProgramJob(Job, Folder));
   CUDA2IR_TRY(writeFileAtomically(Folder / LogFileName, ""));
+  // Without it, the report says of each kernel that it had no trial.
+  Result<std::unique_ptr<Worker>> Trials = serveTrials(Job, Folder);
   CUDA2IR_TRY_VALUE(
       Child, spawn(Words,
                    {"CUDA_INJECTION64_PATH=" + Library.string(),

@@ -8,14 +8,16 @@ endif()
 # In a folder of its own, so that only a test that asks for it can find it.
 add_library(cuda2ir-mock-driver MODULE MockDriver.cpp)
 target_link_libraries(cuda2ir-mock-driver PRIVATE cuda2ir-cuda-headers)
+target_link_options(cuda2ir-mock-driver PRIVATE LINKER:-soname=libcuda.so.1)
 set_target_properties(cuda2ir-mock-driver PROPERTIES
   OUTPUT_NAME cuda
   SUFFIX .so.1
   LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/mock)
 
 add_executable(cuda2ir-runtime-tests BundleTest.cpp InquiryTest.cpp RunnerTest.cpp ValuesTest.cpp
-  ../../program/ProgramTest.cpp)
-target_link_libraries(cuda2ir-runtime-tests PRIVATE cuda2ir-core cuda2ir-program GTest::gtest_main)
+  ../../program/ProgramTest.cpp ../../program/TrialTest.cpp)
+target_link_libraries(cuda2ir-runtime-tests PRIVATE cuda2ir-core cuda2ir-program cuda2ir-cuda-headers
+  GTest::gtest_main)
 target_compile_definitions(cuda2ir-runtime-tests PRIVATE
   MOCK_DRIVER_FOLDER="$<TARGET_FILE_DIR:cuda2ir-mock-driver>"
   RUN_PROGRAM="$<TARGET_FILE:cuda2ir-run>")

@@ -10,6 +10,7 @@
 #include <cstring>
 #include <cuda.h>
 #include <string>
+#include <sys/mman.h>
 #include <unistd.h>
 
 struct CUmod_st {
@@ -222,6 +223,8 @@ CUresult cuLaunchKernel(CUfunction Kernel, unsigned, unsigned, unsigned,
     Out[-2] += 1;
   if (Behaviour == "illegal")
     Sticky = CUDA_ERROR_ILLEGAL_ADDRESS;
+  if (Behaviour == "needs-21" && In[0] != 21)
+    Sticky = CUDA_ERROR_ILLEGAL_ADDRESS;
   if (Behaviour == "crash")
     std::raise(SIGKILL);
   if (Behaviour == "chatty") {
@@ -231,6 +234,84 @@ CUresult cuLaunchKernel(CUfunction Kernel, unsigned, unsigned, unsigned,
   while (Behaviour == "hang")
     ::pause();
   return CUDA_SUCCESS;
+}
+
+// The rest is for trials. A memory handle holds a plain address, which is good
+// in a forked process.
+
+CUresult cuDeviceGetCount(int *Count) {
+  *Count = 1;
+  return CUDA_SUCCESS;
+}
+
+CUresult cuDeviceGetUuid(CUuuid *Uuid, CUdevice) {
+  std::memset(Uuid->bytes, 'u', sizeof Uuid->bytes);
+  return CUDA_SUCCESS;
+}
+
+CUresult cuCtxSetLimit(CUlimit, size_t) { return Sticky; }
+
+CUresult cuModuleLoadData(CUmodule *Module, const void *Image) {
+  return cuModuleLoadDataEx(Module, Image, 0, nullptr, nullptr);
+}
+
+CUresult cuLaunchKernelEx(const CUlaunchConfig *C, CUfunction Kernel,
+                          void **Parameters, void **Extra) {
+  return cuLaunchKernel(Kernel, C->gridDimX, C->gridDimY, C->gridDimZ,
+                        C->blockDimX, C->blockDimY, C->blockDimZ,
+                        C->sharedMemBytes, C->hStream, Parameters, Extra);
+}
+
+CUresult cuMemcpyDtoD(CUdeviceptr To, CUdeviceptr From, size_t Size) {
+  return cuMemcpyDtoDAsync(To, From, Size, nullptr);
+}
+
+CUresult cuIpcOpenMemHandle(CUdeviceptr *Address, CUipcMemHandle Handle,
+                            unsigned) {
+  std::memcpy(Address, &Handle, sizeof *Address);
+  return Sticky;
+}
+
+CUresult cuIpcCloseMemHandle(CUdeviceptr) { return Sticky; }
+
+CUresult cuMemGetAllocationGranularity(size_t *Size,
+                                       const CUmemAllocationProp *,
+                                       CUmemAllocationGranularity_flags) {
+  *Size = ::getpagesize();
+  return Sticky;
+}
+
+CUresult cuMemAddressReserve(CUdeviceptr *Address, size_t Size, size_t,
+                             CUdeviceptr Hint, unsigned long long) {
+  *Address = reinterpret_cast<CUdeviceptr>(
+      ::mmap(reinterpret_cast<void *>(Hint), Size, PROT_NONE,
+             MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
+  return Sticky;
+}
+
+CUresult cuMemAddressFree(CUdeviceptr Address, size_t Size) {
+  ::munmap(reinterpret_cast<void *>(Address), Size);
+  return Sticky;
+}
+
+CUresult cuMemCreate(CUmemGenericAllocationHandle *, size_t Size,
+                     const CUmemAllocationProp *, unsigned long long) {
+  return Size > 1 << 20 ? CUDA_ERROR_OUT_OF_MEMORY : Sticky;
+}
+
+CUresult cuMemRelease(CUmemGenericAllocationHandle) { return Sticky; }
+
+CUresult cuMemMap(CUdeviceptr, size_t, size_t, CUmemGenericAllocationHandle,
+                  unsigned long long) {
+  return Sticky;
+}
+
+CUresult cuMemUnmap(CUdeviceptr, size_t) { return Sticky; }
+
+CUresult cuMemSetAccess(CUdeviceptr Address, size_t Size,
+                        const CUmemAccessDesc *, size_t) {
+  ::mprotect(reinterpret_cast<void *>(Address), Size, PROT_READ | PROT_WRITE);
+  return Sticky;
 }
 
 } // extern "C"

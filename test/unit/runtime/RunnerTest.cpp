@@ -38,6 +38,12 @@ TEST(Runner, Match) {
                          "to 'out' agree with nvcc\n");
 }
 
+TEST(Runner, Saves) {
+  auto Folder = TemporaryFolder::create();
+  EXPECT_GIVES(run("good", "good", {"--save", Folder->path()}), 0, "match");
+  EXPECT_TRUE(std::filesystem::exists(Folder->path() / "out.npy"));
+}
+
 TEST(Runner, Mismatch) {
   EXPECT_GIVES(run("wrong"), 1,
                "mismatch: out[3] is -1 and nvcc gives 6 (2 of 8 values");
