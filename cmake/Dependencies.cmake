@@ -22,6 +22,7 @@ endif()
 
 find_package(LLVM 22.1 REQUIRED CONFIG HINTS /usr/lib/llvm-22)
 find_package(Clang REQUIRED CONFIG HINTS ${LLVM_DIR}/../clang ${LLVM_LIBRARY_DIR}/cmake/clang)
-add_library(cuda2ir-llvm INTERFACE)
-target_include_directories(cuda2ir-llvm SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS} ${CLANG_INCLUDE_DIRS})
-target_link_libraries(cuda2ir-llvm INTERFACE clang-cpp LLVM)
+include(LinkLlvm)
+
+# Only its headers, so that the program needs no further shared library.
+find_path(CUDA2IR_TOML_HEADERS toml++/toml.h REQUIRED)

@@ -33,8 +33,8 @@ endforeach()
 export(TARGETS cuda2ir cuda2ir-run NAMESPACE cuda2ir:: FILE cuda2irTargets.cmake)
 
 if(CUDA2IR_INSTALL)
-  # LLVM's libraries are seldom where the loader looks by itself.
-  set_property(TARGET cuda2ir APPEND PROPERTY INSTALL_RPATH ${LLVM_LIBRARY_DIR})
+  install(DIRECTORY ${LLVM_LIBRARY_DIR}/clang/${LLVM_VERSION_MAJOR}/include/
+    DESTINATION lib/cuda2ir/include)
   set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/cuda2ir)
   list(TRANSFORM package_files PREPEND ${PROJECT_BINARY_DIR}/)
   install(TARGETS cuda2ir cuda2ir-run EXPORT cuda2irTargets)

@@ -36,6 +36,13 @@ target_include_directories(cuda2ir-test-plugin SYSTEM PRIVATE ${LLVM_INCLUDE_DIR
 target_compile_options(cuda2ir-test-plugin PRIVATE -O0)
 set_target_properties(cuda2ir-test-plugin PROPERTIES PREFIX "")
 
+# Some are linked with the shared LLVM all the same.
+add_library(cuda2ir-test-plugin-linked MODULE Inputs/Plugin.cpp)
+target_include_directories(cuda2ir-test-plugin-linked SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
+target_compile_options(cuda2ir-test-plugin-linked PRIVATE -O0)
+target_link_libraries(cuda2ir-test-plugin-linked PRIVATE LLVM)
+set_target_properties(cuda2ir-test-plugin-linked PROPERTIES PREFIX "")
+
 add_subdirectory(${PROJECT_SOURCE_DIR}/samples/launch-pass launch-pass)
 target_compile_options(print-launches PRIVATE -O0)
 

@@ -11,6 +11,7 @@ add_executable(cuda2ir
   Tune.cpp
   Validate.cpp)
 target_link_libraries(cuda2ir PRIVATE cuda2ir-driver CLI11::CLI11)
+cuda2ir_host_plugins(cuda2ir)
 target_precompile_headers(cuda2ir PRIVATE <CLI/CLI.hpp> <nlohmann/json.hpp>)
 # Nothing here is hot, and CLI11 is slow to optimise.
 target_compile_options(cuda2ir PRIVATE -O1)

@@ -80,12 +80,20 @@ void selectHostCompiler(Words &Args, std::string Compiler) {
     Args.push_back("--gcc-install-dir=" + Folder.str());
 }
 
+/// An installation carries Clang's own headers. A build folder uses LLVM's.
+std::string clangResources() {
+  std::filesystem::path Own = programFolder().parent_path() / "lib/cuda2ir";
+  return llvm::sys::fs::exists((Own / "include/stddef.h").string())
+             ? Own.string()
+             : CUDA2IR_CLANG_RESOURCES;
+}
+
 Result<std::shared_ptr<CompilerInvocation>>
 runDriver(Words Args, const CompileOptions &Options) {
   // The driver looks for a C++ library beside the compiler that it takes
   // itself for, which finds conda's. That program is never run.
   Args.insert(Args.begin(), {CUDA2IR_LLVM_BIN "/clang++", "-fsyntax-only",
-                             "-resource-dir=" CUDA2IR_CLANG_RESOURCES});
+                             "-resource-dir=" + clangResources()});
   if (!Options.HostCompiler.empty())
     selectHostCompiler(Args, Options.HostCompiler);
   Args.push_back(PreludeIncluder.str());

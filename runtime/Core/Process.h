@@ -20,6 +20,12 @@ struct ProcessOutput {
 Result<ProcessOutput> runProgram(std::vector<std::string> Argv,
                                  std::filesystem::path Directory = {});
 
+/// Where the running program's file is.
+inline std::filesystem::path programFolder() {
+  std::error_code Ignored;
+  return std::filesystem::read_symlink("/proc/self/exe", Ignored).parent_path();
+}
+
 } // namespace cuda2ir
 
 #endif

@@ -4,6 +4,8 @@
 
 // RUN: cuda2ir -arch=sm_90 %s --load-pass-plugin=%plugin \
 // RUN:   '--passes=function(add-to-sub),default<O2>' | FileCheck %s --check-prefix=PLUGIN
+// RUN: cuda2ir -arch=sm_90 %s --load-pass-plugin=%build/lib/cuda2ir-test-plugin-linked.so \
+// RUN:   '--passes=function(add-to-sub),default<O2>' | FileCheck %s --check-prefix=PLUGIN
 // PLUGIN: store float 2.000000e+00, ptr %out
 
 // A level beside it runs first, and leaves the plug-in nothing to change.
