@@ -12,7 +12,6 @@ add_library(cuda2ir-launch STATIC
   Launch/KernelFacts.cpp
   Launch/LaunchSite.cpp
   Launch/Metadata.cpp
-  Launch/Signature.cpp
   Launch/Variables.cpp)
 target_link_libraries(cuda2ir-launch PUBLIC cuda2ir-core cuda2ir-llvm)
 

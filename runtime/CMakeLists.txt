@@ -21,6 +21,7 @@ add_library(cuda2ir-core STATIC
   Core/Report.cpp
   Core/Rules.cpp
   Core/Scalar.cpp
+  Core/Selector.cpp
   Core/Tuning.cpp
   Core/Unfuse.cpp
   Core/TuningReport.cpp)

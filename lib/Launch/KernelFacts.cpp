@@ -109,10 +109,6 @@ bool alwaysAccessesDynamicShared(const Function &Kernel) {
   return Accessing.contains(&Kernel.getEntryBlock());
 }
 
-std::optional<Sides> sidesAttribute(const Function &F, StringRef Name) {
-  return parseSides(F.getFnAttribute(Name).getValueAsString());
-}
-
 KernelFacts factsOf(const Function &Kernel) {
   KernelFacts Facts{readSignature(Kernel)};
   SetVector<const Function *> Reached;
@@ -149,6 +145,10 @@ KernelFacts factsOf(const Function &Kernel) {
 }
 
 } // namespace
+
+std::optional<Sides> sidesAttribute(const Function &F, const char *Name) {
+  return parseSides(F.getFnAttribute(Name).getValueAsString());
+}
 
 std::vector<KernelFacts> gatherFacts(const Module &M) {
   std::multimap<std::string, LaunchSite> Launches;

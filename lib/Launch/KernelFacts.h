@@ -44,6 +44,9 @@ struct KernelFacts {
   std::optional<KernelResources> Resources; ///< Unset until it is assembled.
 };
 
+/// The value of an attribute such as `nvvm.reqntid`.
+std::optional<Sides> sidesAttribute(const llvm::Function &F, const char *Name);
+
 /// For each kernel of the module, in order.
 std::vector<KernelFacts> gatherFacts(const llvm::Module &M);
 

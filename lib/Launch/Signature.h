@@ -6,6 +6,7 @@
 #define CUDA2IR_LAUNCH_SIGNATURE_H
 
 #include "Core/Diagnostic.h"
+#include "Core/Selector.h"
 
 #include <cstdint>
 #include <string>
@@ -62,9 +63,9 @@ struct KernelSignature {
   bool operator==(const KernelSignature &) const = default;
 };
 
-/// Whether `--kernel Selector` means this kernel. A selector is a symbol, or a
-/// name with or without its namespaces and template arguments.
-bool selects(std::string_view Selector, const KernelSignature &Kernel);
+inline bool selects(std::string_view Selector, const KernelSignature &Kernel) {
+  return selects(Selector, Kernel.Name, Kernel.Symbol);
+}
 
 } // namespace cuda2ir
 

@@ -8,6 +8,7 @@
 //   call i32 @llvm.nvvm.read.ptx.sreg.ntid.x()   ->   256
 
 #include "Core/Limits.h"
+#include "Launch/KernelFacts.h"
 #include "Launch/LaunchSite.h"
 #include "Launch/Metadata.h"
 #include "Passes/Passes.h"
@@ -49,10 +50,6 @@ void narrow(Instruction &I, uint64_t Low, uint64_t High) {
   if (std::optional<ConstantRange> Before = Call.getRange())
     Range = Range.intersectWith(*Before);
   Call.addRangeRetAttr(Range);
-}
-
-std::optional<Sides> sidesOf(const Function &F, StringRef Attribute) {
-  return parseSides(F.getFnAttribute(Attribute).getValueAsString());
 }
 
 struct Geometry {
@@ -129,7 +126,7 @@ private:
 bool annotateRanges(Module &M) {
   bool Changed = false;
   for (Function &F : M) {
-    std::optional<Sides> Bounds = sidesOf(F, "nvvm.maxntid");
+    std::optional<Sides> Bounds = sidesAttribute(F, "nvvm.maxntid");
     uint64_t MostThreads =
         Bounds ? productOf(*Bounds) : Limits::ThreadsPerBlock;
     for (Instruction &I : instructions(F))
@@ -149,8 +146,8 @@ bool foldGeometry(Module &M) {
   Folder Folding(M);
   bool Changed = false;
   for (Function *F : SmallVector<Function *>(make_pointer_range(M)))
-    if (Geometry Known{sidesOf(*F, "nvvm.reqntid"),
-                       sidesOf(*F, "cuda2ir.grid")};
+    if (Geometry Known{sidesAttribute(*F, "nvvm.reqntid"),
+                       sidesAttribute(*F, "cuda2ir.grid")};
         isKernel(*F) && (Known.Block || Known.Grid)) {
       Folding.fold(*F, Known);
       Changed = true;

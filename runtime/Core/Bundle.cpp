@@ -1,5 +1,7 @@
 #include "Core/Bundle.h"
 
+#include "Core/Selector.h"
+
 #include <algorithm>
 #include <cctype>
 #include <cmath>
@@ -92,6 +94,8 @@ static Status checkParameters(const KernelRun &Run) {
         return inputError(Where + "has pointers that overlap or do not fit");
       if (Pointer.Buffer >= Run.Buffers.size())
         return inputError(Where + "points to a buffer that does not exist");
+      if (Pointer.Start > Run.Buffers[Pointer.Buffer].bytes())
+        return inputError(Where + "points past the end of its buffer");
       End = Pointer.Offset + 8;
     }
   }
@@ -151,25 +155,12 @@ Status checkBundle(const Bundle &Job) {
   return success();
 }
 
-static std::string withoutSpaces(std::string Text) {
-  std::erase(Text, ' ');
-  return Text;
-}
-
-static bool isRunOf(const KernelRun &Run, const std::string &Selector) {
-  std::string Wanted = "::" + withoutSpaces(Selector);
-  std::string Name = "::" + withoutSpaces(Run.Kernel);
-  if (Selector.find('<') == std::string::npos)
-    Name = Name.substr(0, Name.find('<'));
-  return Selector == Run.Symbol || Name.ends_with(Wanted);
-}
-
 Status keepKernel(Bundle &Job, const std::string &Selector) {
   std::string Known;
   bool Found = false;
   for (const BundleModule &Unit : Job.Modules)
     for (const KernelRun &Run : Unit.Runs) {
-      Found |= isRunOf(Run, Selector);
+      Found |= selects(Selector, Run.Kernel, Run.Symbol);
       Known += "\n  " + Run.Kernel;
     }
   if (!Found)
@@ -177,7 +168,7 @@ Status keepKernel(Bundle &Job, const std::string &Selector) {
                       (Known.empty() ? "" : "; it has:" + Known));
   for (BundleModule &Unit : Job.Modules)
     std::erase_if(Unit.Runs, [&](const KernelRun &Run) {
-      return !isRunOf(Run, Selector);
+      return !selects(Selector, Run.Kernel, Run.Symbol);
     });
   return success();
 }

@@ -1,6 +1,7 @@
-#include "Launch/Signature.h"
+#include "Core/Selector.h"
 
 #include <algorithm>
+#include <string>
 
 namespace cuda2ir {
 
@@ -23,13 +24,14 @@ static std::string_view withoutArguments(std::string_view Name) {
   return Name;
 }
 
-bool selects(std::string_view Selector, const KernelSignature &Kernel) {
-  if (Selector == Kernel.Symbol)
+bool selects(std::string_view Selector, std::string_view Kernel,
+             std::string_view Symbol) {
+  if (Selector == Symbol)
     return true;
   std::string Wanted = withoutSpaces(Selector);
   if (!Wanted.starts_with("::"))
     Wanted.insert(0, "::");
-  std::string Name = "::" + withoutSpaces(Kernel.Name);
+  std::string Name = "::" + withoutSpaces(Kernel);
   for (std::string_view Form : {std::string_view(Name), withoutArguments(Name)})
     if (Selector.starts_with("::") ? Form == Wanted : Form.ends_with(Wanted))
       return true;
