@@ -1,5 +1,6 @@
 #include "Launch/Variables.h"
 
+#include "llvm/ADT/StringSet.h"
 #include "llvm/Demangle/Demangle.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/Module.h"
@@ -68,6 +69,11 @@ std::vector<ModuleVariable> gatherVariables(const Module &M) {
       All.push_back({demangle(Global.getName()), Global.getName().str(),
                      IsConstant, std::move(*Element), Count});
   }
+  // Statics in two scopes of one function demangle alike.
+  StringSet<> Names;
+  for (ModuleVariable &Variable : All)
+    if (!Names.insert(Variable.Name).second)
+      Variable.Name = Variable.Symbol;
   return All;
 }
 

@@ -74,6 +74,21 @@ static std::optional<ScalarType> valueTypeOf(const ValueType &Type) {
   return scalarTypeOf(Type);
 }
 
+/// A tuple's bases are instances of one template, so its members share a name.
+static void numberNamesakes(std::vector<ArgumentSlot> &Slots) {
+  std::map<std::string, unsigned> Count, Seen;
+  for (const ArgumentSlot &Place : Slots)
+    ++Count[Place.Name];
+  for (ArgumentSlot &Place : Slots) {
+    if (Count[Place.Name] == 1)
+      continue;
+    if (Place.ArrayName.empty())
+      Place.ArrayName = Place.Name;
+    unsigned Index = Seen[Place.Name]++;
+    Place.Name += "[" + std::to_string(Index) + "]";
+  }
+}
+
 Result<std::vector<ArgumentSlot>> slotsOf(const KernelSignature &Kernel) {
   std::vector<ArgumentSlot> Slots;
   uint64_t Bytes = 0;
@@ -106,6 +121,7 @@ Result<std::vector<ArgumentSlot>> slotsOf(const KernelSignature &Kernel) {
              &Type, Pointee});
     }
   }
+  numberNamesakes(Slots);
   return Slots;
 }
 
@@ -177,13 +193,14 @@ static Status assign(const ArgumentSlot &Place, const std::string &Value,
   std::string Is =
       "'" + Place.Name + "' has type '" + Place.Type->Spelling + "'";
   if (Place.Type->Kind != ValueType::Pointer) {
-    if (Value.starts_with('[') || Value.starts_with('@'))
+    if (Value.find_first_of("[@&") == 0)
       return usageError(Is + " and takes a scalar, not a buffer");
     CUDA2IR_TRY_VALUE(Bits, parseScalar(Value, *valueTypeOf(*Place.Type)));
     storeBits(&Parameter.Bytes[Place.Offset], Place.Type->Size, Bits);
     return success();
   }
-  if (Value == "null" || Value == "nullptr")
+  // An address waits for pointInto, since its buffer may come later.
+  if (Value == "null" || Value == "nullptr" || Value.starts_with('&'))
     return success();
   if (!Value.starts_with('[') && !Value.starts_with('@'))
     return usageError(Is + " and takes a buffer, such as [1000], or null");
@@ -192,6 +209,27 @@ static Status assign(const ArgumentSlot &Place, const std::string &Value,
   Buffer.Element = Place.Pointee;
   Parameter.Pointers.push_back({Place.Offset, Run.Buffers.size()});
   Run.Buffers.push_back(std::move(Buffer));
+  return success();
+}
+
+static Status pointInto(const ArgumentSlot &Place, const std::string &Value,
+                        KernelRun &Run) {
+  CUDA2IR_TRY_VALUE(Address, parseAddress(Value));
+  auto Buffer =
+      std::ranges::find(Run.Buffers, Address.Buffer, &BufferSpec::Name);
+  if (Buffer == Run.Buffers.end() || !Buffer->Symbol.empty())
+    return usageError("'" + Address.Buffer +
+                      "' is not a parameter with a buffer of its own");
+  // As in C, a pointer may stand just after the last element.
+  if (Address.Index > Buffer->Count)
+    return usageError("'" + Address.Buffer + "' has only " +
+                      std::to_string(Buffer->Count) + " elements");
+  std::vector<PointerPatch> &Pointers =
+      Run.Parameters[Place.Parameter].Pointers;
+  Pointers.insert(std::ranges::upper_bound(Pointers, Place.Offset, {},
+                                           &PointerPatch::Offset),
+                  {Place.Offset, uint64_t(Buffer - Run.Buffers.begin()),
+                   Address.Index * Buffer->Element.Size});
   return success();
 }
 
@@ -296,6 +334,11 @@ Result<KernelRun> makeKernelRun(const KernelSignature &Kernel,
   Run.Buffers.insert(Run.Buffers.end(), Globals.begin(), Globals.end());
   CUDA2IR_TRY(inOption("--arg", checkRun(Run)));
   CUDA2IR_TRY(checkComplete(Kernel, Request, *Slots, Values));
+  for (const ArgumentSlot &Place : *Slots)
+    if (const auto *Given = findValue(Values, Place);
+        Given && Given->second.starts_with('&'))
+      CUDA2IR_TRY(inOption("--arg " + Given->first + "=" + Given->second,
+                           pointInto(Place, Given->second, Run)));
   for (const std::string &Text : Request.Expectations)
     CUDA2IR_TRY(inOption("--expect " + Text, addExpectation(Text, Run)));
   Run.Options = optionsOf(Kernel, Request);
