@@ -1,0 +1,36 @@
+// From the bits of a floating-point register to a float or double, and back.
+
+#ifndef CUDA2IR_EMULATOR_LOWERING_REALS_H
+#define CUDA2IR_EMULATOR_LOWERING_REALS_H
+
+#include "Emulator/Lowering/Operation.h"
+
+namespace cuda2ir::emulator {
+
+/// What an instruction does to its exact result.
+struct Finish {
+  Rounding Mode = Rounding::Nearest;
+  bool Flushes = false;   ///< `.ftz`
+  bool Saturates = false; ///< `.sat`
+  bool Rectifies = false; ///< `.relu`
+  bool Finite = false;    ///< `.satfinite`
+  bool KeepsNaN = false;  ///< Rather than give the GPU's one NaN.
+};
+
+/// Turns a subnormal number into a zero of its sign.
+llvm::Value *flush(llvm::IRBuilder<> &B, llvm::Value *Bits, Format Real);
+
+/// One lane as a double if it is one, and otherwise as a float.
+llvm::Value *decode(llvm::IRBuilder<> &B, llvm::Value *Bits, PtxType T,
+                    bool Flushes);
+
+/// A float or double as the bits of one lane.
+llvm::Value *encode(llvm::IRBuilder<> &B, llvm::Value *X, PtxType T,
+                    const Finish &How);
+
+/// Whatever its operands, an operation on floats gives just one NaN.
+llvm::Value *canonicalNaN(llvm::IRBuilder<> &B, llvm::Value *X);
+
+} // namespace cuda2ir::emulator
+
+#endif
