@@ -48,6 +48,8 @@ add_library(cuda2ir-backend STATIC
 target_link_libraries(cuda2ir-backend PUBLIC cuda2ir-options cuda2ir-passes)
 target_precompile_headers(cuda2ir-backend REUSE_FROM cuda2ir-passes)
 
+add_subdirectory(Emulator)
+
 add_library(cuda2ir-driver STATIC
   Driver/Check.cpp
   Driver/Doctor.cpp
@@ -63,6 +65,6 @@ add_library(cuda2ir-driver STATIC
   Driver/Tune.cpp
   Driver/Validate.cpp)
 target_link_libraries(cuda2ir-driver PUBLIC
-  cuda2ir-frontend cuda2ir-backend cuda2ir-validate cuda2ir-gpu cuda2ir-program)
+  cuda2ir-frontend cuda2ir-emulator cuda2ir-validate cuda2ir-gpu cuda2ir-program)
 target_link_libraries(cuda2ir-driver PRIVATE cuda2ir-cuda-headers)
 target_compile_definitions(cuda2ir-driver PUBLIC CUDA2IR_VERSION="${PROJECT_VERSION}")

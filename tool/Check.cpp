@@ -1,7 +1,6 @@
 #include "Command.h"
 
 #include "Core/CiReports.h"
-#include "Core/Rules.h"
 #include "Driver/Check.h"
 #include "Driver/Outputs.h"
 
@@ -71,19 +70,7 @@ Action defineCheck(CLI::App &App, Session &S) {
   App.add_option("--write-baseline", Asked->NewBaseline,
                  "Accept all that is found, and record it there")
       ->type_name("FILE");
-  std::vector<std::string> Rules;
-  for (const RuleInfo &Info : allRules())
-    Rules.push_back(Info.Name);
-  App.add_option_function<std::vector<std::string>>(
-         "--disable",
-         [&](const std::vector<std::string> &Names) {
-           S.Options.Disabled.insert(S.Options.Disabled.end(), Names.begin(),
-                                     Names.end());
-         },
-         "Turn a rule off, as -Wno-RULE does")
-      ->check(CLI::IsMember(Rules))
-      ->delimiter(',')
-      ->allow_extra_args(false);
+  addDisableOption(App, S);
   addCompileOptions(App, S);
   addFormatOption(App, S, {"text", "json", "sarif", "junit"});
   return [Asked, &S] { return check(*Asked, S); };

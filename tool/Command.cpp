@@ -1,6 +1,7 @@
 #include "Command.h"
 
 #include "Core/Files.h"
+#include "Core/Rules.h"
 #include "Driver/Jobs.h"
 #include "Options/Flags.h"
 
@@ -144,6 +145,22 @@ void addCompileOptions(CLI::App &App, Session &S) {
   App.add_flag_callback(
       "--no-cache", [&] { Options.UseCache = false; },
       "Neither read nor write precompiled headers");
+}
+
+void addDisableOption(CLI::App &App, Session &S) {
+  std::vector<std::string> Rules;
+  for (const RuleInfo &Info : allRules())
+    Rules.push_back(Info.Name);
+  App.add_option_function<std::vector<std::string>>(
+         "--disable",
+         [&](const std::vector<std::string> &Names) {
+           S.Options.Disabled.insert(S.Options.Disabled.end(), Names.begin(),
+                                     Names.end());
+         },
+         "Turn a rule off, as -Wno-RULE does")
+      ->check(CLI::IsMember(Rules))
+      ->delimiter(',')
+      ->allow_extra_args(false);
 }
 
 void addFormatOption(CLI::App &App, Session &S,

@@ -46,6 +46,7 @@ Action defineDoctor(CLI::App &App, Session &S);
 void addInputOptions(CLI::App &App, JobSource &From, const std::string &What);
 /// Our own options that steer a translation.
 void addCompileOptions(CLI::App &App, Session &S);
+void addDisableOption(CLI::App &App, Session &S);
 void addFormatOption(CLI::App &App, Session &S,
                      const std::vector<std::string> &Formats = {"text",
                                                                 "json"});

@@ -24,7 +24,7 @@ static Result<ExitStatus> validate(const ValidateRequest &Request,
     CUDA2IR_TRY(writeProgramJob(*Made, Run.BundleFolder));
     return ExitStatus::Success;
   }
-  Program.TimeoutSeconds = Run.Gpu.TimeoutSeconds;
+  Program.TimeoutSeconds = Run.Settings.TimeoutSeconds;
   Program.DivertOutput = S.Format != "text" && S.Options.Output.empty();
   CUDA2IR_TRY_VALUE(Report, validateInProgram(*Made, Program));
   CUDA2IR_TRY(S.writeReport(formatProgramReport(Report, S.Format)));
@@ -37,9 +37,9 @@ Action withProgramOption(CLI::App &App, Session &S, const RunOptions &Run,
   auto Options = std::make_shared<ProgramOptions>();
   // With --bundle, the command may wait for cuda2ir-run.
   CLI::Option *Program = addProgramOptions(App, *Options)->expected(0, 1);
-  for (const char *Name :
-       {"--grid", "--block", "--shared-bytes", "--arg", "--seed", "--launch",
-        "--write-launch", "--expect", "--save", "--reference"})
+  for (const char *Name : {"--grid", "--block", "--shared-bytes", "--arg",
+                           "--seed", "--launch", "--write-launch", "--expect",
+                           "--save", "--reference", "--no-checks", "--blocks"})
     if (CLI::Option *Other = App.get_option_no_throw(Name))
       Program->excludes(Other);
   for (const char *Name : {"--launches", "--stop-after", "--memory-limit"})

@@ -23,7 +23,7 @@ void addRunOptions(CLI::App &App, RunOptions &Options) {
       ->type_name("X");
   App.add_option("--atol", Run.AbsoluteTolerance, "Absolute tolerance")
       ->type_name("X");
-  App.add_option("--timeout", Options.Gpu.TimeoutSeconds,
+  App.add_option("--timeout", Options.Settings.TimeoutSeconds,
                  "Seconds that one launch may take")
       ->check(CLI::PositiveNumber);
   App.add_option("--bundle", Options.BundleFolder,
@@ -38,7 +38,7 @@ void addValidateOptions(CLI::App &App, RunOptions &Run,
                  "What the kernel must leave in a buffer")
       ->type_name("NAME=@FILE.npy")
       ->allow_extra_args(false);
-  App.add_option("--save", Run.Gpu.SaveFolder,
+  App.add_option("--save", Run.Settings.SaveFolder,
                  "Write each buffer there after the run, as NAME.npy")
       ->type_name("DIR")
       ->excludes("--bundle");

@@ -13,7 +13,7 @@ namespace cuda2ir {
 struct RunOptions {
   BundleRequest Request;
   std::string BundleFolder;
-  GpuRunOptions Gpu;
+  RunSettings Settings;
 };
 
 void addRunOptions(CLI::App &App, RunOptions &Options);
@@ -21,7 +21,7 @@ void addRunOptions(CLI::App &App, RunOptions &Options);
 /// What `validate` takes besides.
 struct ValidateOptions {
   std::string LaunchFile, LaunchOutput;
-  std::string Reference = "nvcc";
+  std::string Reference; ///< If empty, it follows the device.
 };
 
 void addValidateOptions(CLI::App &App, RunOptions &Run,

@@ -17,7 +17,7 @@ static Result<ExitStatus> tune(const std::string &Input,
     CUDA2IR_TRY(writeBundle(*Made, Options.BundleFolder));
     return ExitStatus::Success;
   }
-  CUDA2IR_TRY_VALUE(Report, tuneBundleOnGpu(*Made, Options.Gpu));
+  CUDA2IR_TRY_VALUE(Report, tuneBundleOnGpu(*Made, Options.Settings));
   S.Out << (S.Format == "json" ? formatReportJson(Report)
                                : formatReportText(Report));
   return exitStatusOf(Report);

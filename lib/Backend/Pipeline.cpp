@@ -10,8 +10,9 @@ using namespace llvm;
 
 namespace cuda2ir {
 
-Status runPipeline(Module &M, TargetMachine &Machine,
-                   const std::string &Pipeline, const CompileOptions &Options) {
+static Status runOn(Module &M, TargetMachine *Machine,
+                    const std::string &Pipeline,
+                    const CompileOptions &Options) {
   LoopAnalysisManager Loops;
   FunctionAnalysisManager Functions;
   CGSCCAnalysisManager CallGraph;
@@ -23,7 +24,7 @@ Status runPipeline(Module &M, TargetMachine &Machine,
 
   PipelineTuningOptions Tuning;
   Tuning.SLPVectorization = Options.optLevel() > 1;
-  PassBuilder Builder(&Machine, Tuning, std::nullopt, &Callbacks);
+  PassBuilder Builder(Machine, Tuning, std::nullopt, &Callbacks);
   registerPasses(Builder);
   for (const std::string &Path : Options.PassPlugins) {
     Expected<PassPlugin> Plugin = PassPlugin::Load(Path);
@@ -42,6 +43,15 @@ Status runPipeline(Module &M, TargetMachine &Machine,
     return usageError("--passes: " + toString(std::move(Wrong)));
   Passes.run(M, Modules);
   return success();
+}
+
+Status runPipeline(Module &M, TargetMachine &Machine,
+                   const std::string &Pipeline, const CompileOptions &Options) {
+  return runOn(M, &Machine, Pipeline, Options);
+}
+
+Status runPipeline(Module &M, const std::string &Pipeline) {
+  return runOn(M, nullptr, Pipeline, {});
 }
 
 } // namespace cuda2ir

@@ -15,6 +15,9 @@ namespace cuda2ir {
 Status runPipeline(llvm::Module &M, llvm::TargetMachine &Machine,
                    const std::string &Pipeline, const CompileOptions &Options);
 
+/// For passes that need to know nothing of the target.
+Status runPipeline(llvm::Module &M, const std::string &Pipeline);
+
 } // namespace cuda2ir
 
 #endif

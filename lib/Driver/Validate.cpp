@@ -2,6 +2,7 @@
 
 #include "Core/Files.h"
 #include "Core/Process.h"
+#include "Frontend/Frontend.h"
 #include "Gpu/Runner.h"
 #include "Options/Flags.h"
 #include "Validate/LaunchFile.h"
@@ -9,6 +10,7 @@
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Demangle/Demangle.h"
+#include "llvm/IR/Module.h"
 
 using namespace llvm;
 
@@ -85,8 +87,9 @@ Result<std::vector<KernelFacts>> chooseKernels(const Translation &Translated,
                     "' with --kernel:" + Names);
 }
 
-static Result<std::string> unoptimizedPtx(Job Work, const Target &For) {
+static Result<Translation> unoptimized(Job Work, const Target &For) {
   Work.Arch = For.Arch;
+  Work.Options.Kernels.clear();
   Work.Options.OptLevel = 0;
   Work.Options.Specialize = false;
   Work.Options.Passes.clear();
@@ -96,12 +99,58 @@ static Result<std::string> unoptimizedPtx(Job Work, const Target &For) {
   if (!Plain)
     return unavailable("there is no reference, because '" + Work.Input +
                        "' does not translate at -O0");
-  return Plain->emit(OutputKind::Ptx, Messages);
+  return Plain;
 }
 
-static bool declares(StringRef Ptx, const std::string &Variable) {
-  return Ptx.contains(" " + Variable + ";") ||
-         Ptx.contains(" " + Variable + "[");
+/// Each of these two drops the variables that a side lacks.
+static Status addPtx(BundleModule &Module, Translation &Ours, const Job &Work,
+                     bool AgainstO0, std::vector<ModuleVariable> &Variables,
+                     Diagnostics &Messages) {
+  CUDA2IR_TRY_VALUE(Ptx, Ours.emit(OutputKind::Ptx, Messages));
+  auto Unoptimized = [&]() -> Result<std::string> {
+    CUDA2IR_TRY_VALUE(Plain, unoptimized(Work, Ours.target()));
+    Diagnostics Repeated;
+    return Plain.emit(OutputKind::Ptx, Repeated);
+  };
+  CUDA2IR_TRY_VALUE(Reference, AgainstO0 ? Unoptimized()
+                                         : referencePtx(Work, Ours.target()));
+  for (StringRef Text : {StringRef(Ptx), StringRef(Reference)})
+    erase_if(Variables, [&](const ModuleVariable &Variable) {
+      return !Text.contains(" " + Variable.Symbol + ";") &&
+             !Text.contains(" " + Variable.Symbol + "[");
+    });
+  Module.Ptx = std::move(Ptx);
+  Module.ReferencePtx = std::move(Reference);
+  return success();
+}
+
+static Status addIr(EmulatedModule &Code, Translation &Ours, Job Work,
+                    std::vector<ModuleVariable> &Variables,
+                    Diagnostics &Messages) {
+  const Toolkit &Kit = Ours.target().Kit;
+  Code.Kernels = Ours.facts();
+  Code.Architecture = Ours.target().Arch.Number;
+  Code.ApplyFlags = [Options = Work.Options](Diagnostics &Found) {
+    applyWarningFlags(Found, Options);
+  };
+  for (const std::string &Folder :
+       {Kit.Include, Kit.Cccl, preludeFolder(), std::string("/usr/include"),
+        std::string("/usr/lib")})
+    if (!Folder.empty())
+      Code.LibraryFolders.push_back(
+          (std::filesystem::path(Folder) / "").lexically_normal());
+  Work.Options.LineInfo = true;
+  Work.Options.PrefixMaps.clear();
+  CUDA2IR_TRY_VALUE(Plain, unoptimized(Work, Ours.target()));
+  erase_if(Variables, [&](const ModuleVariable &Variable) {
+    return !Plain.module().getNamedValue(Variable.Symbol);
+  });
+  for (auto [From, To] :
+       {std::pair(&Ours, &Code.Ours), {&Plain, &Code.Reference}}) {
+    CUDA2IR_TRY_VALUE(Bitcode, From->emit(OutputKind::Bitcode, Messages));
+    *To = std::move(Bitcode);
+  }
+  return success();
 }
 
 namespace {
@@ -113,7 +162,8 @@ public:
           bool AmongMany)
       : Request(Request), Entries(std::move(Entries)), AmongMany(AmongMany) {}
 
-  Result<BundleModule> makeModule(const Job &Work, Diagnostics &Messages);
+  Result<BundleModule> makeModule(const Job &Work, EmulatedModule *ForCpu,
+                                  Diagnostics &Messages);
   Status checkAllUsed() const;
 
 private:
@@ -181,6 +231,7 @@ Status Planner::checkAllUsed() const {
 }
 
 Result<BundleModule> Planner::makeModule(const Job &Work,
+                                         EmulatedModule *ForCpu,
                                          Diagnostics &Messages) {
   Job Ours = Work;
   if (!Request.Ir.empty()) {
@@ -191,8 +242,6 @@ Result<BundleModule> Planner::makeModule(const Job &Work,
   }
   if (AmongMany)
     Ours.Options.Kernels.clear();
-  Job Whole = Work;
-  Whole.Options.Kernels.clear();
   CUDA2IR_TRY_VALUE(Translated, Translation::create(Ours, Messages));
   BundleModule Module{Work.Input, Translated.target().Arch.name()};
   std::vector<KernelFacts> Kernels = Translated.facts();
@@ -203,19 +252,15 @@ Result<BundleModule> Planner::makeModule(const Job &Work,
     return Module;
   std::vector<ModuleVariable> Variables = gatherVariables(Translated.module());
 
-  CUDA2IR_TRY_VALUE(Ptx, Translated.emit(OutputKind::Ptx, Messages));
-  CUDA2IR_TRY_VALUE(Reference, Request.AgainstO0
-                                   ? unoptimizedPtx(Whole, Translated.target())
-                                   : referencePtx(Work, Translated.target()));
-  erase_if(Variables, [&](const ModuleVariable &Variable) {
-    return !declares(Ptx, Variable.Symbol) ||
-           !declares(Reference, Variable.Symbol);
-  });
+  CUDA2IR_TRY(ForCpu ? addIr(*ForCpu, Translated, Work, Variables, Messages)
+                     : addPtx(Module, Translated, Work, Request.AgainstO0,
+                              Variables, Messages));
   for (const KernelFacts &Kernel : Kernels) {
     CUDA2IR_TRY_VALUE(
         Runs,
         runsOf(Kernel, Variables, !AmongMany && Kernels.size() == 1, Messages));
-    std::string Symbol = referenceSymbol(Kernel.Signature.Symbol, Reference);
+    std::string Symbol =
+        referenceSymbol(Kernel.Signature.Symbol, Module.ReferencePtx);
     for (KernelRun &Run : Runs) {
       Run.ReferenceSymbol = Symbol;
       for (KernelRun &Other : Run.Alternatives)
@@ -223,9 +268,7 @@ Result<BundleModule> Planner::makeModule(const Job &Work,
       Module.Runs.push_back(std::move(Run));
     }
   }
-  Module.Ptx = std::move(Ptx);
-  Module.ReferencePtx = std::move(Reference);
-  if (Request.AgainstO0)
+  if (Request.AgainstO0 || ForCpu)
     Module.ReferenceName = "cuda2ir -O0";
   return Module;
 }
@@ -248,7 +291,8 @@ readEntries(const ValidateRequest &Request) {
 
 Result<Bundle> makeBundle(const ValidateRequest &Request,
                           CompileOptions Options, Diagnostics &Messages,
-                          const Progress &OnJob) {
+                          const Progress &OnJob,
+                          std::vector<EmulatedModule> *ForCpu) {
   for (StringRef Input : Request.From.Inputs)
     if (Input == "-" || Input.ends_with(".ll") || Input.ends_with(".bc"))
       return usageError(
@@ -259,7 +303,7 @@ Result<Bundle> makeBundle(const ValidateRequest &Request,
       Request.From.Inputs.size() != 1 ||
       (!Request.From.Database.empty() &&
        std::filesystem::is_directory(Request.From.Inputs[0], Ignored));
-  Status HasGpu = targetThisGpu(Request, Options);
+  Status HasGpu = ForCpu ? success() : targetThisGpu(Request, Options);
   CUDA2IR_TRY_VALUE(Jobs, selectJobs(Request.From, Options));
   if (AmongMany && !Request.Ir.empty())
     return usageError("--ir stands in for one file, which must be named");
@@ -269,10 +313,15 @@ Result<Bundle> makeBundle(const ValidateRequest &Request,
   Bundle Made{"cuda2ir " CUDA2IR_VERSION};
   for (auto [Index, Work] : enumerate(Jobs)) {
     OnJob(Index, Jobs.size(), Work.Input);
-    CUDA2IR_TRY_VALUE(Module, Plan.makeModule(Work, Messages));
+    EmulatedModule Code;
+    CUDA2IR_TRY_VALUE(
+        Module, Plan.makeModule(Work, ForCpu ? &Code : nullptr, Messages));
     CUDA2IR_TRY(HasGpu);
-    if (!Module.Runs.empty())
-      Made.Modules.push_back(std::move(Module));
+    if (Module.Runs.empty())
+      continue;
+    Made.Modules.push_back(std::move(Module));
+    if (ForCpu)
+      ForCpu->push_back(std::move(Code));
   }
   if (Options.Kernels.empty() || Request.LaunchFile.empty())
     CUDA2IR_TRY(Plan.checkAllUsed());

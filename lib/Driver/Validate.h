@@ -5,6 +5,7 @@
 #define CUDA2IR_DRIVER_VALIDATE_H
 
 #include "Driver/Translate.h"
+#include "Emulator/Emulator.h"
 #include "Validate/Defaults.h"
 
 #include <functional>
@@ -29,9 +30,11 @@ struct ValidateRequest : BundleRequest {
 /// Told the index of each job, their number and its file, as it begins.
 using Progress = std::function<void(size_t, size_t, const std::string &)>;
 
+/// With ForCpu, the bundle has no PTX, and each of its modules has IR there.
 Result<Bundle> makeBundle(const ValidateRequest &Request,
                           CompileOptions Options, Diagnostics &Messages,
-                          const Progress &OnJob);
+                          const Progress &OnJob,
+                          std::vector<EmulatedModule> *ForCpu = nullptr);
 
 /// Sets the default architecture. Look at the result last, so that a wrong
 /// command line is reported even where there is no GPU.

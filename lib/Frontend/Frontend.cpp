@@ -100,6 +100,8 @@ void report(Diagnostics Found, const CompileOptions &Options,
 
 } // namespace
 
+std::string preludeFolder() { return PreludeFolder.str(); }
+
 Result<ParsedUnit> parseCuda(const Source &Input, const CompileOptions &Options,
                              const Target &For, llvm::LLVMContext &Context,
                              Diagnostics &Messages) {

@@ -43,6 +43,9 @@ HostHeaders findHostHeaders(const CompileOptions &Options);
 /// Where precompiled headers are kept, or empty if there is no such place.
 std::string cacheFolder();
 
+/// Where positions in our own CUDA headers say that they are.
+std::string preludeFolder();
+
 } // namespace cuda2ir
 
 #endif

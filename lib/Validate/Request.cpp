@@ -292,10 +292,8 @@ static Status addExpectation(std::string_view Text, KernelRun &Run) {
   return checkRun(Run);
 }
 
-static OptionList optionsOf(const KernelSignature &Kernel,
-                            const RunRequest &Request) {
-  OptionList Options = {{"--kernel", Kernel.Name},
-                        {"--grid", Request.Grid},
+OptionList optionsOf(const RunRequest &Request) {
+  OptionList Options = {{"--grid", Request.Grid},
                         {"--block", Request.Block},
                         {"--shared-bytes", Request.SharedBytes},
                         {"--seed", Request.Seed},
@@ -341,7 +339,8 @@ Result<KernelRun> makeKernelRun(const KernelSignature &Kernel,
                            pointInto(Place, Given->second, Run)));
   for (const std::string &Text : Request.Expectations)
     CUDA2IR_TRY(inOption("--expect " + Text, addExpectation(Text, Run)));
-  Run.Options = optionsOf(Kernel, Request);
+  Run.Options = optionsOf(Request);
+  Run.Options.emplace(Run.Options.begin(), "--kernel", Kernel.Name);
   return Run;
 }
 

@@ -28,6 +28,9 @@ struct RunRequest {
   bool operator==(const RunRequest &) const = default;
 };
 
+/// As they would be typed, but for `--kernel`.
+OptionList optionsOf(const RunRequest &Request);
+
 /// One scalar or pointer of the parameters, which needs one value.
 struct ArgumentSlot {
   std::string Name;      ///< `n`, `s.pos.x` or `s.weights[2]`.

@@ -113,6 +113,8 @@ std::vector<ReportedCase> casesOf(const ValidationReport &Report) {
            {Run.Source},
            Name + ": " + Run.Message,
            verdictName(Run.Kind)});
+    for (const Diagnostic &Finding : Run.Findings)
+      Cases.back().Messages.push_back(Finding);
   }
   return Cases;
 }

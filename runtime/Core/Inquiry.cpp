@@ -1,7 +1,11 @@
 #include "Core/Inquiry.h"
 
 #include "Core/Compare.h"
+#include "Core/Files.h"
 #include "Core/Inputs.h"
+#include "Core/Npy.h"
+
+#include <algorithm>
 
 namespace cuda2ir {
 
@@ -144,6 +148,57 @@ Conclusion inquire(const BundleModule &Unit, const KernelRun &Run,
     Best.Judged.Message += "\n" + std::to_string(Run.Alternatives.size()) +
                            " other inputs showed no more";
   return Best;
+}
+
+double RunSettings::secondsFor(LaunchOrder Order) const {
+  // Invented input is small, so a kernel that takes longer is likely stuck.
+  constexpr double BriefSeconds = 2;
+  return Order.Variant == LaunchOrder::Brief
+             ? std::min(TimeoutSeconds, BriefSeconds)
+             : TimeoutSeconds;
+}
+
+Status checkJob(const Bundle &Job, const RunSettings &Settings) {
+  if (!(Settings.TimeoutSeconds > 0))
+    return usageError("the time limit must be more than 0 seconds");
+  return checkBundle(Job);
+}
+
+static Status saveBuffers(const KernelRun &Run, const Execution &Ours,
+                          const std::filesystem::path &Folder) {
+  for (size_t I = 0; I < Ours.Buffers.size(); ++I) {
+    std::error_code Ignored; // Writing says why.
+    std::filesystem::create_directories(Folder, Ignored);
+    std::string Name = Run.Buffers[I].Name + ".npy";
+    std::ranges::replace(Name, '/', '_');
+    CUDA2IR_TRY(writeFileAtomically(
+        Folder / Name, formatNpy(Run.Buffers[I].Element, Ours.Buffers[I])));
+  }
+  return success();
+}
+
+Result<std::vector<RunVerdict>>
+concludeAll(const Bundle &Job, const RunSettings &Settings,
+            const std::function<Conclusion(size_t, size_t)> &Conclude) {
+  std::vector<RunVerdict> Verdicts;
+  size_t Total = 0;
+  for (const BundleModule &Unit : Job.Modules)
+    Total += Unit.Runs.size();
+  for (size_t U = 0; U < Job.Modules.size(); ++U)
+    for (size_t R = 0; R < Job.Modules[U].Runs.size(); ++R) {
+      const KernelRun &Run = Job.Modules[U].Runs[R];
+      if (Settings.OnRun)
+        Settings.OnRun(Verdicts.size(), Total, Run.Kernel);
+      Conclusion Found = Conclude(U, R);
+      Verdicts.push_back(std::move(Found.Judged));
+      if (Settings.SaveFolder.empty())
+        continue;
+      std::filesystem::path Folder = Settings.SaveFolder;
+      if (Total > 1)
+        Folder /= std::to_string(Verdicts.size());
+      CUDA2IR_TRY(saveBuffers(Run.input(Found.Input), Found.Ours, Folder));
+    }
+  return Verdicts;
 }
 
 } // namespace cuda2ir

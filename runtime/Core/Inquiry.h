@@ -34,6 +34,25 @@ struct Conclusion {
 Conclusion inquire(const BundleModule &Unit, const KernelRun &Run,
                    const std::function<Execution(LaunchOrder)> &Launch);
 
+struct RunSettings {
+  /// For one launch. Starting the device and compiling do not count.
+  double TimeoutSeconds = 30;
+  /// If set, our side's buffers are written there as NAME.npy, in a numbered
+  /// folder for each run if there are several.
+  std::string SaveFolder;
+  /// Told the index of each run, their number and its kernel, as it begins.
+  std::function<void(size_t, size_t, const std::string &)> OnRun;
+
+  double secondsFor(LaunchOrder Order) const;
+};
+
+Status checkJob(const Bundle &Job, const RunSettings &Settings);
+
+/// Asks about each run, by the index of its module and its own.
+Result<std::vector<RunVerdict>>
+concludeAll(const Bundle &Job, const RunSettings &Settings,
+            const std::function<Conclusion(size_t, size_t)> &Conclude);
+
 } // namespace cuda2ir
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "Core/Compare.h"
 #include "Core/Inputs.h"
+#include <algorithm>
 
 namespace cuda2ir {
 
@@ -34,6 +35,12 @@ std::string describeExecution(const KernelRun &Run, const Execution &Side) {
     Text += " at byte offset " + std::to_string(Stray.Offset);
   }
   return Text.empty() ? "ran cleanly" : Text;
+}
+
+std::string describeTimeLimit(double Seconds) {
+  return "did not finish within the time limit of " +
+         formatScalar(ScalarType::F64, encodeFloat(ScalarType::F64, Seconds)) +
+         " s";
 }
 
 static bool isOurFault(const Execution &Ours, const Execution &Reference) {
@@ -92,6 +99,20 @@ std::string describeMismatch(const BufferMismatch &Bad,
          std::to_string(Bad.Total) + " values in '" + Bad.Buffer + "' differ)";
 }
 
+static std::string describePrinted(const BundleModule &Unit,
+                                   const Execution &Ours,
+                                   const Execution &Reference) {
+  std::string_view Text = Ours.Printed;
+  size_t Same =
+      std::ranges::mismatch(Text, Reference.Printed).in1 - Text.begin();
+  size_t Line = Text.substr(0, Same).rfind('\n') + 1;
+  auto Quoted = [&](const std::string &All) {
+    return "'" + All.substr(Line, All.find('\n', Line) - Line) + "'";
+  };
+  return "our kernel prints " + Quoted(Ours.Printed) + " and " +
+         Unit.ReferenceName + " prints " + Quoted(Reference.Printed);
+}
+
 static const char *whyNoEvidence(const BufferComparison &Sum) {
   if (!Sum.ChangedByUs && !Sum.ChangedByReference)
     return "the kernel wrote nothing that changed a buffer, on either side";
@@ -133,6 +154,12 @@ RunVerdict judgeRun(const BundleModule &Unit, const KernelRun &Run,
   }
   if (!Judged.Mismatches.empty())
     return Judged;
+  if (Ours.Printed != Reference.Printed)
+    return verdictFor(Unit, Run, Verdict::Mismatch,
+                      describePrinted(Unit, Ours, Reference));
+  if (!Sum.Evidence && !Ours.Printed.empty())
+    return verdictFor(Unit, Run, Verdict::Match,
+                      "what it prints agrees with " + Unit.ReferenceName);
   if (!Sum.Evidence)
     return verdictFor(Unit, Run, Verdict::Inconclusive, whyNoEvidence(Sum));
   bool IsOne = Sum.Evidence == 1;

@@ -26,11 +26,14 @@ struct Execution {
   std::vector<std::string> Buffers; ///< If Completed, as the run orders them.
   std::vector<StrayWrite> StrayWrites;
   std::vector<double> Microseconds; ///< Of each repetition, if it was timed.
+  std::string Printed;              ///< By printf, where the device keeps it.
 };
 
 bool ranCleanly(const Execution &Side);
 /// A phrase like Execution::Detail, for any outcome.
 std::string describeExecution(const KernelRun &Run, const Execution &Side);
+/// The Detail of a run that timed out.
+std::string describeTimeLimit(double Seconds);
 std::string describeMismatch(const BufferMismatch &Bad,
                              const std::string &ReferenceName);
 

@@ -1,7 +1,10 @@
 #include "Core/Report.h"
 
+#include "Core/DiagnosticJson.h"
+
 #include <algorithm>
 #include <nlohmann/json.hpp>
+#include <sstream>
 
 namespace cuda2ir {
 
@@ -19,15 +22,32 @@ static size_t countOf(const ValidationReport &Report, Verdict Kind) {
 }
 
 ExitStatus exitStatusOf(const ValidationReport &Report) {
-  if (countOf(Report, Verdict::Mismatch) || countOf(Report, Verdict::Fault))
+  if (countOf(Report, Verdict::Mismatch) || countOf(Report, Verdict::Fault) ||
+      std::ranges::any_of(Report.Verdicts, hasErrors, &RunVerdict::Findings))
     return ExitStatus::Error;
   return countOf(Report, Verdict::Match) ? ExitStatus::Success
                                          : ExitStatus::Inconclusive;
 }
 
+static std::string formatPrinted(const std::string &Printed) {
+  constexpr size_t MaxLines = 20;
+  std::istringstream Lines(Printed);
+  std::string Text;
+  size_t Count = 0;
+  for (std::string Line; std::getline(Lines, Line);)
+    if (++Count <= MaxLines)
+      Text += "  printed: " + Line + "\n";
+  if (Count > MaxLines)
+    Text += "  and " + std::to_string(Count - MaxLines) +
+            " more lines, which --format=json gives\n";
+  return Text;
+}
+
 std::string formatReportText(const ValidationReport &Report) {
   std::string Text =
-      "device: " + Report.DeviceName + " (" + Report.Architecture + ")\n";
+      "device: " + Report.DeviceName + " (" + Report.Architecture + ")" +
+      (Report.DeviceKind == "cpu" ? ", which tests the IR and not the PTX\n"
+                                  : "\n");
   for (const RunVerdict &Run : Report.Verdicts) {
     if (!Run.Source.empty())
       Text += Run.Source + ": ";
@@ -38,6 +58,9 @@ std::string formatReportText(const ValidationReport &Report) {
     Text += '\n';
     if (!Run.Options.empty())
       Text += "  input: " + Run.Options + "\n";
+    Text += formatPrinted(Run.Printed);
+    for (const Diagnostic &Finding : Run.Findings)
+      Text += formatDiagnostic(Finding);
   }
   if (Report.Verdicts.size() == 1)
     return Text;
@@ -51,8 +74,6 @@ std::string formatReportText(const ValidationReport &Report) {
   return Text + "\n";
 }
 
-using Json = nlohmann::ordered_json;
-
 static Json toJson(const RunVerdict &Run) {
   Json Mismatches = Json::array(), Strays = Json::array();
   for (const BufferMismatch &Bad : Run.Mismatches)
@@ -65,11 +86,16 @@ static Json toJson(const RunVerdict &Run) {
                           {"total", Bad.Total}});
   for (const StrayWrite &Stray : Run.StrayWrites)
     Strays.push_back({{"buffer", Stray.Buffer}, {"offset", Stray.Offset}});
+  Json Findings = Json::array();
+  for (const Diagnostic &Finding : Run.Findings)
+    Findings.push_back(toJson(Finding));
   return {{"source", Run.Source},           {"kernel", Run.Kernel},
           {"symbol", Run.Symbol},           {"label", Run.Label},
           {"reference", Run.ReferenceName}, {"verdict", verdictName(Run.Kind)},
           {"message", Run.Message},         {"mismatches", Mismatches},
-          {"stray_writes", Strays},         {"options", Run.Options}};
+          {"stray_writes", Strays},         {"options", Run.Options},
+          {"findings", Findings},           {"printed", Run.Printed},
+          {"seconds", Run.Seconds}};
 }
 
 std::string formatReportJson(const ValidationReport &Report) {
@@ -81,9 +107,10 @@ std::string formatReportJson(const ValidationReport &Report) {
                {"device",
                 {{"kind", Report.DeviceKind},
                  {"name", Report.DeviceName},
-                 {"architecture", Report.Architecture}}},
+                 {"architecture", Report.Architecture},
+                 {"tests", Report.DeviceKind == "cpu" ? "ir" : "ptx"}}},
                {"runs", Runs}};
-  return Root.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+  return formatJson(Root);
 }
 
 } // namespace cuda2ir

@@ -5,9 +5,11 @@
 #ifndef CUDA2IR_CORE_REPORT_H
 #define CUDA2IR_CORE_REPORT_H
 
+#include "Core/Diagnostic.h"
 #include "Core/Result.h"
 
 #include <cstdint>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -40,10 +42,14 @@ struct RunVerdict {
   std::vector<BufferMismatch> Mismatches;
   std::vector<StrayWrite> StrayWrites; ///< Ours, not the reference's.
   std::string Options; ///< That repeat the run, if its input was invented.
+  // Only the CPU gives these.
+  Diagnostics Findings;
+  std::string Printed;
+  std::map<std::string, double> Seconds; ///< Of `ours` and of the `checks`.
 };
 
 struct ValidationReport {
-  std::string DeviceKind; ///< `gpu`
+  std::string DeviceKind; ///< `gpu` or `cpu`
   std::string DeviceName;
   std::string Architecture;
   std::vector<RunVerdict> Verdicts;
@@ -53,8 +59,8 @@ struct ValidationReport {
 std::string formatReportText(const ValidationReport &Report);
 std::string formatReportJson(const ValidationReport &Report);
 
-/// Error for any mismatch or fault, else Success for any match, else
-/// Inconclusive.
+/// Error for any mismatch, fault or error finding, else Success for any match,
+/// else Inconclusive.
 ExitStatus exitStatusOf(const ValidationReport &Report);
 
 } // namespace cuda2ir

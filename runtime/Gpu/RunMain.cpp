@@ -17,7 +17,7 @@ struct CommandLine {
   std::string Folder;
   std::string Format = "text";
   std::string Kernel;
-  GpuRunOptions Gpu;
+  RunSettings Gpu;
   ProgramOptions Program;
 };
 
@@ -70,7 +70,7 @@ static Result<ExitStatus> run(const CommandLine &Given) {
   if (!Given.Kernel.empty())
     CUDA2IR_TRY(keepKernel(Job, Given.Kernel));
   if (Job.Task != Bundle::Tune) {
-    GpuRunOptions Gpu = Given.Gpu;
+    RunSettings Gpu = Given.Gpu;
     ProgressLine Progress;
     Gpu.OnRun = std::bind_front(&ProgressLine::show, &Progress);
     Result<ValidationReport> Ran = runBundleOnGpu(Job, Gpu);

@@ -7,23 +7,17 @@
 
 #include "Gpu/Runner.h"
 
-#include "Core/Files.h"
-#include "Core/Inquiry.h"
-#include "Core/Npy.h"
 #include "Core/Unfuse.h"
 #include "Gpu/CudaDriver.h"
 #include "Gpu/Launcher.h"
 #include "Gpu/Worker.h"
 
-#include <algorithm>
 #include <bit>
 
 namespace cuda2ir {
 
 /// For all that is not the kernel: starting the driver, the JIT, the copies.
 static constexpr int SetupSeconds = 600;
-/// Invented input is small, so a kernel that takes longer is likely stuck.
-static constexpr double BriefSeconds = 2;
 
 namespace {
 enum Progress : uint64_t { Silence, KernelStarted, KernelEnded, Finished };
@@ -183,10 +177,7 @@ Execution GpuSession::execute(size_t Unit, size_t Run, LaunchOrder Order,
   if (Line.state() == Channel::Closed)
     return {Execution::Faulted, "crashed: " + dropLostWorker()};
   Current.reset();
-  std::string Limit =
-      formatScalar(ScalarType::F64, encodeFloat(ScalarType::F64, Seconds));
-  return {Execution::TimedOut,
-          "did not finish within the time limit of " + Limit + " s"};
+  return {Execution::TimedOut, describeTimeLimit(Seconds)};
 }
 
 Result<GpuInfo> queryGpu() {
@@ -194,60 +185,24 @@ Result<GpuInfo> queryGpu() {
   return GpuSession(Nothing).startWorker();
 }
 
-static Status checkJob(const Bundle &Job, const GpuRunOptions &Options) {
-  if (!(Options.TimeoutSeconds > 0))
-    return usageError("the time limit must be more than 0 seconds");
-  return checkBundle(Job);
-}
-
-static Status saveBuffers(const KernelRun &Run, const Execution &Ours,
-                          const std::filesystem::path &Folder) {
-  for (size_t I = 0; I < Ours.Buffers.size(); ++I) {
-    std::error_code Ignored; // Writing says why.
-    std::filesystem::create_directories(Folder, Ignored);
-    std::string Name = Run.Buffers[I].Name + ".npy";
-    std::ranges::replace(Name, '/', '_');
-    CUDA2IR_TRY(writeFileAtomically(
-        Folder / Name, formatNpy(Run.Buffers[I].Element, Ours.Buffers[I])));
-  }
-  return success();
-}
-
 Result<ValidationReport> runBundleOnGpu(const Bundle &Job,
-                                        const GpuRunOptions &Options) {
+                                        const RunSettings &Options) {
   CUDA2IR_TRY(checkJob(Job, Options));
   GpuSession Session(Job);
   CUDA2IR_TRY_VALUE(Info, Session.startWorker());
-  ValidationReport Report{"gpu", Info.Name, Info.Architecture};
-  size_t Total = 0;
-  for (const BundleModule &Unit : Job.Modules)
-    Total += Unit.Runs.size();
-  for (size_t U = 0; U < Job.Modules.size(); ++U) {
-    const BundleModule &Unit = Job.Modules[U];
-    for (size_t R = 0; R < Unit.Runs.size(); ++R) {
-      const KernelRun &Run = Unit.Runs[R];
-      if (Options.OnRun)
-        Options.OnRun(Report.Verdicts.size(), Total, Run.Kernel);
-      Conclusion Found = inquire(Unit, Run, [&](LaunchOrder Order) {
-        double Seconds = Options.TimeoutSeconds;
-        if (Order.Variant == LaunchOrder::Brief)
-          Seconds = std::min(Seconds, BriefSeconds);
-        return Session.execute(U, R, Order, Seconds);
-      });
-      Report.Verdicts.push_back(std::move(Found.Judged));
-      if (Options.SaveFolder.empty())
-        continue;
-      std::filesystem::path Folder = Options.SaveFolder;
-      if (Total > 1)
-        Folder /= std::to_string(Report.Verdicts.size());
-      CUDA2IR_TRY(saveBuffers(Run.input(Found.Input), Found.Ours, Folder));
-    }
-  }
-  return Report;
+  CUDA2IR_TRY_VALUE(
+      Verdicts, concludeAll(Job, Options, [&](size_t U, size_t R) {
+        const BundleModule &Unit = Job.Modules[U];
+        return inquire(Unit, Unit.Runs[R], [&](LaunchOrder Order) {
+          return Session.execute(U, R, Order, Options.secondsFor(Order));
+        });
+      }));
+  return ValidationReport{"gpu", Info.Name, Info.Architecture,
+                          std::move(Verdicts)};
 }
 
 Result<TuningReport> tuneBundleOnGpu(const Bundle &Job,
-                                     const GpuRunOptions &Options) {
+                                     const RunSettings &Options) {
   CUDA2IR_TRY(checkJob(Job, Options));
   GpuSession Session(Job);
   CUDA2IR_TRY_VALUE(Info, Session.startWorker());

@@ -6,12 +6,11 @@
 #ifndef CUDA2IR_GPU_RUNNER_H
 #define CUDA2IR_GPU_RUNNER_H
 
-#include "Core/Bundle.h"
+#include "Core/Inquiry.h"
 #include "Core/Report.h"
 #include "Core/Result.h"
 #include "Core/Tuning.h"
 
-#include <functional>
 #include <string>
 
 namespace cuda2ir {
@@ -22,24 +21,14 @@ struct GpuInfo {
   int DriverVersion = 0;    ///< 13000 for a driver of CUDA 13.0.
 };
 
-struct GpuRunOptions {
-  /// For one launch. Starting the driver and compiling PTX do not count.
-  double TimeoutSeconds = 30;
-  /// If set, our side's buffers are written there as NAME.npy, in a numbered
-  /// folder for each run if there are several.
-  std::string SaveFolder;
-  /// Told the index of each run, their number and its kernel, as it begins.
-  std::function<void(size_t, size_t, const std::string &)> OnRun;
-};
-
 /// The first visible GPU. Fails as Inconclusive without a driver or a GPU.
 Result<GpuInfo> queryGpu();
 
 /// Fails only if nothing can run; the trouble of one run is in its verdict.
 Result<ValidationReport> runBundleOnGpu(const Bundle &Job,
-                                        const GpuRunOptions &Options = {});
+                                        const RunSettings &Options = {});
 Result<TuningReport> tuneBundleOnGpu(const Bundle &Job,
-                                     const GpuRunOptions &Options = {});
+                                     const RunSettings &Options = {});
 
 } // namespace cuda2ir
 

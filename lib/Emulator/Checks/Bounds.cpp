@@ -1,0 +1,38 @@
+// out-of-bounds and misaligned-access. The machine refuses such accesses with
+// or without checks, so this has only to report them.
+
+#include "Emulator/Checks/Checks.h"
+#include "Emulator/Machine.h"
+
+namespace cuda2ir::emulator {
+namespace {
+
+class Bounds : public Observer {
+public:
+  explicit Bounds(Findings &Found) : Found(Found) {}
+
+  void badAccess(const Access &Bad) override {
+    bool IsInside = isMisaligned(Bad);
+    Finding *New = Found.report(
+        IsInside ? Rule::MisalignedAccess : Rule::OutOfBounds, Bad.Who);
+    if (!New)
+      return;
+    New->Message.Message =
+        Found.describe(Bad.Who) + " " + describeBadAccess(Bad);
+    if (Bad.Target && !IsInside) {
+      New->SizedKind = Bad.Target->Kind;
+      New->SizedName = Bad.Target->Name;
+    }
+  }
+
+private:
+  Findings &Found;
+};
+
+} // namespace
+
+std::unique_ptr<Observer> checkBounds(Findings &Found) {
+  return std::make_unique<Bounds>(Found);
+}
+
+} // namespace cuda2ir::emulator

@@ -1,0 +1,52 @@
+#include "Emulator/Checks/Checks.h"
+#include "Emulator/Machine.h"
+
+#include <set>
+
+namespace cuda2ir::emulator {
+
+Finding *Findings::report(Rule Which, Actor Who) {
+  Finding *&Known = BySite[{unsigned(Which), Who.Site}];
+  const SourcePosition &At = Sites[Who.Site].Position;
+  if (!Known)
+    Known = &ByLine[{At.File, At.Line, Which}];
+  if (Known->Count++)
+    return nullptr;
+  Known->Message = makeFinding(Which, At, "");
+  return Known;
+}
+
+Diagnostic Findings::note(Actor Who, std::string Message) const {
+  const SourcePosition &At = Sites[Who.Site].Position;
+  return {Severity::Note, At, std::move(Message), "", readSourceLine(At)};
+}
+
+std::string Findings::describe(Actor Who) const {
+  return describeThread(Settings.blockIndex(Run.Grid, Who.Block),
+                        coordinatesOf(Who.Thread, Run.Block));
+}
+
+std::vector<Finding> Findings::take() {
+  // A read that comes too early is one fault, and the race says more of it.
+  std::set<std::tuple<std::string, unsigned, unsigned>> Racing;
+  auto Key = [](const SourcePosition &At) {
+    return std::tuple(At.File, At.Line, At.Column);
+  };
+  for (const auto &[Line, Each] : ByLine)
+    if (std::get<Rule>(Line) == Rule::DataRace && !isSuppressed(Each.Message))
+      Racing.insert({Key(Each.Message.Position),
+                     Key(Each.Message.Notes.front().Position)});
+  std::vector<Finding> All;
+  for (auto &[Line, Each] : ByLine) {
+    if (std::get<Rule>(Line) == Rule::UninitializedRead &&
+        Racing.contains(Key(Each.Message.Position)))
+      continue;
+    if (Each.Count > 1)
+      Each.Message.Message +=
+          " (" + std::to_string(Each.Count) + " times on this line)";
+    All.push_back(std::move(Each));
+  }
+  return All;
+}
+
+} // namespace cuda2ir::emulator

@@ -1,0 +1,52 @@
+// uninitialized-read: shared memory is read before its block has written it.
+
+#include "Emulator/Checks/Checks.h"
+
+namespace cuda2ir::emulator {
+namespace {
+
+class SharedReads : public Observer {
+public:
+  explicit SharedReads(Findings &Found) : Found(Found) {}
+
+  void beginBlock() override {
+    for (std::string &Each : Written)
+      Each.assign(Each.size(), false);
+  }
+
+  void access(const Access &Made) override {
+    const Object &Target = *Made.Target;
+    if (!Target.isShared())
+      return;
+    if (Target.Id >= Written.size())
+      Written.resize(Target.Id + 1);
+    Written[Target.Id].resize(Target.Size);
+    char *First = &Written[Target.Id][Made.offset()], *Last = First + Made.Size;
+    bool Writes = Made.Flags & Access::Writes;
+    // A struct may be copied with members unset, and CUB reads past what it
+    // stored and drops the values.
+    if (!Writes || Made.Flags & Access::Updates)
+      if (uint64_t Unset = std::count(First, Last, 0);
+          Unset >= (Made.Flags & Access::Bulk ? Made.Size : 1) &&
+          (Writes || !Found.isInLibrary(Made.Who)))
+        if (Finding *New = Found.report(Rule::UninitializedRead, Made.Who))
+          New->Message.Message = Found.describe(Made.Who) + " reads offset " +
+                                 std::to_string(Made.offset()) + " of '" +
+                                 std::string(Target.Name) +
+                                 "', which its block has not written";
+    if (Writes)
+      std::fill(First, Last, true);
+  }
+
+private:
+  Findings &Found;
+  std::vector<std::string> Written; ///< By object, a flag for each byte.
+};
+
+} // namespace
+
+std::unique_ptr<Observer> checkSharedReads(Findings &Found) {
+  return std::make_unique<SharedReads>(Found);
+}
+
+} // namespace cuda2ir::emulator
