@@ -87,6 +87,7 @@ private:
   }
   std::optional<std::string_view> given(std::string_view Name) const;
   std::optional<std::string_view> given(const ArgumentSlot &Place) const;
+  uint64_t furthestStart(const ArgumentSlot &Place) const;
   void measureGiven();
   Sides chooseBlock() const;
   Sides chooseGrid(const Sides &Block) const;
@@ -118,6 +119,16 @@ Inventor::given(const ArgumentSlot &Place) const {
   return Own || Place.ArrayName.empty() ? Own : given(Place.ArrayName);
 }
 
+/// The highest element of this buffer to which another parameter points.
+uint64_t Inventor::furthestStart(const ArgumentSlot &Place) const {
+  uint64_t Furthest = 0;
+  for (const ArgumentSlot &Other : Slots)
+    if (auto Address = parseAddress(given(Other).value_or(""));
+        Address && Address->Buffer == Place.Name)
+      Furthest = std::max(Furthest, Address->Index);
+  return std::min(Furthest, MaxRunBytes);
+}
+
 /// Values that do not parse are left for makeKernelRun to complain of.
 void Inventor::measureGiven() {
   Largest = Second = 0;
@@ -131,6 +142,7 @@ void Inventor::measureGiven() {
       else if (Value.starts_with('@'))
         if (auto Bytes = readNpy(Value.substr(1), Place.Pointee))
           Count = Bytes->size() / Place.Pointee.Size;
+      Count -= std::min(Count, furthestStart(Place));
       if (Count > 1)
         Shortest = std::min(Shortest, Count);
     } else if (Place.Type->Kind == ValueType::Signed ||
@@ -257,6 +269,7 @@ RunRequest Inventor::complete(const std::vector<ModuleVariable> &Variables) {
     if (Place.Type->Kind == ValueType::Pointer && !given(Place)) {
       uint64_t Count = std::max(
           Needed, std::min(Ample, MaxBufferBytes / Place.Pointee.Size));
+      Count += furthestStart(Place);
       // An expected result tells its buffer's length.
       for (std::string_view Text : Made.Expectations)
         if (Text.starts_with(Place.Name + "=@"))

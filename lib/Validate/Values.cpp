@@ -132,4 +132,17 @@ Result<BufferSpec> parseBuffer(std::string_view Text) {
   return BufferSpec{"", {}, *Count, Fill};
 }
 
+Result<ElementAddress> parseAddress(std::string_view Text) {
+  if (!consume(Text, "&") || Text.empty())
+    return usageError("expected an address, such as &a or &a[16]");
+  size_t Open = Text.rfind('[');
+  if (!Text.ends_with(']') || Open == std::string_view::npos)
+    return ElementAddress{std::string(trimSpaces(Text))};
+  std::string_view Digits = Text.substr(Open + 1, Text.size() - Open - 2);
+  auto Index = parseScalar(Digits, ScalarType::U64);
+  if (!Index)
+    return usageError(quote(Digits) + " is not an index, which is 0 or more");
+  return ElementAddress{std::string(trimSpaces(Text.substr(0, Open))), *Index};
+}
+
 } // namespace cuda2ir

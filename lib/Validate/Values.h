@@ -23,6 +23,16 @@ Result<double> parseTolerance(std::string_view Text);
 /// The result has only its Count and Fill.
 Result<BufferSpec> parseBuffer(std::string_view Text);
 
+/// An element of another parameter's buffer.
+struct ElementAddress {
+  std::string Buffer;
+  uint64_t Index = 0;
+};
+
+/// `&NAME` or `&NAME[INDEX]`. A last bracket is always the index, so the buffer
+/// `s.rows[1]` starts at `&s.rows[1][0]`.
+Result<ElementAddress> parseAddress(std::string_view Text);
+
 } // namespace cuda2ir
 
 #endif

@@ -89,6 +89,7 @@ struct BufferSpec {
 struct PointerPatch {
   uint64_t Offset = 0;
   uint64_t Buffer = 0; ///< An index into the run's buffers.
+  uint64_t Start = 0;  ///< The address is this many bytes into the buffer.
 
   bool operator==(const PointerPatch &) const = default;
 };

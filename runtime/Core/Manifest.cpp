@@ -1,5 +1,6 @@
 #include "Core/Manifest.h"
 
+#include <algorithm>
 #include <charconv>
 #include <nlohmann/json.hpp>
 
@@ -53,9 +54,12 @@ static Json toJson(const RunParameter &Parameter) {
     for (int Digit : {Byte >> 4, Byte & 15})
       Hex += "0123456789abcdef"[Digit];
   Json Pointers = Json::array();
-  for (const PointerPatch &Pointer : Parameter.Pointers)
+  for (const PointerPatch &Pointer : Parameter.Pointers) {
     Pointers.push_back(
         {{"offset", Pointer.Offset}, {"buffer", Pointer.Buffer}});
+    if (Pointer.Start)
+      Pointers.back()["start"] = Pointer.Start;
+  }
   return {{"name", Parameter.Name}, {"bytes", Hex}, {"pointers", Pointers}};
 }
 
@@ -99,12 +103,24 @@ static Json toJson(const KernelRun &Run) {
   return Out;
 }
 
+/// A reader of version 1 would ignore `start`, and run another launch.
+static bool needsVersion2(const KernelRun &Run) {
+  for (const RunParameter &Parameter : Run.Parameters)
+    for (const PointerPatch &Pointer : Parameter.Pointers)
+      if (Pointer.Start)
+        return true;
+  return std::ranges::any_of(Run.Alternatives, needsVersion2);
+}
+
 std::string formatManifest(const Bundle &Job) {
+  uint64_t Version = 1;
   Json Modules = Json::array();
   for (const BundleModule &Unit : Job.Modules) {
     Json Runs = Json::array();
     for (const KernelRun &Run : Unit.Runs)
       Runs.push_back(toJson(Run));
+    if (std::ranges::any_of(Unit.Runs, needsVersion2))
+      Version = 2;
     size_t Index = Modules.size();
     Modules.push_back({{"source", Unit.Source},
                        {"architecture", Unit.Architecture},
@@ -115,7 +131,7 @@ std::string formatManifest(const Bundle &Job) {
                                      {"ptx", ptxFileName(Index, true)}};
   }
   Json Root = {{"format", FormatName},
-               {"version", ManifestVersion},
+               {"version", Version},
                {"producer", Job.Producer},
                {"task", Job.Task == Bundle::Tune ? "tune" : "validate"},
                {"modules", Modules}};
@@ -266,6 +282,8 @@ static RunParameter readParameter(const Node &In) {
     In["bytes"].complain("must be pairs of hexadecimal digits");
   In["pointers"].forEach([&](const Node &N) {
     Parameter.Pointers.push_back({N["offset"].whole(), N["buffer"].whole()});
+    if (Node Start = N["start"]; Start.exists())
+      Parameter.Pointers.back().Start = Start.whole();
   });
   return Parameter;
 }

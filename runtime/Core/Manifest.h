@@ -12,7 +12,8 @@
 namespace cuda2ir {
 
 constexpr const char *ManifestFileName = "bundle.json";
-constexpr uint64_t ManifestVersion = 1;
+/// The newest. A bundle gets the lowest version that can express it.
+constexpr uint64_t ManifestVersion = 2;
 
 /// The file in which formatManifest says that a module's PTX is.
 std::string ptxFileName(size_t ModuleIndex, bool IsReference);

@@ -207,7 +207,7 @@ void Launch::bindParameters() {
     Parameters.push_back(Next);
     std::ranges::copy(Parameter.Bytes, Next);
     for (const PointerPatch &Patch : Parameter.Pointers)
-      storeBits(Next + Patch.Offset, 8, addressOf(Patch.Buffer));
+      storeBits(Next + Patch.Offset, 8, addressOf(Patch.Buffer) + Patch.Start);
     Next += Parameter.Bytes.size();
   }
 }
