@@ -35,7 +35,7 @@ __global__ void freed(int *v) {
 }
 
 __global__ void askew(int *v) {
-  // CHECK: [[@LINE+1]]:{{.*}} error: {{.*}} offset 4 of 'v', which is not a multiple of 16 [misaligned-access]
+  // CHECK: [[@LINE+1]]:{{.*}} error: {{.*}} offset 4 of 'v', which is not a multiple of 16{{.*}} [misaligned-access]
   if (blockIdx.x + threadIdx.x == 0) *(int4 *)(v + 1) = {1, 2, 3, 4};
 }
 
