@@ -17,37 +17,8 @@ target_link_libraries(cuda2ir-launch PUBLIC cuda2ir-core cuda2ir-llvm)
 
 add_subdirectory(Frontend)
 add_subdirectory(Validate)
-
-add_library(cuda2ir-passes STATIC
-  Passes/Calls.cpp
-  Passes/DefineConversions.cpp
-  Passes/Geometry.cpp
-  Passes/LowerAtomics.cpp
-  Passes/LowerBuiltinVariables.cpp
-  Passes/LowerBuiltins.cpp
-  Passes/LowerRuntime.cpp
-  Passes/LowerTextures.cpp
-  Passes/OrderInlinePtx.cpp
-  Passes/Passes.cpp
-  Passes/SeparateFloatBits.cpp)
-target_link_libraries(cuda2ir-passes PUBLIC cuda2ir-launch)
-target_precompile_headers(cuda2ir-passes PRIVATE
-  <llvm/IR/IRBuilder.h> <llvm/IR/IntrinsicInst.h> <llvm/IR/Module.h> <llvm/IR/PassManager.h>)
-
-add_library(cuda2ir-backend STATIC
-  Backend/Emit.cpp
-  Backend/Finish.cpp
-  Backend/FloatModes.cpp
-  Backend/Libdevice.cpp
-  Backend/Link.cpp
-  Backend/Machine.cpp
-  Backend/Pipeline.cpp
-  Backend/Ptxas.cpp
-  Backend/Read.cpp
-  Backend/Specialize.cpp)
-target_link_libraries(cuda2ir-backend PUBLIC cuda2ir-options cuda2ir-passes)
-target_precompile_headers(cuda2ir-backend REUSE_FROM cuda2ir-passes)
-
+add_subdirectory(Passes)
+add_subdirectory(Backend)
 add_subdirectory(Emulator)
 
 add_library(cuda2ir-driver STATIC

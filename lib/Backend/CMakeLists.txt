@@ -1,0 +1,13 @@
+add_library(cuda2ir-backend STATIC
+  Emit.cpp
+  Finish.cpp
+  FloatModes.cpp
+  Libdevice.cpp
+  Link.cpp
+  Machine.cpp
+  Pipeline.cpp
+  Ptxas.cpp
+  Read.cpp
+  Specialize.cpp)
+target_link_libraries(cuda2ir-backend PUBLIC cuda2ir-options cuda2ir-passes)
+target_precompile_headers(cuda2ir-backend REUSE_FROM cuda2ir-passes)
