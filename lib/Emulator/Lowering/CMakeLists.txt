@@ -11,6 +11,7 @@ add_library(cuda2ir-emulator-lowering STATIC
   Operation.cpp
   PtxParser.cpp
   Reals.cpp
+  ReservedShared.cpp
   Selection.cpp
   ThreadInstructions.cpp)
 target_link_libraries(cuda2ir-emulator-lowering PUBLIC cuda2ir-llvm PRIVATE cuda2ir-passes)

@@ -4,6 +4,7 @@
 #include "Emulator/Lowering/Lowering.h"
 #include "Emulator/Lowering/Operation.h"
 #include "Emulator/Lowering/PtxParser.h"
+#include "Emulator/Lowering/ReservedShared.h"
 #include "Passes/Calls.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -12,7 +13,6 @@
 #include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
-#include "llvm/Support/NVPTXAddrSpace.h"
 #include "llvm/Transforms/Utils/Cloning.h"
 #include "llvm/Transforms/Utils/PromoteMemToReg.h"
 
@@ -43,27 +43,11 @@ Constant *parseLiteral(IRBuilder<> &B, StringRef Text) {
                                 : ConstantFP::get(B.getDoubleTy(), Real);
 }
 
-/// The shared memory that the driver sets aside in each block, where
-/// cooperative groups keep the state of tiles larger than a warp.
-Value *reservedSharedMemory(IRBuilder<> &B) {
-  constexpr StringRef Name = "reserved shared memory";
-  Module &M = *B.GetInsertBlock()->getModule();
-  GlobalVariable *Reserved = M.getNamedGlobal(Name);
-  if (!Reserved) {
-    Type *T = ArrayType::get(B.getInt8Ty(), 288);
-    Reserved = new GlobalVariable(
-        M, T, false, GlobalValue::InternalLinkage, UndefValue::get(T), Name,
-        nullptr, GlobalValue::NotThreadLocal, NVPTXAS::ADDRESS_SPACE_SHARED);
-    Reserved->setAlignment(Align(16));
-  }
-  return toBits(B, Reserved);
-}
-
 Value *readSpecialRegister(IRBuilder<> &B, StringRef Name) {
   if (Name == "WARP_SZ")
     return B.getInt32(32);
   if (Name == "%reserved_smem_offset_1")
-    return reservedSharedMemory(B);
+    return toBits(B, reservedSharedMemory(*B.GetInsertBlock()->getModule()));
   if (!Name.consume_front("%"))
     return nullptr;
   std::string Exact = "llvm.nvvm.read.ptx.sreg." + Name.str(), Dotted = Exact;
@@ -309,6 +293,16 @@ Function *buildAsm(const InlineAsm &Asm, Module &M) {
   return F;
 }
 
+/// Inlining folds constants, and would flush them if the caller does.
+void inlineUnflushed(CallInst &Call) {
+  Function &Caller = *Call.getFunction();
+  AttributeList Attributes = Caller.getAttributes();
+  Caller.removeFnAttr("denormal-fp-math-f32");
+  InlineFunctionInfo Info;
+  InlineFunction(Call, Info);
+  Caller.setAttributes(Attributes);
+}
+
 } // namespace
 
 void lowerInlinePtx(Module &M) {
@@ -340,12 +334,12 @@ void lowerInlinePtx(Module &M) {
     CallInst *Lowered = B.CreateCall(Body, Arguments);
     Call->replaceAllUsesWith(Lowered);
     Call->eraseFromParent();
-    InlineFunctionInfo Info;
-    InlineFunction(*Lowered, Info);
+    inlineUnflushed(*Lowered);
   }
   for (Function *Body : make_second_range(Bodies))
     if (Body && Body->use_empty())
       Body->eraseFromParent();
+  clearReservedSharedMemory(M);
 }
 
 } // namespace cuda2ir::emulator

@@ -1,0 +1,40 @@
+#include "Emulator/Lowering/ReservedShared.h"
+
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/IntrinsicsNVPTX.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Support/NVPTXAddrSpace.h"
+
+using namespace llvm;
+
+namespace cuda2ir::emulator {
+
+static constexpr StringRef Name = "reserved shared memory";
+static constexpr unsigned Bytes = 288, Barriers = 5;
+
+GlobalVariable *reservedSharedMemory(Module &M) {
+  if (GlobalVariable *Known = M.getNamedGlobal(Name))
+    return Known;
+  Type *T = ArrayType::get(Type::getInt8Ty(M.getContext()), Bytes);
+  auto *Made = new GlobalVariable(
+      M, T, false, GlobalValue::InternalLinkage, UndefValue::get(T), Name,
+      nullptr, GlobalValue::NotThreadLocal, NVPTXAS::ADDRESS_SPACE_SHARED);
+  Made->setAlignment(Align(16));
+  return Made;
+}
+
+void clearReservedSharedMemory(Module &M) {
+  GlobalVariable *Reserved = M.getNamedGlobal(Name);
+  for (Function &F : M) {
+    if (!Reserved || F.isDeclaration() || F.hasLocalLinkage())
+      continue;
+    IRBuilder<> B(&*F.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
+    for (unsigned I = 0; I < Barriers; ++I)
+      B.CreateStore(B.getInt32(0),
+                    B.CreateConstGEP1_32(B.getInt32Ty(), Reserved, I));
+    B.CreateIntrinsic(Intrinsic::nvvm_barrier_cta_sync_aligned_all,
+                      {B.getInt32(0)});
+  }
+}
+
+} // namespace cuda2ir::emulator
