@@ -59,6 +59,7 @@ Result<std::string> emitPtx(Module &M, const CompileOptions &Options,
     useHardwareSaturation(F);
   // The default pipelines end with this, and the user's own may not.
   separateFloatBits(M);
+  localizeSharedTables(M);
 
   SmallString<0> Text;
   raw_svector_ostream Out(Text);

@@ -105,6 +105,8 @@ Status finishModule(Module &M, Origin From, const CompileOptions &Options,
   M.setTargetTriple(Machine->getTargetTriple());
   M.setDataLayout(Machine->createDataLayout());
   recordFloatModes(M, Math);
+  if (Options.Relocatable)
+    M.setModuleFlag(Module::Max, RelocatableFlag, 1);
 
   if (!Options.Kernels.empty())
     CUDA2IR_TRY(keepKernels(M, Options.Kernels));

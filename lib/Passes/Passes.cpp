@@ -1,6 +1,7 @@
 #include "Passes/Passes.h"
 
 #include "llvm/Passes/PassBuilder.h"
+#include "llvm/Transforms/Scalar/SROA.h"
 
 using namespace llvm;
 
@@ -16,6 +17,66 @@ struct ModulePassAdaptor : PassInfoMixin<ModulePassAdaptor> {
   static bool isRequired() { return true; }
 };
 
+struct FunctionPassAdaptor : PassInfoMixin<FunctionPassAdaptor> {
+  bool (*Run)(Function &);
+  bool FreesVariables = false; ///< So that SROA should follow a change.
+
+  PreservedAnalyses run(Function &F, FunctionAnalysisManager &Analyses) {
+    if (!Run(F))
+      return PreservedAnalyses::all();
+    if (FreesVariables) {
+      Analyses.invalidate(F, PreservedAnalyses::none());
+      SROAPass(SROAOptions::ModifyCFG).run(F, Analyses);
+    }
+    return PreservedAnalyses::none();
+  }
+};
+
+void addFunctionPass(ModulePassManager &Passes, bool (*Run)(Function &),
+                     bool FreesVariables = false) {
+  Passes.addPass(createModuleToFunctionPassAdaptor(
+      FunctionPassAdaptor{{}, Run, FreesVariables}));
+}
+
+void registerOptimizations(PassBuilder &Builder) {
+  // Ahead of each SROA: at the start, and after inlining into a function.
+  Builder.registerPipelineStartEPCallback(
+      [](ModulePassManager &Passes, OptimizationLevel Level) {
+        if (Level.getSpeedupLevel() > 1)
+          addFunctionPass(Passes, keepVectors);
+      });
+  Builder.registerCGSCCOptimizerLateEPCallback(
+      [](CGSCCPassManager &Passes, OptimizationLevel Level) {
+        if (Level.getSpeedupLevel() > 1)
+          Passes.addPass(createCGSCCToFunctionPassAdaptor(
+              FunctionPassAdaptor{{}, keepVectors}));
+      });
+  // After the last pass that makes or removes a memcpy.
+  Builder.registerOptimizerEarlyEPCallback([](ModulePassManager &Passes,
+                                              OptimizationLevel Level,
+                                              ThinOrFullLTOPhase) {
+    if (Level.getSpeedupLevel() < 2)
+      return;
+    addFunctionPass(Passes, forwardParameters);
+    addFunctionPass(Passes, expandCopies, /*FreesVariables=*/true);
+  });
+  // After unrolling, and after InstCombine, which would drop the casts.
+  Builder.registerOptimizerLastEPCallback([](ModulePassManager &Passes,
+                                             OptimizationLevel Level,
+                                             ThinOrFullLTOPhase) {
+    if (Level.getSpeedupLevel() < 2)
+      return;
+    addFunctionPass(Passes, selectElements, /*FreesVariables=*/true);
+    addFunctionPass(Passes, restoreOffsets);
+    addFunctionPass(Passes, widenSaturation);
+    addFunctionPass(Passes, packHalves);
+    addFunctionPass(Passes, markReadOnlyLoads);
+    addFunctionPass(Passes, placeAtomics);
+    Passes.addPass(ModulePassAdaptor{{}, inferGlobalPointers});
+    Passes.addPass(ModulePassAdaptor{{}, placeParameters});
+  });
+}
+
 } // namespace
 
 void lowerCuda(Module &M) {
@@ -25,6 +86,7 @@ void lowerCuda(Module &M) {
 }
 
 void registerPasses(PassBuilder &Builder) {
+  registerOptimizations(Builder);
   Builder.registerOptimizerLastEPCallback(
       [](ModulePassManager &Passes, OptimizationLevel, ThinOrFullLTOPhase) {
         Passes.addPass(ModulePassAdaptor{{}, separateFloatBits});
@@ -35,6 +97,11 @@ void registerPasses(PassBuilder &Builder) {
 #define MODULE_PASS(Name, Function)                                            \
   if (Wanted == Name) {                                                        \
     Passes.addPass(ModulePassAdaptor{{}, Function});                           \
+    return true;                                                               \
+  }
+#define FUNCTION_PASS(Name, Function)                                          \
+  if (Wanted == Name) {                                                        \
+    addFunctionPass(Passes, Function);                                         \
     return true;                                                               \
   }
 #include "Passes/PassRegistry.def"

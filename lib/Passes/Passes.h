@@ -5,6 +5,7 @@
 #define CUDA2IR_PASSES_PASSES_H
 
 namespace llvm {
+class Function;
 class Module;
 class PassBuilder;
 } // namespace llvm
@@ -12,12 +13,16 @@ class PassBuilder;
 namespace cuda2ir {
 
 #define MODULE_PASS(Name, Function) bool Function(llvm::Module &M);
+#define FUNCTION_PASS(Name, Run) bool Run(llvm::Function &F);
 #include "Passes/PassRegistry.def"
+
+/// The module flag of code that other files may be linked to.
+inline constexpr char RelocatableFlag[] = "cuda2ir.relocatable";
 
 /// Replaces what the front end left of CUDA's built-ins with plain NVPTX IR.
 void lowerCuda(llvm::Module &M);
 
-/// Makes each pass known by its name.
+/// Makes each pass known by its name, and adds ours to the default pipelines.
 void registerPasses(llvm::PassBuilder &Builder);
 
 } // namespace cuda2ir

@@ -10,6 +10,11 @@
 
 #include "Attributes.h"
 
+// Clang takes their pointers to be as aligned as their types suggest, and nvcc
+// does not. Under another symbol they stay calls, for LowerRuntime.cpp.
+#pragma redefine_extname memcpy __cuda2ir_memcpy
+#pragma redefine_extname memset __cuda2ir_memset
+
 #include <cmath>
 #include <cstdlib>
 #include <math.h>

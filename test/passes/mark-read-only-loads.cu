@@ -1,0 +1,30 @@
+// RUN: cuda2ir -arch=sm_90 %s --emit=ptx | FileCheck %s --implicit-check-not=ld.global.nc
+// RUN: cuda2ir -arch=sm_90 %s --emit=ptx -O0 | not grep ld.global.nc
+
+static __device__ void add(float *__restrict__ to, const float *__restrict__ from) {
+  to[threadIdx.x] += from[threadIdx.x];
+}
+
+// CHECK-LABEL: .entry once(
+// CHECK: ld.global.nc
+extern "C" __global__ void once(float *a, float *b) { add(a, b); }
+
+// CHECK-LABEL: .entry written_before(
+extern "C" __global__ void written_before(float *a, float *b, float *c) {
+  c[0] = 1;
+  add(a, b);
+}
+
+// CHECK-LABEL: .entry there_and_back(
+extern "C" __global__ void there_and_back(float *a, float *b) {
+  add(a, b);
+  add(b + 1, a + 1);
+}
+
+// One round may read what the one before wrote.
+// CHECK-LABEL: .entry rounds(
+extern "C" __global__ void rounds(float *a, float *b, int n) {
+#pragma unroll 1
+  for (int i = 0; i < n; ++i)
+    add(a + i * n, b + i * n);
+}
