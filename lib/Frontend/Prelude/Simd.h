@@ -1,88 +1,116 @@
-// The intrinsics on two 16-bit or four 8-bit lanes, as PTX video instructions.
+// The intrinsics on two 16-bit or four 8-bit lanes. GPUs have few of PTX's
+// video instructions, and ptxas emulates the others lane by lane. So most are
+// written as arithmetic on the whole word, which keeps carries from crossing
+// lanes.
 
 #pragma clang system_header
 
-#define __cuda2ir_video(Instruction, A, B)                                     \
-  unsigned __r;                                                                \
-  asm(Instruction " %0, %1, %2, %3;" : "=r"(__r) : "r"(A), "r"(B), "r"(0));    \
-  return __r
-
-#define __cuda2ir_binary(Name, Instruction)                                    \
-  __cuda2ir_inline unsigned Name(unsigned __a, unsigned __b) {                 \
-    __cuda2ir_video(Instruction, __a, __b);                                    \
-  }
-
-// The operand is the second one, and the first is zero.
-#define __cuda2ir_unary(Name, Instruction)                                     \
-  __cuda2ir_inline unsigned Name(unsigned __a) {                               \
-    __cuda2ir_video(Instruction, 0, __a);                                      \
-  }
-
-// `set` gives 1 in each lane where the comparison holds, and `cmp` all ones.
-#define __cuda2ir_compare(Name, N, Types, Test, Ones)                          \
-  __cuda2ir_binary(__vset##Name##N, "vset" #N Types Test);                     \
-  __cuda2ir_inline unsigned __vcmp##Name##N(unsigned __a, unsigned __b) {      \
-    return __vset##Name##N(__a, __b) * Ones;                                   \
-  }
-
-#define __cuda2ir_signed ".s32.s32.s32"
-#define __cuda2ir_unsigned ".u32.u32.u32"
-
-#define __cuda2ir_lanes(N, Ones, LowBits)                                      \
-  __cuda2ir_unary(__vabs##N, "vabsdiff" #N __cuda2ir_signed);                  \
-  __cuda2ir_unary(__vabsss##N, "vabsdiff" #N __cuda2ir_signed ".sat");         \
-  __cuda2ir_unary(__vneg##N, "vsub" #N __cuda2ir_signed);                      \
-  __cuda2ir_unary(__vnegss##N, "vsub" #N __cuda2ir_signed ".sat");             \
-  __cuda2ir_binary(__vaddss##N, "vadd" #N __cuda2ir_signed ".sat");            \
-  __cuda2ir_binary(__vaddus##N, "vadd" #N __cuda2ir_unsigned ".sat");          \
-  __cuda2ir_binary(__vsub##N, "vsub" #N __cuda2ir_unsigned);                   \
-  __cuda2ir_binary(__vsubss##N, "vsub" #N __cuda2ir_signed ".sat");            \
-  __cuda2ir_binary(__vsubus##N, "vsub" #N __cuda2ir_unsigned ".sat");          \
-  __cuda2ir_binary(__vavgs##N, "vavrg" #N __cuda2ir_signed);                   \
-  __cuda2ir_binary(__vavgu##N, "vavrg" #N __cuda2ir_unsigned);                 \
-  __cuda2ir_binary(__vabsdiffs##N, "vabsdiff" #N __cuda2ir_signed);            \
-  __cuda2ir_binary(__vabsdiffu##N, "vabsdiff" #N __cuda2ir_unsigned);          \
-  __cuda2ir_binary(__vsads##N, "vabsdiff" #N __cuda2ir_signed ".add");         \
-  __cuda2ir_binary(__vsadu##N, "vabsdiff" #N __cuda2ir_unsigned ".add");       \
-  __cuda2ir_compare(eq, N, ".u32.u32", ".eq", Ones);                           \
-  __cuda2ir_compare(ne, N, ".u32.u32", ".ne", Ones);                           \
-  __cuda2ir_compare(ges, N, ".s32.s32", ".ge", Ones);                          \
-  __cuda2ir_compare(geu, N, ".u32.u32", ".ge", Ones);                          \
-  __cuda2ir_compare(gts, N, ".s32.s32", ".gt", Ones);                          \
-  __cuda2ir_compare(gtu, N, ".u32.u32", ".gt", Ones);                          \
-  __cuda2ir_compare(les, N, ".s32.s32", ".le", Ones);                          \
-  __cuda2ir_compare(leu, N, ".u32.u32", ".le", Ones);                          \
-  __cuda2ir_compare(lts, N, ".s32.s32", ".lt", Ones);                          \
-  __cuda2ir_compare(ltu, N, ".u32.u32", ".lt", Ones);                          \
-  __cuda2ir_inline unsigned __vhaddu##N(unsigned __a, unsigned __b) {          \
-    return (__a & __b) + (((__a ^ __b) & ~LowBits) >> 1);                      \
-  }
-
-#define __cuda2ir_emulated(N)                                                  \
-  __cuda2ir_binary(__vadd##N, "vadd" #N __cuda2ir_unsigned);                   \
-  __cuda2ir_binary(__vmaxs##N, "vmax" #N __cuda2ir_signed);                    \
-  __cuda2ir_binary(__vmaxu##N, "vmax" #N __cuda2ir_unsigned);                  \
-  __cuda2ir_binary(__vmins##N, "vmin" #N __cuda2ir_signed);                    \
-  __cuda2ir_binary(__vminu##N, "vmin" #N __cuda2ir_unsigned)
-
+#define __cuda2ir_binary(Name, Result)                                         \
+  __cuda2ir_inline unsigned Name(unsigned __a, unsigned __b) { return Result; }
+#define __cuda2ir_unary(Name, Result)                                          \
+  __cuda2ir_inline unsigned Name(unsigned __a) { return Result; }
 #define __cuda2ir_native(Name, Instruction)                                    \
   __cuda2ir_inline unsigned Name(unsigned __a, unsigned __b) {                 \
     unsigned __r;                                                              \
-    asm(Instruction " %0, %1, %2;" : "=r"(__r) : "r"(__a), "r"(__b));          \
+    asm(Instruction : "=r"(__r) : "r"(__a), "r"(__b), "r"(0));                 \
     return __r;                                                                \
   }
 
+__cuda2ir_inline unsigned __cuda2ir_choose(unsigned __mask, unsigned __a,
+                                           unsigned __b) {
+  return (__a & __mask) | (__b & ~__mask);
+}
+
+// A test leaves its answer in each lane's top bit. `set` moves that to the
+// bottom, and `cmp` spreads it over the lane.
+#define __cuda2ir_compare(Name, N, Top, Test)                                  \
+  __cuda2ir_binary(__vset##Name##N, ((Test) & Top) >> (32 / N - 1));           \
+  __cuda2ir_binary(__vcmp##Name##N, __cuda2ir_spread##N(Test))
+#define __cuda2ir_orders(Sign, N, Top)                                         \
+  __cuda2ir_compare(ge##Sign, N, Top, __cuda2ir_ge##Sign##N(__a, __b));        \
+  __cuda2ir_compare(le##Sign, N, Top, __cuda2ir_ge##Sign##N(__b, __a));        \
+  __cuda2ir_compare(lt##Sign, N, Top, ~__cuda2ir_ge##Sign##N(__a, __b));       \
+  __cuda2ir_compare(gt##Sign, N, Top, ~__cuda2ir_ge##Sign##N(__b, __a))
+
+// Top is the top bit of each lane, and Signs makes `prmt` spread it.
+#define __cuda2ir_tests(N, Top, Signs)                                         \
+  __cuda2ir_unary(__cuda2ir_spread##N, __nvvm_prmt(__a, 0, Signs));            \
+  __cuda2ir_binary(__cuda2ir_low_ge##N, (__a | Top) - (__b & ~Top));           \
+  __cuda2ir_binary(                                                            \
+      __cuda2ir_geu##N,                                                        \
+      __cuda2ir_choose(__a ^ __b, __a, __cuda2ir_low_ge##N(__a, __b)));        \
+  __cuda2ir_binary(                                                            \
+      __cuda2ir_ges##N,                                                        \
+      __cuda2ir_choose(__a ^ __b, __b, __cuda2ir_low_ge##N(__a, __b)));        \
+  __cuda2ir_unary(__cuda2ir_nonzero##N, ((__a & ~Top) + ~Top) | __a);          \
+  __cuda2ir_compare(ne, N, Top, __cuda2ir_nonzero##N(__a ^ __b));              \
+  __cuda2ir_compare(eq, N, Top, ~__cuda2ir_nonzero##N(__a ^ __b));             \
+  __cuda2ir_orders(s, N, Top);                                                 \
+  __cuda2ir_orders(u, N, Top)
+
+#define __cuda2ir_emulated(N, Top)                                             \
+  __cuda2ir_binary(__vadd##N,                                                  \
+                   ((__a & ~Top) + (__b & ~Top)) ^ ((__a ^ __b) & Top));       \
+  __cuda2ir_binary(__vsub##N,                                                  \
+                   __cuda2ir_low_ge##N(__a, __b) ^ (~(__a ^ __b) & Top));      \
+  __cuda2ir_binary(__vmaxs##N,                                                 \
+                   __cuda2ir_choose(__vcmpges##N(__a, __b), __a, __b));        \
+  __cuda2ir_binary(__vmaxu##N,                                                 \
+                   __cuda2ir_choose(__vcmpgeu##N(__a, __b), __a, __b));        \
+  __cuda2ir_binary(__vmins##N,                                                 \
+                   __cuda2ir_choose(__vcmpges##N(__a, __b), __b, __a));        \
+  __cuda2ir_binary(__vminu##N,                                                 \
+                   __cuda2ir_choose(__vcmpgeu##N(__a, __b), __b, __a))
+
+// Flipping the top bits turns the signed order into the unsigned one.
+#define __cuda2ir_arithmetic(N, Top, Bottom)                                   \
+  __cuda2ir_inline unsigned __cuda2ir_saturate##N(unsigned __a, unsigned __r,  \
+                                                  unsigned __may_overflow) {   \
+    return __cuda2ir_choose(__cuda2ir_spread##N(__may_overflow & (__a ^ __r)), \
+                            __cuda2ir_spread##N(__a) ^ ~Top, __r);             \
+  }                                                                            \
+  __cuda2ir_binary(__vaddss##N, __cuda2ir_saturate##N(                         \
+                                    __a, __vadd##N(__a, __b), ~(__a ^ __b)));  \
+  __cuda2ir_binary(__vsubss##N, __cuda2ir_saturate##N(                         \
+                                    __a, __vsub##N(__a, __b), __a ^ __b));     \
+  __cuda2ir_binary(__vaddus##N, __a + __vminu##N(~__a, __b));                  \
+  __cuda2ir_binary(__vsubus##N, __vmaxu##N(__a, __b) - __b);                   \
+  __cuda2ir_unary(__vneg##N, __vsub##N(0, __a));                               \
+  __cuda2ir_unary(__vnegss##N, __vsubss##N(0, __a));                           \
+  __cuda2ir_binary(__vabsdiffs##N, __vabsdiffu##N(__a ^ Top, __b ^ Top));      \
+  __cuda2ir_binary(__vsads##N, __vsadu##N(__a ^ Top, __b ^ Top));              \
+  __cuda2ir_unary(__vabs##N, (__a ^ __cuda2ir_spread##N(__a)) +                \
+                                 (__cuda2ir_spread##N(__a) & Bottom));         \
+  __cuda2ir_unary(__vabsss##N,                                                 \
+                  __vabs##N(__a) - ((__vabs##N(__a) & Top) >> (32 / N - 1)));  \
+  __cuda2ir_binary(__vhaddu##N, (__a & __b) + (((__a ^ __b) & ~Bottom) >> 1)); \
+  __cuda2ir_binary(__vavgu##N, (__a | __b) - (((__a ^ __b) & ~Bottom) >> 1));  \
+  __cuda2ir_inline unsigned __vavgs##N(unsigned __a, unsigned __b) {           \
+    /* Halves are rounded away from zero. */                                   \
+    unsigned __down = __vhaddu##N(__a ^ Top, __b ^ Top) ^ Top;                 \
+    return __down + ((__a ^ __b) & Bottom & ~__cuda2ir_spread##N(__down));     \
+  }
+
 extern "C" {
-__cuda2ir_lanes(2, 0xffffu, 0x00010001u);
-__cuda2ir_lanes(4, 0xffu, 0x01010101u);
-__cuda2ir_emulated(4);
+__cuda2ir_tests(4, 0x80808080u, 0xba98);
+__cuda2ir_emulated(4, 0x80808080u);
+__cuda2ir_native(__vabsdiffu4, "vabsdiff4.u32.u32.u32 %0, %1, %2, %3;");
+__cuda2ir_native(__vsadu4, "vabsdiff4.u32.u32.u32.add %0, %1, %2, %3;");
+__cuda2ir_arithmetic(4, 0x80808080u, 0x01010101u);
+
+__cuda2ir_tests(2, 0x80008000u, 0xbb99);
 #if __CUDA_ARCH__ >= 900
-__cuda2ir_native(__vadd2, "add.u16x2");
-__cuda2ir_native(__vmaxs2, "max.s16x2");
-__cuda2ir_native(__vmaxu2, "max.u16x2");
-__cuda2ir_native(__vmins2, "min.s16x2");
-__cuda2ir_native(__vminu2, "min.u16x2");
+__cuda2ir_native(__vadd2, "add.u16x2 %0, %1, %2;");
+__cuda2ir_binary(__vsub2, __vadd2(__a, __vadd2(~__b, 0x00010001u)));
+__cuda2ir_native(__vmaxs2, "max.s16x2 %0, %1, %2;");
+__cuda2ir_native(__vmaxu2, "max.u16x2 %0, %1, %2;");
+__cuda2ir_native(__vmins2, "min.s16x2 %0, %1, %2;");
+__cuda2ir_native(__vminu2, "min.u16x2 %0, %1, %2;");
 #else
-__cuda2ir_emulated(2);
+__cuda2ir_emulated(2, 0x80008000u);
 #endif
+__cuda2ir_binary(__vabsdiffu2, __vmaxu2(__a, __b) - __vminu2(__a, __b));
+__cuda2ir_binary(__vsadu2, (__vabsdiffu2(__a, __b) & 0xffff) +
+                               (__vabsdiffu2(__a, __b) >> 16));
+__cuda2ir_arithmetic(2, 0x80008000u, 0x00010001u);
 }
