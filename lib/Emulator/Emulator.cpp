@@ -26,6 +26,10 @@ struct LoadedModule {
   const EmulatedModule &Code;
   LLVMContext Context;
   std::unique_ptr<Module> Ours, Reference;
+  /// Of the kernel that ran last, by whether they are ours and whether they
+  /// fuse.
+  std::map<std::pair<bool, bool>, Result<std::unique_ptr<Program>>> Programs;
+  std::string Symbol;
 };
 
 /// Why a GPU would not make this launch, or nothing.
@@ -45,11 +49,11 @@ std::string refusal(const KernelRun &Run, const KernelFacts &Kernel,
   return "";
 }
 
-/// All launches of one run, and the programs that they share.
+/// All launches of one run.
 class KernelInquiry {
 public:
   KernelInquiry(const BundleModule &Unit, const KernelRun &Whole,
-                const LoadedModule &Loaded, const RunSettings &Settings,
+                LoadedModule &Loaded, const RunSettings &Settings,
                 const CpuRunOptions &Options)
       : Unit(Unit), Whole(Whole), Loaded(Loaded), Settings(Settings),
         Options(Options),
@@ -66,16 +70,18 @@ private:
 
   const BundleModule &Unit;
   const KernelRun &Whole;
-  const LoadedModule &Loaded;
+  LoadedModule &Loaded;
   const RunSettings &Settings;
   const CpuRunOptions &Options;
   const KernelFacts &Kernel;
-  std::map<std::pair<bool, bool>, Result<std::unique_ptr<Program>>> Programs;
   bool ToleratesBadAccesses = false;
 };
 
 Result<std::unique_ptr<Program>> &KernelInquiry::program(bool IsOurs,
                                                          bool Fuses) {
+  auto &Programs = Loaded.Programs;
+  if (std::exchange(Loaded.Symbol, Whole.Symbol) != Whole.Symbol)
+    Programs.clear();
   auto Found = Programs.find({IsOurs, Fuses});
   if (Found != Programs.end())
     return Found->second;

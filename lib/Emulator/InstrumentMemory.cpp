@@ -12,6 +12,7 @@
 #include "llvm/Support/NVPTXAddrSpace.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 #include "llvm/Transforms/Utils/LowerAtomic.h"
+#include <cmath>
 
 using namespace llvm;
 using namespace llvm::NVPTXAS;
@@ -101,6 +102,7 @@ private:
                 Align Alignment, Value *Stored = nullptr);
   void fence(SyncScope::ID Scope);
   void lowerBulk(MemIntrinsic &Call);
+  void addFloat(AtomicRMWInst &Update, Value *Pointer);
   void lowerAccess(Instruction &I, uint32_t Flags);
   void placeLocals(ArrayRef<AllocaInst *> Slots);
 
@@ -138,6 +140,9 @@ Value *FunctionInstrumenter::lookUp(Value *Pointer, uint64_t Size,
   Value *Limit = Field(B.getInt64Ty(), offsetof(Object, Size));
   Value *Host =
       B.CreatePtrAdd(Field(B.getPtrTy(), offsetof(Object, Host)), Offset);
+  B.CreateIntrinsic(Intrinsic::prefetch, B.getPtrTy(),
+                    {B.CreatePtrAdd(Host, B.getInt64(Memory::LookAhead)),
+                     B.getInt32(0), B.getInt32(3), B.getInt32(1)});
   SmallVector<Value *> Reasons = {
       B.CreateICmpUGE(Offset, Limit),
       B.CreateICmpUGT(B.CreateAdd(Offset, B.getInt64(Size)), Limit),
@@ -215,6 +220,23 @@ void FunctionInstrumenter::lowerBulk(MemIntrinsic &Call) {
   Call.eraseFromParent();
 }
 
+float addAtomically(float *Host, float Value, uint64_t Address) {
+  // In global memory, this instruction flushes denormals.
+  auto Flushed = [&](float X) {
+    return Address >= Memory::SharedEnd && std::fpclassify(X) == FP_SUBNORMAL
+               ? std::copysign(0.f, X)
+               : X;
+  };
+  return std::exchange(*Host, Flushed(Flushed(*Host) + Flushed(Value)));
+}
+
+void FunctionInstrumenter::addFloat(AtomicRMWInst &Update, Value *Pointer) {
+  Update.replaceAllUsesWith(
+      callHost(B, addAtomically,
+               {Update.getPointerOperand(), Update.getValOperand(), Pointer}));
+  Update.eraseFromParent();
+}
+
 /// One thread of the host does everything, so nothing need stay atomic.
 void FunctionInstrumenter::lowerAccess(Instruction &I, uint32_t Flags) {
   B.SetInsertPoint(&I);
@@ -243,10 +265,17 @@ void FunctionInstrumenter::lowerAccess(Instruction &I, uint32_t Flags) {
     MakePlain(Store);
   } else if (auto *Update = dyn_cast<AtomicRMWInst>(&I)) {
     Release(Update->getOrdering());
-    if (Update->getOperation() != AtomicRMWInst::Xchg)
+    bool OnlyStores = Update->getOperation() == AtomicRMWInst::Xchg;
+    if (!OnlyStores)
       Flags |= Access::Updates;
-    redirect(I, 0, I.getType(), Flags | Access::Writes, Update->getAlign());
-    lowerAtomicRMWInst(Update);
+    Value *Pointer = Update->getPointerOperand();
+    redirect(I, 0, I.getType(), Flags | Access::Writes, Update->getAlign(),
+             OnlyStores ? Update->getValOperand() : nullptr);
+    if (Update->getOperation() == AtomicRMWInst::FAdd &&
+        I.getType()->isFloatTy())
+      addFloat(*Update, Pointer);
+    else
+      lowerAtomicRMWInst(Update);
   } else if (auto *Swap = dyn_cast<AtomicCmpXchgInst>(&I)) {
     Release(Swap->getMergedOrdering());
     redirect(I, 0, Swap->getNewValOperand()->getType(),

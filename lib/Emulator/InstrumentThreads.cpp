@@ -282,7 +282,7 @@ void ThreadInstrumenter::lowerCall(CallBase &Call) {
   StringRef Name = Callee ? Callee->getName() : "";
   bool IsNvvm = Name.consume_front("llvm.nvvm.");
   if (!IsNvvm && Callee && Callee->isIntrinsic() &&
-      Callee->doesNotAccessMemory())
+      (Callee->doesNotAccessMemory() || Name == "llvm.prefetch.p0"))
     return;
   Lowered Result = Name == "llvm.fake.use" ||
                            Name.starts_with("llvm.prefetch") ||

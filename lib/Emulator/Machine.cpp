@@ -50,6 +50,15 @@ std::string describeBadAccess(const Access &Bad) {
   return Text + formatv(", which has {0} bytes", Bad.Target->Size).str();
 }
 
+void Machine::observe(std::span<Observer *const> All) {
+  Observers = All;
+  OfShared = OfGlobal = {};
+  for (Observer *Each : All)
+    for (bool IsShared : {false, true})
+      if (Each->watches(IsShared))
+        (IsShared ? OfShared : OfGlobal).push_back(Each);
+}
+
 void Machine::refuse(const Access &Asked) {
   if (FirstBadAccess.empty())
     FirstBadAccess = describeBadAccess(Asked) + ", in " + describeThread();
@@ -58,16 +67,18 @@ void Machine::refuse(const Access &Asked) {
 }
 
 /// Null if the access is bad.
-inline char *Machine::locate(Access &Asked) {
+[[gnu::always_inline]] inline char *Machine::locate(Access &Asked) {
   Asked.Target = Space.find(Asked.Address, Threads.locals());
   if (!isInBounds(Asked) || Asked.Address & (Asked.Alignment - 1)) {
     refuse(Asked);
     return nullptr;
   }
+  char *Host = Asked.Target->Host + Asked.offset();
+  __builtin_prefetch(Host + Memory::LookAhead);
   if (Asked.Target->Kind != Object::Local)
-    for (Observer *Each : Observers)
+    for (Observer *Each : Asked.Target->isShared() ? OfShared : OfGlobal)
       Each->access(Asked);
-  return Asked.Target->Host + Asked.offset();
+  return Host;
 }
 
 static Access accessAt(const Machine &M, const AccessSite &At, uint64_t Address,

@@ -36,11 +36,11 @@ struct Machine {
   static void failAssertion(Machine &, uint64_t Text, uint64_t File,
                             uint32_t Line);
 
+  void observe(std::span<Observer *const> All);
   std::string describeThread() const; ///< The running one.
 
   Scheduler Threads;
   Memory Space;
-  std::span<Observer *const> Observers;
   char Unset = UnsetByte;
   std::string FirstBadAccess; ///< A phrase, like Execution::Detail.
   std::string Printed;
@@ -50,6 +50,8 @@ private:
   char *locate(Access &Asked);
   void refuse(const Access &Asked);
 
+  std::span<Observer *const> Observers;
+  std::vector<Observer *> OfShared, OfGlobal;
   std::vector<char> Scratch;
 };
 

@@ -56,6 +56,10 @@ public:
   static constexpr uint64_t LocalStart = uint64_t(1) << 62;
   static constexpr unsigned MaxShared = (SharedEnd >> PageBits) - 1;
 
+  /// The next block tends to go on where this one's rows end, and the host's
+  /// caches cannot guess that.
+  static constexpr unsigned LookAhead = 128;
+
   /// Of the Index-th object of its kind.
   static uint64_t addressOf(Object::KindType Kind, uint64_t Index);
 

@@ -33,7 +33,8 @@ struct Access {
   uint32_t Flags = 0, Alignment = 1;
   uint64_t Address = 0, Size = 0;
   const Object *Target = nullptr; ///< Null only for a bad access.
-  const char *Value = nullptr;    ///< That a plain store is about to write.
+  const char *Value =
+      nullptr; ///< That a store or an exchange is about to write.
 
   uint64_t offset() const { return Address - Target->Start; }
 };
@@ -43,7 +44,9 @@ public:
   virtual ~Observer() = default;
 
   virtual void beginBlock() {}
-  /// Before it happens, and not for local memory.
+  /// Whether to call `access` for shared memory, or for global memory.
+  virtual bool watches(bool /*Shared*/) const { return false; }
+  /// Before it happens.
   virtual void access(const Access &) {}
   /// In place of the access, which does not happen.
   virtual void badAccess(const Access &) {}

@@ -226,7 +226,7 @@ Execution Program::launch(const KernelRun &Run,
              }))
     return {Execution::NotLoaded, "has other parameters than the source"};
   Machine &Device = Own->Device;
-  Device.Observers = Settings.Observers;
+  Device.observe(Settings.Observers);
   Device.Unset = Settings.IsPerturbed ? UnsetByte - 10 : UnsetByte;
   Device.FirstBadAccess = Device.Printed = "";
   Device.HeapBytes = Device.Allocations = 0;

@@ -108,7 +108,12 @@ inline void Scheduler::leave() {
   --Alive;
   Warp &Own = Warps[Regs.Thread / WarpSize];
   Own.Alive &= ~(1u << Regs.Thread % WarpSize);
-  // It may have been the last that others waited for.
+  if (Own.Waiting | AtBarriers) [[unlikely]]
+    stopWaitingForExited();
+}
+
+void Scheduler::stopWaitingForExited() {
+  Warp &Own = Warps[Regs.Thread / WarpSize];
   for (uint32_t Rest = Own.Waiting; Rest; Rest &= (Rest - 1) & Own.Waiting)
     tryWarp(Regs.Thread / WarpSize, std::countr_zero(Rest));
   if (AtBarriers)

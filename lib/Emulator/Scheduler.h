@@ -89,6 +89,7 @@ private:
   void startThreads();
   void enter(uint32_t Index);
   void leave();
+  [[gnu::noinline]] void stopWaitingForExited();
   void switchTo(Fiber &Stack);
   uint64_t suspend();
   void tryBarrier(Barrier &Which);

@@ -75,7 +75,7 @@ __global__ void otherWarp(int *v) {
 
 __global__ void inStep(int *v) {
   __shared__ volatile int s[65];
-  s[threadIdx.x] = s[64] = 1;
+  s[threadIdx.x] = 1, s[64] = 1;
   __syncthreads();
   // CHECK: [[@LINE+1]]:{{.*}} error: {{.*}} [data-race]
   s[threadIdx.x] += s[threadIdx.x + 1];

@@ -2,10 +2,11 @@
 // RUN: cuda2ir validate --device=cpu -arch=sm_90 %s --grid 3 --block 8,4,2 --shared-bytes 256 \
 // RUN:   --arg 'v=[192]:zeros' | FileCheck %s --implicit-check-not=error: --implicit-check-not=warning:
 // CHECK: printed: -5 ff 1099511627776   2.50 text c 100%
-// CHECK: 13 runs: 13 match
+// CHECK: 16 runs: 16 match
 
 #include <cassert>
 #include <cstdio>
+#include <cuda_pipeline.h>
 
 __device__ int rank() { return (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x; }
 __device__ void done(int *v) { v[blockIdx.x * 64 + rank()] = 1; }
@@ -81,6 +82,11 @@ __global__ void lastBlockSums(int *v) {
   }
 }
 
+__global__ void sameValue(int *v) {
+  if (rank() % 2) *v = 1;
+  else atomicExch(v, 1);
+}
+
 __global__ void guessThenSwap(int *v) {
   for (int old = *v, seen; (seen = atomicCAS(v, old, old + 2)) != old;) old = seen;
 }
@@ -137,6 +143,25 @@ __device__ __noinline__ int spoil(Table copy, int i) { return ++copy.at[i]; }
 __global__ void byValue(int *v) {
   Table table = {{1, 2, 3}};
   assert(spoil(table, rank() % 3) == rank() % 3 + 2 && table.at[rank() % 3] == rank() % 3 + 1);
+  done(v);
+}
+
+__global__ void copiesAsync(int *v) {
+  __shared__ int s[64];
+  v[blockIdx.x * 64 + rank()] = 0x01020304;
+  __pipeline_memcpy_async(s + rank(), v + blockIdx.x * 64 + rank(), 4, 1);
+  __pipeline_commit();
+  __pipeline_wait_prior(0);
+  assert(s[rank()] == 0x020304);
+}
+
+__global__ void denormalAtomics(int *v) {
+  __shared__ float s[64];
+  float *own = (float *)v + blockIdx.x * 64 + rank();
+  s[rank()] = 0;
+  atomicAdd(own, 1e-40f);
+  atomicAdd(s + rank(), 1e-40f);
+  assert(*own == 0 && s[rank()] == 1e-40f);
   done(v);
 }
 

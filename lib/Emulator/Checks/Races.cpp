@@ -27,7 +27,12 @@ struct Shadow {
           allocateZeroed(((Target.Size >> Shift) + 1) * sizeof(Stamp));
     return of(Which);
   }
-  void narrow(unsigned To, const Object &Target) {
+  Stamp &at(History Which, const Object &Target, uint64_t Place) {
+    Stamp *Found = make(Which, Target) + Place;
+    __builtin_prefetch(Found + Memory::LookAhead / 4, /*Writes=*/1);
+    return *Found;
+  }
+  [[gnu::noinline]] void narrow(unsigned To, const Object &Target) {
     unsigned Finer = std::exchange(Shift, To) - To;
     for (History Which : {PlainWrite, AtomicWrite, LastRead, OlderRead})
       if (const Stamp *Wide = of(Which)) {
@@ -61,13 +66,18 @@ bool keeps(const Access &Made, uint64_t Offset, uint64_t Size) {
 class Races final : public Ordering {
 public:
   explicit Races(Findings &Found) : Found(Found) {}
+  bool watches(bool) const override { return true; }
   void access(const Access &Made) override;
 
 private:
-  void report(const Access &Made, uint64_t Offset, Stamp Earlier, History Was);
+  [[gnu::noinline]] bool races(const Access &Made, uint64_t Offset,
+                               uint64_t Width, Stamp Earlier, History Was);
+  [[gnu::noinline]] void report(const Access &Made, uint64_t Offset,
+                                Stamp Earlier, History Was);
 
   Findings &Found;
   std::vector<Shadow> Shadows;
+  unsigned Count = 0; ///< Their number, without a division.
 };
 
 void Races::report(const Access &Made, uint64_t Offset, Stamp Earlier,
@@ -87,12 +97,20 @@ void Races::report(const Access &Made, uint64_t Offset, Stamp Earlier,
       Found.note(Other, std::string("the other thread ") + Did + " it here")};
 }
 
+bool Races::races(const Access &Made, uint64_t Offset, uint64_t Width,
+                  Stamp Earlier, History Was) {
+  if (isBefore(Earlier, Made) || (Was < LastRead && keeps(Made, Offset, Width)))
+    return false;
+  report(Made, Offset, Earlier, Was);
+  return true;
+}
+
 void Races::access(const Access &Made) {
   const Object &Target = *Made.Target;
   if (Target.Kind == Object::Constant || Target.Kind == Object::Parameter)
     return;
-  if (Target.Id >= Shadows.size())
-    Shadows.resize(Target.Id + 1);
+  if (Target.Id >= Count) [[unlikely]]
+    Shadows.resize(Count = Target.Id + 1);
   Shadow &Past = Shadows[Target.Id];
   uint64_t Offset = Made.offset();
   if (unsigned Needed = std::countr_zero(Offset | Made.Size);
@@ -109,10 +127,8 @@ void Races::access(const Access &Made) {
     uint64_t Place = Offset >> Past.Shift;
     auto Check = [&](History Which) {
       if (const Stamp *All = Past.of(Which);
-          All && !isBefore(All[Place], Made) &&
-          (Which >= LastRead || !keeps(Made, Offset, Width)) &&
-          !std::exchange(HasRaced, true))
-        report(Made, Offset, All[Place], Which);
+          All && All[Place].Time && !HasRaced)
+        HasRaced = races(Made, Offset, Width, All[Place], Which);
     };
     Check(PlainWrite);
     if (!IsAtomic)
@@ -120,11 +136,11 @@ void Races::access(const Access &Made) {
     if (Writes) {
       Check(LastRead);
       Check(OlderRead);
-      Past.make(IsAtomic ? AtomicWrite : PlainWrite, Target)[Place] = Own;
+      Past.at(IsAtomic ? AtomicWrite : PlainWrite, Target, Place) = Own;
     } else if (!IsAtomic) {
-      Stamp &Last = Past.make(LastRead, Target)[Place];
+      Stamp &Last = Past.at(LastRead, Target, Place);
       if (!isBefore(Last, Made))
-        if (Stamp &Older = Past.make(OlderRead, Target)[Place];
+        if (Stamp &Older = Past.at(OlderRead, Target, Place);
             isBefore(Older, Made))
           Older = Last;
       Last = Own;

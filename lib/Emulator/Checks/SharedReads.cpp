@@ -14,10 +14,10 @@ public:
       Each.assign(Each.size(), false);
   }
 
+  bool watches(bool Shared) const override { return Shared; }
+
   void access(const Access &Made) override {
     const Object &Target = *Made.Target;
-    if (!Target.isShared())
-      return;
     if (Target.Id >= Written.size())
       Written.resize(Target.Id + 1);
     Written[Target.Id].resize(Target.Size);
