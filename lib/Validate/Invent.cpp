@@ -160,6 +160,9 @@ Sides Inventor::chooseBlock() const {
     return *Kernel.RequiredBlock;
   bool IsRow = !reads("threadIdx", 1);
   Sides Block = {IsRow ? How.Row : How.Tile, How.Tile, 2};
+  // A kernel with launch bounds is often written for just that many threads.
+  if (IsRow && How.FollowsLaunch && Kernel.MaxThreads)
+    Block[0] = *Kernel.MaxThreads;
   for (unsigned Axis = 0; Axis < 3; ++Axis)
     if (!reads("threadIdx", Axis)) // More threads would only race.
       Block[Axis] = Axis == 0 && !Kernel.Barriers.empty() ? 32 : 1;
