@@ -18,6 +18,8 @@ target_link_libraries(cuda2ir-launch PUBLIC cuda2ir-core cuda2ir-llvm)
 add_subdirectory(Frontend)
 add_subdirectory(Validate)
 add_subdirectory(Passes)
+add_subdirectory(Passes/Loops)
+add_subdirectory(Passes/Tuning)
 add_subdirectory(Backend)
 add_subdirectory(Emulator)
 

@@ -97,7 +97,7 @@ std::string pipelineFor(Origin From, const CompileOptions &Options) {
 
 Status finishModule(Module &M, Origin From, const CompileOptions &Options,
                     const Target &For, Diagnostics &Messages) {
-  MessageScope Scope(M.getContext(), Messages);
+  MessageScope Scope(M.getContext(), Messages, Options.Remarks);
   MathOptions Math =
       From == Origin::Cuda ? Options.Math : floatModesOf(M, Options.Math);
   std::unique_ptr<TargetMachine> Machine =

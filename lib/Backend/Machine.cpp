@@ -4,6 +4,7 @@
 #include "llvm/IR/DiagnosticPrinter.h"
 #include "llvm/IR/LLVMContext.h"
 #include "llvm/MC/TargetRegistry.h"
+#include "llvm/Support/Regex.h"
 #include "llvm/Support/TargetSelect.h"
 
 using namespace llvm;
@@ -13,9 +14,40 @@ namespace {
 
 struct Forwarder : DiagnosticHandler {
   Diagnostics &Messages;
-  explicit Forwarder(Diagnostics &Messages) : Messages(Messages) {}
+  RemarkOptions Remarks;
+  Forwarder(Diagnostics &Messages, RemarkOptions Remarks)
+      : Messages(Messages), Remarks(std::move(Remarks)) {}
+
+  static bool matches(StringRef Pattern, StringRef Pass) {
+    return !Pattern.empty() && Regex(Pattern).match(Pass);
+  }
+  bool isPassedOptRemarkEnabled(StringRef Pass) const override {
+    return matches(Remarks.Passed, Pass);
+  }
+  bool isMissedOptRemarkEnabled(StringRef Pass) const override {
+    return matches(Remarks.Missed, Pass);
+  }
+  bool isAnalysisRemarkEnabled(StringRef Pass) const override {
+    return matches(Remarks.Analysis, Pass);
+  }
+  bool isAnyRemarkEnabled() const override { return Remarks.any(); }
+
+  void forward(const DiagnosticInfoOptimizationBase &Remark) {
+    SourcePosition At;
+    if (DiagnosticLocation Where = Remark.getLocation(); Where.isValid())
+      At = {Where.getAbsolutePath(), Where.getLine(), Where.getColumn()};
+    const char *Flag = Remark.isPassed()   ? "-Rpass="
+                       : Remark.isMissed() ? "-Rpass-missed="
+                                           : "-Rpass-analysis=";
+    Messages.push_back({Severity::Remark, At, Remark.getMsg(),
+                        Flag + Remark.getPassName().str(), readSourceLine(At)});
+  }
 
   bool handleDiagnostics(const DiagnosticInfo &Info) override {
+    if (const auto *Remark = dyn_cast<DiagnosticInfoOptimizationBase>(&Info);
+        Remark && Remarks.any() && Info.getSeverity() == DS_Remark &&
+        Remark->isEnabled())
+      forward(*Remark);
     // nvcc is silent about a `#pragma unroll` that it cannot follow.
     if (Info.getSeverity() > DS_Warning ||
         isa<DiagnosticInfoIROptimization>(Info))
@@ -56,9 +88,10 @@ createMachine(const Target &For, unsigned OptLevel, bool Contracts) {
       std::nullopt, std::nullopt, *CodeGenOpt::getLevel(OptLevel)));
 }
 
-MessageScope::MessageScope(LLVMContext &Context, Diagnostics &Messages)
+MessageScope::MessageScope(LLVMContext &Context, Diagnostics &Messages,
+                           const RemarkOptions &Remarks)
     : Context(Context) {
-  Context.setDiagnosticHandler(std::make_unique<Forwarder>(Messages));
+  Context.setDiagnosticHandler(std::make_unique<Forwarder>(Messages, Remarks));
 }
 
 MessageScope::~MessageScope() {

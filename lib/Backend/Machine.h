@@ -15,7 +15,8 @@ createMachine(const Target &For, unsigned OptLevel, bool Contracts);
 /// Sends the context's diagnostics to Messages for as long as it lives.
 class MessageScope {
 public:
-  MessageScope(llvm::LLVMContext &Context, Diagnostics &Messages);
+  MessageScope(llvm::LLVMContext &Context, Diagnostics &Messages,
+               const RemarkOptions &Remarks = {});
   ~MessageScope();
 
 private:

@@ -234,6 +234,8 @@ void configureCodeGen(CodeGenOptions &CodeGen, const CompileOptions &Options) {
     CodeGen.setDebugInfo(Options.DeviceDebug && Options.optLevel() == 0
                              ? llvm::codegenoptions::LimitedDebugInfo
                              : llvm::codegenoptions::DebugDirectivesOnly);
+  } else if (Options.Remarks.any()) {
+    CodeGen.setDebugInfo(llvm::codegenoptions::LocTrackingOnly);
   }
 }
 

@@ -34,6 +34,13 @@ struct DependencyOptions {
   std::vector<std::string> Targets;
 };
 
+/// `-Rpass=` and its kin: each a pattern for the names of passes, or empty.
+struct RemarkOptions {
+  std::string Passed, Missed, Analysis;
+
+  bool any() const { return !(Passed + Missed + Analysis).empty(); }
+};
+
 struct PrefixMap {
   std::string From, To;
   bool ForMacros, ForDebugInfo; ///< Our metadata counts as debug information.
@@ -86,6 +93,7 @@ struct CompileOptions {
   bool WarningsAsErrors = false;
   bool WarnDialect = false;
   Words Disabled; ///< Rules, and warnings of Clang's without their `-W`.
+  RemarkOptions Remarks;
   bool UseCache = true;
   std::optional<OutputKind> Emit;
   std::string Output, OutputDirectory;

@@ -5,6 +5,7 @@
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/CommandLine.h"
+#include "llvm/Support/Regex.h"
 #include "llvm/Support/StringSaver.h"
 
 using namespace llvm;
@@ -47,6 +48,13 @@ template <auto Member> Status mathBool(Opts &O, StringRef Value) {
 
 template <auto Member, bool To> Status setMath(Opts &O, StringRef) {
   O.Math.*Member = To;
+  return success();
+}
+
+template <auto Member> Status remarks(Opts &O, StringRef Value) {
+  if (std::string Why; !Regex(Value).isValid(Why))
+    return usageError(Why);
+  O.Remarks.*Member = Value;
   return success();
 }
 
@@ -267,6 +275,9 @@ constexpr Flag Table[] = {
     {"-fdebug-prefix-map", Value, prefixMap<false, true>},
     {"-w --disable-warnings", Switch, set<&Opts::NoWarnings>},
     {"-Werror", Switch, set<&Opts::WarningsAsErrors>},
+    {"-Rpass", Value, remarks<&RemarkOptions::Passed>},
+    {"-Rpass-missed", Value, remarks<&RemarkOptions::Missed>},
+    {"-Rpass-analysis", Value, remarks<&RemarkOptions::Analysis>},
     {"-Wnvcc-dialect", Switch, set<&Opts::WarnDialect>},
     {"-Wno-nvcc-dialect", Switch, set<&Opts::WarnDialect, false>},
 

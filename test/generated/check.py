@@ -11,14 +11,16 @@ import sys
 from pathlib import Path
 
 import generate
+import overlaps
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False)
     parser.add_argument("stem", type=Path, metavar="STEM", help="keeps STEM.cu and STEM.toml")
     parser.add_argument("--seeds", type=generate.parse_seeds, required=True, metavar="FIRST[-LAST]")
+    parser.add_argument("--overlaps", action="store_true", help="only loops on overlapping buffers")
     args, options = parser.parse_known_args()
-    planned = generate.write(args.stem, args.seeds)
+    planned = (overlaps if args.overlaps else generate).write(args.stem, args.seeds)
     command = ["cuda2ir", "validate", f"{args.stem}.cu", "--launch", f"{args.stem}.toml"]
     command += ["-arch=sm_90", "--device=cpu", "--format=json", *options]
     done = subprocess.run(command, stdout=subprocess.PIPE, text=True)

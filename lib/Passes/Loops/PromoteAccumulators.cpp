@@ -1,0 +1,421 @@
+// Keeps a place that a loop updates in a register, and stores it once.
+//
+//   for (k...)                     if (c + i is in neither a[...] nor b[...]) {
+//     c[i] += a[k] * b[k];    ->     sum = c[i];
+//                                    for (k...) sum += a[k] * b[k];
+//                                    c[i] = sum;
+//                                  } else the loop as it was
+//
+// LICM with alias scopes would miss nests and conditional stores. Here a flag
+// says whether anything was stored, so no store is added that another thread
+// could see; and the first load is made only where the loop is sure to make it.
+
+#include "Passes/Calls.h"
+#include "Passes/Loops/Guard.h"
+#include "Passes/Loops/Loops.h"
+
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/Dominators.h"
+#include "llvm/Support/FormatVariadic.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
+#include "llvm/Transforms/Utils/Cloning.h"
+#include "llvm/Transforms/Utils/Local.h"
+#include "llvm/Transforms/Utils/LoopUtils.h"
+#include "llvm/Transforms/Utils/PromoteMemToReg.h"
+#include "llvm/Transforms/Utils/ScalarEvolutionExpander.h"
+
+using namespace llvm;
+
+namespace cuda2ir::loops {
+namespace {
+
+constexpr unsigned MinIterations = 4, MaxInstructions = 600,
+                   MaxOverlapTests = 24;
+/// With 64, a block of any size can still be launched.
+constexpr unsigned MaxRegisters = 48;
+
+/// An address that does not change in the loop, and all accesses of it.
+struct Place {
+  SmallVector<const Access *> Uses;
+  /// Loads whose addresses cannot be bounded, and are compared one by one.
+  SmallVector<const Access *> Gathers;
+  bool IsWritten = false, IsRead = false;
+
+  const Access &first() const { return *Uses.front(); }
+  Align alignment() const {
+    Align Least = getLoadStoreAlignment(first().Inst);
+    for (const Access *Use : Uses)
+      Least = std::min(Least, getLoadStoreAlignment(Use->Inst));
+    return Least;
+  }
+};
+
+class Promoter {
+public:
+  Promoter(Loop &L, FunctionAnalysisManager &Analyses)
+      : L(L), F(*L.getHeader()->getParent()),
+        SE(Analyses.getResult<ScalarEvolutionAnalysis>(F)),
+        Dominators(Analyses.getResult<DominatorTreeAnalysis>(F)),
+        Loops(Analyses.getResult<LoopAnalysis>(F)),
+        Aliases(Analyses.getResult<AAManager>(F)) {}
+  bool run();
+
+private:
+  bool isAlwaysReached(const BasicBlock *Block) const;
+  bool requireReached(const BasicBlock *Block);
+  bool canLoadEarly(const Place &At);
+  const char *separate(Place &At);
+  std::vector<Place> findPlaces() const;
+  const char *plan();
+  void readAhead();
+  void undoReadAhead();
+  Loop *version(Value *Pays, Value *Passes, ValueToValueMapTy &Map);
+  void promote(const Place &At, Value *Address, Loop &Fast,
+               ValueToValueMapTy &Map, SmallVectorImpl<AllocaInst *> &Slots);
+  void transform();
+
+  Loop &L;
+  Function &F;
+  ScalarEvolution &SE;
+  DominatorTree &Dominators;
+  LoopInfo &Loops;
+  AAResults &Aliases;
+  std::vector<Access> All;
+  std::vector<Place> Places;
+  std::optional<Guard> Test, IsLong;
+  /// Loads of pointers and sizes, each with a copy before the loop that has
+  /// taken over its uses.
+  SmallVector<std::pair<Instruction *, Instruction *>> Ahead;
+};
+
+/// In the first iteration.
+bool Promoter::isAlwaysReached(const BasicBlock *Block) const {
+  SmallVector<BasicBlock *> Ends = {L.getLoopLatch()};
+  L.getExitingBlocks(Ends);
+  return all_of(
+      Ends, [&](BasicBlock *End) { return Dominators.dominates(Block, End); });
+}
+
+/// An inner loop is often behind a test that the outer loop does not change.
+bool Promoter::requireReached(const BasicBlock *Block) {
+  SmallVector<std::pair<Value *, bool>> Conditions;
+  for (; !isAlwaysReached(Block);
+       Block = Dominators[Block]->getIDom()->getBlock()) {
+    auto *Branch = dyn_cast<BranchInst>(
+        Dominators[Block]->getIDom()->getBlock()->getTerminator());
+    if (!Branch || !is_contained(successors(Branch), Block) ||
+        (Branch->isConditional() && !L.isLoopInvariant(Branch->getCondition())))
+      return false;
+    if (Branch->isConditional())
+      Conditions.emplace_back(Branch->getCondition(),
+                              Branch->getSuccessor(0) == Block);
+  }
+  for (auto [Condition, Wanted] : Conditions)
+    Test->require(CmpInst::ICMP_EQ, SE.getSCEV(Condition),
+                  SE.getConstant(Condition->getType(), Wanted));
+  return true;
+}
+
+bool Promoter::canLoadEarly(const Place &At) {
+  if (any_of(At.Uses, [&](const Access *Use) {
+        return isAlwaysReached(Use->Inst->getParent());
+      }))
+    return true;
+  Value *Pointer = At.first().pointer();
+  if (!isa<Constant>(Pointer))
+    for (User *Other : Pointer->users())
+      if (auto *I = cast<Instruction>(Other);
+          getLoadStorePointerOperand(I) == Pointer && !I->isVolatile() &&
+          getLoadStoreType(I) == At.first().type() &&
+          Dominators.dominates(I, L.getHeader()))
+        return true;
+  return At.IsWritten && any_of(At.Uses, [&](const Access *Use) {
+           return requireReached(Use->Inst->getParent());
+         });
+}
+
+/// Makes sure that nothing else in the loop touches the place, or says why not.
+const char *Promoter::separate(Place &At) {
+  const Access &Own = At.first();
+  for (const Access &Other : All) {
+    if (is_contained(At.Uses, &Other) || !(At.IsWritten || Other.writes()))
+      continue;
+    if (Other.Group == Own.Group) {
+      if (Own.overlaps(Other))
+        return "a place is accessed as two types";
+    } else if (areApart(Own, Other, Aliases)) {
+      continue;
+    } else if (!Test->canBound(Other)) {
+      // Aligned values of one size are either the same or apart.
+      if (Other.writes() || Other.type() != Own.type() ||
+          Other.Address->getType() != Own.Address->getType() ||
+          !isPowerOf2_64(Own.Size) ||
+          std::min(At.alignment(), getLoadStoreAlignment(Other.Inst)) <
+              uint64_t(Own.Size))
+        return "the range of an address is not known before the loop";
+      At.Gathers.push_back(&Other);
+    } else if (!Test->requireApart(Own, Other, All)) {
+      return "the range of an address is not known before the loop";
+    }
+  }
+  if ((At.IsRead || !At.Gathers.empty()) && !canLoadEarly(At))
+    return "it may not be safe to load the value before the loop";
+  return nullptr;
+}
+
+/// Those that are written come first.
+std::vector<Place> Promoter::findPlaces() const {
+  std::vector<Place> Found;
+  for (const Access &Each : All) {
+    if (!SE.isLoopInvariant(Each.Address, &L))
+      continue;
+    auto Same = find_if(Found, [&](const Place &At) {
+      return At.first().Group == Each.Group &&
+             At.first().Offset == Each.Offset &&
+             At.first().type() == Each.type();
+    });
+    Place &At = Same == Found.end() ? Found.emplace_back() : *Same;
+    At.Uses.push_back(&Each);
+    (Each.writes() ? At.IsWritten : At.IsRead) = true;
+  }
+  std::vector<Place> Ordered;
+  for (bool Written : {true, false})
+    copy_if(Found, std::back_inserter(Ordered),
+            [&](const Place &At) { return At.IsWritten == Written; });
+  return Ordered;
+}
+
+/// Null for success, and an empty reason if there is nothing to promote.
+const char *Promoter::plan() {
+  All = collectAccesses(L, SE);
+  formGroups(All, SE);
+  Places.clear();
+  Test.emplace(L, SE);
+  SCEVExpander Expander(SE, "guard");
+  const char *Reason = "";
+  unsigned Registers = estimateRegisters(L, Dominators), Confirmed = 0;
+  for (Place &At : findPlaces()) {
+    unsigned ReadAhead = count_if(Ahead, [&](auto Pair) {
+      return any_of(At.Uses,
+                    [&](auto *Use) { return Use->Inst == Pair.first; });
+    });
+    // A load alone is not worth a second loop.
+    if (!At.IsWritten && !ReadAhead && Places.empty())
+      continue;
+    Guard Before = *Test;
+    const char *Why = separate(At);
+    if (!Why &&
+        (!Test->isUsable(Expander) ||
+         !Expander.isSafeToExpandAt(At.first().Address,
+                                    L.getLoopPreheader()->getTerminator())))
+      Why = "its accesses do overlap, or that cannot be tested before the loop";
+    if (!Why && (Test->overlapTests() > MaxOverlapTests ||
+                 Registers + divideCeil(At.first().Size, 4) > MaxRegisters))
+      Why = "it would take too many tests or registers";
+    if (Why) {
+      Reason = *Reason ? Reason : Why;
+      Test.emplace(Before);
+      continue;
+    }
+    Registers += divideCeil(At.first().Size, 4);
+    Confirmed += At.IsWritten ? 0 : ReadAhead;
+    Places.push_back(At);
+  }
+  if (Places.empty() || Confirmed < Ahead.size())
+    return Reason;
+  IsLong.emplace(L, SE);
+  if (const SCEV *Count =
+          Test->isTrivial() || !L.isInnermost() ? nullptr : IsLong->backEdges())
+    IsLong->require(CmpInst::ICMP_UGE, Count,
+                    SE.getConstant(Count->getType(), MinIterations - 1));
+  return IsLong->isUsable(Expander) ? nullptr
+                                    : "it is too short to pay for a test";
+}
+
+/// `m->data[k]` can be bounded once `m->data` is known not to change. The plan
+/// assumes that, and stands only if its test then shows it.
+void Promoter::readAhead() {
+  for (const Access &Each : All) {
+    if (Each.writes() || !Each.type()->isIntOrPtrTy() ||
+        !L.isLoopInvariant(Each.pointer()) ||
+        !isAlwaysReached(Each.Inst->getParent()) ||
+        any_of(All, [&](const Access &Other) {
+          return Other.writes() && Other.Group == Each.Group &&
+                 Each.overlaps(Other);
+        }))
+      continue;
+    Ahead.emplace_back(Each.Inst, Each.Inst->clone());
+  }
+  for (auto [Load, Copy] : Ahead) {
+    Copy->dropUBImplyingAttrsAndUnknownMetadata();
+    Copy->insertBefore(L.getLoopPreheader()->getTerminator()->getIterator());
+    SE.forgetValue(Load);
+    Load->replaceUsesWithIf(Copy, [&](Use &U) {
+      return L.contains(cast<Instruction>(U.getUser()));
+    });
+  }
+  SE.forgetLoop(&L);
+  SE.forgetBlockAndLoopDispositions();
+}
+
+void Promoter::undoReadAhead() {
+  for (auto [Load, Copy] : Ahead) {
+    SE.forgetValue(Copy);
+    Copy->replaceUsesWithIf(Load, [&](Use &U) {
+      return L.contains(cast<Instruction>(U.getUser()));
+    });
+    if (Copy->use_empty())
+      Copy->eraseFromParent();
+  }
+  SE.forgetLoop(&L);
+  SE.forgetBlockAndLoopDispositions();
+}
+
+/// Returns a copy of the loop, which runs in its place if the test passes.
+Loop *Promoter::version(Value *Pays, Value *Passes, ValueToValueMapTy &Map) {
+  BasicBlock *Before = L.getLoopPreheader();
+  BasicBlock *Slow = SplitBlock(Before, Before->getTerminator(), &Dominators,
+                                &Loops, nullptr, "overlap");
+  SmallVector<BasicBlock *> Blocks, Exits;
+  Loop *Fast = cloneLoopWithPreheader(Slow, Before, &L, Map, ".fast", &Loops,
+                                      &Dominators, Blocks);
+  remapInstructionsInBlocks(Blocks, Map);
+  // In a block of its own, into which the test sinks: a short loop skips it.
+  BasicBlock *Testing = SplitBlock(Before, Before->getTerminator(), &Dominators,
+                                   &Loops, nullptr, "overlap.test");
+  ReplaceInstWithInst(Before->getTerminator(),
+                      BranchInst::Create(Testing, Slow, Pays));
+  ReplaceInstWithInst(Testing->getTerminator(),
+                      BranchInst::Create(Blocks.front(), Slow, Passes));
+  L.getUniqueExitBlocks(Exits);
+  for (BasicBlock *Exit : Exits)
+    for (PHINode &Phi : Exit->phis())
+      for (unsigned I = 0, Count = Phi.getNumIncomingValues(); I < Count; ++I) {
+        Value *Mapped = Map.lookup(Phi.getIncomingValue(I));
+        Phi.addIncoming(Mapped ? Mapped : Phi.getIncomingValue(I),
+                        cast<BasicBlock>(Map[Phi.getIncomingBlock(I)]));
+      }
+  Dominators.recalculate(F);
+  formDedicatedExitBlocks(Fast, &Dominators, &Loops, nullptr, true);
+  for (Loop *Each : L.getLoopsInPreorder()) {
+    addStringMetadataToLoop(Each, FallbackMark, 1);
+    // Its accesses stay in order, so unrolling would gain next to nothing.
+    Each->setLoopAlreadyUnrolled();
+  }
+  return Fast;
+}
+
+void Promoter::promote(const Place &At, Value *Address, Loop &Fast,
+                       ValueToValueMapTy &Map,
+                       SmallVectorImpl<AllocaInst *> &Slots) {
+  auto InFast = [&](const Access *Use) {
+    return Map.empty() ? Use->Inst : cast<Instruction>(Map[Use->Inst]);
+  };
+  Type *T = At.first().type();
+  IRBuilder<> B(Fast.getLoopPreheader()->getTerminator());
+  AllocaInst *Slot = Slots.emplace_back(createEntryAlloca(F, T, "promoted"));
+  AllocaInst *Dirty =
+      Slots.emplace_back(createEntryAlloca(F, B.getInt1Ty(), "dirty"));
+  B.SetCurrentDebugLocation(At.first().Inst->getDebugLoc());
+  B.CreateStore(At.IsRead || !At.Gathers.empty()
+                    ? B.CreateAlignedLoad(T, Address, At.alignment())
+                    : cast<Value>(PoisonValue::get(T)),
+                Slot);
+  B.CreateStore(B.getFalse(), Dirty);
+  for (const Access *Use : At.Uses) {
+    Instruction *I = InFast(Use);
+    I->setOperand(Use->writes(), Slot);
+    if (Use->writes())
+      IRBuilder<>(I).CreateStore(B.getTrue(), Dirty);
+  }
+  for (const Access *Gather : At.Gathers) {
+    Instruction *Load = InFast(Gather);
+    SmallVector<Use *> Uses(make_pointer_range(Load->uses()));
+    B.SetInsertPoint(Load->getNextNode());
+    Value *IsSame = B.CreateICmpEQ(Load->getOperand(0), Address);
+    Value *Current = B.CreateSelect(IsSame, B.CreateLoad(T, Slot), Load);
+    for (Use *U : Uses)
+      U->set(Current);
+  }
+  if (!At.IsWritten)
+    return;
+  SmallVector<BasicBlock *> Exits;
+  Fast.getUniqueExitBlocks(Exits);
+  for (BasicBlock *Exit : Exits) {
+    B.SetInsertPoint(Exit->getFirstInsertionPt());
+    BasicBlock::iterator Next = B.GetInsertPoint();
+    B.SetInsertPoint(SplitBlockAndInsertIfThen(
+        B.CreateLoad(B.getInt1Ty(), Dirty), Next, false));
+    B.CreateAlignedStore(B.CreateLoad(T, Slot), Address, At.alignment());
+  }
+}
+
+void Promoter::transform() {
+  announce(PromoteName, L,
+           formatv("{0} kept in registers{1}",
+                   Places.size() == 1
+                       ? "1 value is"
+                       : std::to_string(Places.size()) + " values are",
+                   Test->overlapTests() ? ", behind a test for overlap" : ""));
+  SmallVector<Value *> Addresses;
+  Value *Pays, *Passes;
+  {
+    SCEVExpander Expander(SE, "guard");
+    Pays = IsLong->emit(Expander);
+    Passes = Test->emit(Expander);
+    for (const Place &At : Places)
+      Addresses.push_back(Expander.expandCodeFor(
+          At.first().Address, nullptr, L.getLoopPreheader()->getTerminator()));
+  }
+  ValueToValueMapTy Map;
+  Loop *Fast = Test->isTrivial() ? &L : version(Pays, Passes, Map);
+  if (Fast != &L)
+    undoReadAhead();
+  for (Loop *Each : Fast->getLoopsInPreorder())
+    addStringMetadataToLoop(Each, PromotedMark, 1);
+  SmallVector<AllocaInst *> Slots;
+  for (auto [At, Address] : zip(Places, Addresses))
+    promote(At, Address, *Fast, Map, Slots);
+  Dominators.recalculate(F);
+  PromoteMemToReg(Slots, Dominators);
+  for (BasicBlock *Block : Fast->blocks())
+    DeleteDeadPHIs(Block);
+}
+
+bool Promoter::run() {
+  All = collectAccesses(L, SE);
+  auto IsFixed = [&](const Access &Each) {
+    return SE.isLoopInvariant(Each.Address, &L);
+  };
+  if (none_of(All, std::mem_fn(&Access::writes)) || none_of(All, IsFixed))
+    return false;
+  const char *Why = findObstacle(L);
+  size_t Size = 0;
+  for (BasicBlock *Block : L.blocks())
+    Size += Block->size();
+  if (!Why && Size > MaxInstructions)
+    Why = "it is too large to copy";
+  if (!Why) {
+    formGroups(All, SE);
+    readAhead();
+    if (!Ahead.empty() && plan()) {
+      undoReadAhead();
+      Ahead.clear();
+    }
+    if (Ahead.empty())
+      Why = plan();
+  }
+  if (Why)
+    return *Why && decline(PromoteName, L,
+                           Twine("no value is kept in a register: ") + Why);
+  transform();
+  return true;
+}
+
+} // namespace
+
+bool promoteAccumulators(Loop &L, FunctionAnalysisManager &Analyses) {
+  return Promoter(L, Analyses).run();
+}
+
+} // namespace cuda2ir::loops
