@@ -24,9 +24,11 @@ add_subdirectory(Backend)
 add_subdirectory(Emulator)
 
 add_library(cuda2ir-driver STATIC
+  Driver/Batch.cpp
   Driver/Check.cpp
   Driver/Doctor.cpp
   Driver/Examine.cpp
+  Driver/Forks.cpp
   Driver/Inspect.cpp
   Driver/InspectJson.cpp
   Driver/InspectText.cpp
@@ -34,6 +36,7 @@ add_library(cuda2ir-driver STATIC
   Driver/Jobs.cpp
   Driver/Outputs.cpp
   Driver/Program.cpp
+  Driver/TimeTrace.cpp
   Driver/Translate.cpp
   Driver/Tune.cpp
   Driver/Validate.cpp)

@@ -8,6 +8,7 @@ add_library(cuda2ir-core STATIC
   Core/Chart.cpp
   Core/CiReports.cpp
   Core/Compare.cpp
+  Core/DeferredStop.cpp
   Core/Diagnostic.cpp
   Core/DiagnosticJson.cpp
   Core/Files.cpp

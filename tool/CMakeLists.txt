@@ -1,4 +1,6 @@
 add_executable(cuda2ir
+  Batch.cpp
+  Cache.cpp
   Check.cpp
   Command.cpp
   Crash.cpp

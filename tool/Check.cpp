@@ -1,4 +1,4 @@
-#include "Command.h"
+#include "Batch.h"
 
 #include "Core/CiReports.h"
 #include "Driver/Check.h"
@@ -10,7 +10,10 @@ namespace cuda2ir {
 namespace {
 
 struct Given {
-  JobSource From;
+  Given(CLI::App &App, Session &S)
+      : Inputs(App, S, "CUDA source, .ll or .bc") {}
+
+  Batch Inputs;
   std::string Baseline, NewBaseline;
 };
 
@@ -32,38 +35,36 @@ std::string formatReport(const CheckReport &Report, const std::string &Format) {
   return Text + formatCheckSummary(Report);
 }
 
-Result<ExitStatus> check(const Given &Asked, Session &S) {
-  CUDA2IR_TRY_VALUE(Jobs, selectJobs(Asked.From, S.Options));
+Result<ExitStatus> check(Given &Asked, Session &S) {
+  const JobSource &From = Asked.Inputs.From;
+  CUDA2IR_TRY_VALUE(Jobs, selectJobs(From, S.Options));
   CUDA2IR_TRY_VALUE(Known, Asked.Baseline.empty()
                                ? Baseline()
                                : readBaseline(Asked.Baseline));
   for (const std::string &Written : {S.Options.Output, Asked.NewBaseline})
     CUDA2IR_TRY(refuseOverwriting(Jobs, Written));
   CheckReport Report;
-  for (const Job &Work : Jobs) {
-    S.showProgress(Report.size(), Jobs.size(), Work.Input);
-    Report.push_back(checkJob(Work));
-  }
-  S.showProgress(0, Jobs.size(), "");
+  CUDA2IR_TRY(Asked.Inputs.run(
+      Jobs, [&](size_t I) { return checkJob(Jobs[I]); },
+      [&](CheckedFile File) { Report.push_back(std::move(File)); }));
 
   bool Accepts =
       !Asked.NewBaseline.empty() && exitStatusOf(Report) <= ExitStatus::Error;
   if (Accepts)
     CUDA2IR_TRY(writeBaseline(Report, Asked.NewBaseline));
-  else if (size_t Hidden =
-               compareWithBaseline(Known, Report, Asked.From, S.Options))
+  else if (size_t Hidden = compareWithBaseline(Known, Report, From, S.Options))
     S.Errors << "not shown, as they are in the baseline: " << Hidden << '\n';
   CUDA2IR_TRY(S.writeReport(formatReport(Report, S.Format)));
   if (!S.Options.Output.empty() && S.Options.Output != "-")
     S.Out << formatCheckSummary(Report);
+  CUDA2IR_TRY(Asked.Inputs.writeTrace());
   return Accepts ? ExitStatus::Success : exitStatusOf(Report);
 }
 
 } // namespace
 
 Action defineCheck(CLI::App &App, Session &S) {
-  auto Asked = std::make_shared<Given>();
-  addInputOptions(App, Asked->From, "CUDA source, .ll or .bc");
+  auto Asked = std::make_shared<Given>(App, S);
   App.add_option("--baseline", Asked->Baseline,
                  "Report only what is new or worse since this baseline")
       ->type_name("FILE");

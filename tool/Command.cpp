@@ -22,6 +22,7 @@ constexpr Subcommand Subcommands[] = {
     {"check", "Translates, assembles and checks each launch", defineCheck},
     {"validate", "Runs kernels and compares them with nvcc's", defineValidate},
     {"tune", "Finds a kernel's fastest block size", defineTune},
+    {"cache", "Shows or clears the header cache", defineCache},
     {"doctor", "Shows what was found, and how to get the rest", defineDoctor},
 };
 
@@ -172,6 +173,7 @@ void addFormatOption(CLI::App &App, Session &S,
 ExitStatus runTool(std::vector<std::string> Words, std::ostream &Out,
                    std::ostream &Errors) {
   Session S{Out, Errors};
+  S.Words = Words;
   Result<ExitStatus> Ended = dispatch(std::move(Words), S);
   if (!Out.flush())
     return S.fail(inputError("cannot write to standard output"));

@@ -23,6 +23,7 @@ struct Session {
   std::ostream &Out, &Errors;
   CompileOptions Options;
   std::string Format = "text";
+  std::vector<std::string> Words; ///< The command line, after our name.
 
   void print(const Diagnostics &Messages) const;
   /// On a terminal, shows which of several jobs is at work. Empty clears it.
@@ -40,6 +41,7 @@ Action defineInspect(CLI::App &App, Session &S);
 Action defineCheck(CLI::App &App, Session &S);
 Action defineValidate(CLI::App &App, Session &S);
 Action defineTune(CLI::App &App, Session &S);
+Action defineCache(CLI::App &App, Session &S);
 Action defineDoctor(CLI::App &App, Session &S);
 
 /// FILE, `-p` and `--shard`.
@@ -53,6 +55,9 @@ void addFormatOption(CLI::App &App, Session &S,
 
 ExitStatus runTool(std::vector<std::string> Words, std::ostream &Out,
                    std::ostream &Errors);
+
+/// Our own name and these words, quoted for a shell.
+std::string formatCommand(const std::vector<std::string> &Words);
 
 /// From here on, a crash says what it was working on and exits with 70.
 void reportCrashes(int Argc, char **Argv);

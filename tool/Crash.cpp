@@ -1,9 +1,9 @@
 #include "Command.h"
 
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/ErrorHandling.h"
-#include "llvm/Support/Program.h"
-#include "llvm/Support/raw_ostream.h"
 
+#include <cerrno>
 #include <csignal>
 #include <cstring>
 #include <unistd.h>
@@ -19,12 +19,23 @@ static std::string Report;
   ::_exit(int(ExitStatus::Bug));
 }
 
+std::string formatCommand(const std::vector<std::string> &Words) {
+  auto Quote = [](llvm::StringRef Word) {
+    if (!Word.empty() && llvm::all_of(Word, [](char C) {
+          return llvm::isAlnum(C) || std::strchr("_-+=.,:/@%", C);
+        }))
+      return Word.str();
+    return "'" + llvm::join(llvm::split(Word, '\''), "'\\''") + "'";
+  };
+  std::string Line = Quote(program_invocation_name);
+  for (const std::string &Word : Words)
+    Line += " " + Quote(Word);
+  return Line;
+}
+
 void reportCrashes(int Argc, char **Argv) {
-  llvm::raw_string_ostream Out(Report);
-  Out << "\nThis is a bug in cuda2ir. To reproduce it:\n ";
-  for (int I = 0; I < Argc; ++I)
-    llvm::sys::printArg(Out << ' ', Argv[I], /*Quote=*/false);
-  Out << '\n';
+  Report = "\nThis is a bug in cuda2ir. To reproduce it:\n  " +
+           formatCommand({Argv + 1, Argv + Argc}) + "\n";
 
   // The handler needs a stack of its own when ours has overflowed.
   static char Spare[1 << 16];

@@ -1,4 +1,4 @@
-#include "Command.h"
+#include "Batch.h"
 
 #include "Core/DiagnosticJson.h"
 #include "Driver/Outputs.h"
@@ -7,43 +7,47 @@
 
 namespace cuda2ir {
 
-static Result<ExitStatus> translate(const JobSource &From, Session &S) {
+static Result<ExitStatus> translate(Batch &Inputs, Session &S) {
+  const JobSource &From = Inputs.From;
   CUDA2IR_TRY_VALUE(Jobs, selectJobs(From, S.Options));
   CUDA2IR_TRY_VALUE(Outputs, planOutputs(Jobs));
+  auto Translate = [&](size_t I) {
+    CheckedFile File;
+    if (Status Done = translateTo(Jobs[I], Outputs[I], File.Messages); !Done) {
+      File.Status = Done.failure().Status;
+      if (!Done.failure().Message.empty())
+        File.Messages.push_back({Severity::Error,
+                                 {From.Database.empty() ? "" : Jobs[I].Input},
+                                 Done.failure().Message});
+    }
+    return File;
+  };
   ExitStatus Worst = ExitStatus::Success;
   Diagnostics All;
   size_t Translated = 0;
-  for (size_t I = 0; I < Jobs.size(); ++I) {
-    Diagnostics Messages;
-    S.showProgress(I, Jobs.size(), Jobs[I].Input);
-    Status Done = translateTo(Jobs[I], Outputs[I], Messages);
-    S.showProgress(I, Jobs.size(), "");
-    Translated += bool(Done);
-    if (!Done) {
-      Worst = std::max(Worst, Done.failure().Status);
-      if (!Done.failure().Message.empty())
-        Messages.push_back({Severity::Error,
-                            {From.Database.empty() ? "" : Jobs[I].Input},
-                            Done.failure().Message});
-    }
+  CUDA2IR_TRY(Inputs.run(Jobs, Translate, [&](const CheckedFile &File) {
+    Translated += File.Status == ExitStatus::Success;
+    Worst = std::max(Worst, File.Status);
     if (S.Format == "text")
-      S.print(Messages);
-    All.insert(All.end(), Messages.begin(), Messages.end());
-  }
+      S.print(File.Messages);
+    else
+      All.insert(All.end(), File.Messages.begin(), File.Messages.end());
+  }));
   // Standard output may be carrying the translation.
   if (S.Format == "json")
     (Outputs.size() == 1 && Outputs[0].Path.empty() ? S.Errors : S.Out)
         << formatDiagnosticsJson(All);
   else if (!From.Database.empty())
     S.Errors << "translated " << Translated << " of " << Jobs.size() << '\n';
+  CUDA2IR_TRY(Inputs.writeTrace());
   return Worst;
 }
 
 Action defineTranslate(CLI::App &App, Session &S) {
-  auto Inputs = std::make_shared<JobSource>();
-  addInputOptions(App, *Inputs,
-                  "CUDA source, .ll, .bc, or - for standard input");
-  App.add_flag("--link-ir", Inputs->Link, "Join all inputs into one module");
+  auto Inputs = std::make_shared<Batch>(
+      App, S, "CUDA source, .ll, .bc, or - for standard input");
+  App.add_flag("--link-ir", Inputs->From.Link,
+               "Join all inputs into one module");
   static const std::map<std::string, OutputKind> Kinds = {
       {"llvm", OutputKind::Llvm},
       {"bc", OutputKind::Bitcode},

@@ -13,6 +13,7 @@
 #include "llvm/IRReader/IRReader.h"
 #include "llvm/Linker/Linker.h"
 #include "llvm/Support/SourceMgr.h"
+#include "llvm/Support/TimeProfiler.h"
 #include "llvm/Transforms/Utils/Local.h"
 
 using namespace llvm;
@@ -222,6 +223,7 @@ Status resolveMath(Module &M, const MathOptions &Math, const Target &For,
   if (none_of(M, mayBeMath))
     return success();
 
+  TimeTraceScope Timed("libdevice");
   SMDiagnostic Problem;
   std::unique_ptr<Module> Library =
       getLazyIRFileModule(For.Kit.Libdevice, Problem, M.getContext());

@@ -1,10 +1,12 @@
 #include "Backend/Ptxas.h"
 
+#include "Core/DeferredStop.h"
 #include "Core/Files.h"
 #include "Core/Process.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Object/ObjectFile.h"
+#include "llvm/Support/TimeProfiler.h"
 
 using namespace llvm;
 
@@ -71,6 +73,8 @@ Result<Assembly> assemble(const std::string &Ptx, const CompileOptions &Options,
   if (For.Kit.Ptxas.empty())
     return unavailable("the toolkit in '" + For.Kit.Root +
                        "' has no ptxas; see 'cuda2ir doctor'");
+  TimeTraceScope Timed("ptxas");
+  DeferredStop UntilFolderIsGone;
   CUDA2IR_TRY_VALUE(Folder, TemporaryFolder::create());
   CUDA2IR_TRY(writeFileAtomically(Folder.path() / "module.ptx", Ptx));
   // Relative names keep the folder's own name out of the cubin.

@@ -1,5 +1,6 @@
 #include "Driver/Doctor.h"
 
+#include "Frontend/Cache/Store.h"
 #include "Frontend/Frontend.h"
 #include "Gpu/Runner.h"
 

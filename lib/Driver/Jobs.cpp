@@ -6,6 +6,7 @@
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include <filesystem>
+#include <map>
 
 using namespace llvm;
 namespace fs = std::filesystem;
@@ -71,12 +72,24 @@ Result<std::vector<Job>> jobsFromDatabase(const JobSource &From,
                                           const CompileOptions &Options) {
   CUDA2IR_TRY_VALUE(Entries, readCompileDatabase(From.Database, Options));
   std::error_code Ignored;
-  auto IsWithin = [&](const DatabaseEntry &Entry, const std::string &Input) {
-    fs::path Below = fs::relative(Entry.File, Input, Ignored);
-    return !Below.empty() && *Below.begin() != "..";
+  auto Resolve = [&](const std::string &Path) {
+    return fs::weakly_canonical(fs::absolute(Path, Ignored), Ignored) / "";
   };
+  // Whether each file or folder that was asked for has an entry.
+  std::map<fs::path, bool> Asked;
   for (const std::string &Input : From.Inputs)
-    if (none_of(Entries, [&](auto &Entry) { return IsWithin(Entry, Input); }))
+    Asked[Resolve(Input)] = false;
+  if (!Asked.empty())
+    erase_if(Entries, [&](const DatabaseEntry &Entry) {
+      bool Wanted = false;
+      fs::path Above;
+      for (const fs::path &Part : Resolve(Entry.File))
+        if (auto Found = Asked.find((Above /= Part) / ""); Found != Asked.end())
+          Wanted = Found->second = true;
+      return !Wanted;
+    });
+  for (const std::string &Input : From.Inputs)
+    if (!Asked[Resolve(Input)])
       return inputError("the database in '" + From.Database +
                         "' has no CUDA entry for '" + Input + "'");
   if (Entries.empty())
@@ -84,13 +97,10 @@ Result<std::vector<Job>> jobsFromDatabase(const JobSource &From,
                        "' has no CUDA entry");
 
   std::vector<Job> All;
-  for (DatabaseEntry &Entry : Entries)
-    if (From.Inputs.empty() || any_of(From.Inputs, [&](auto &Input) {
-          return IsWithin(Entry, Input);
-        })) {
-      CUDA2IR_TRY_VALUE(Jobs, jobsOf(Entry));
-      append_range(All, Jobs);
-    }
+  for (DatabaseEntry &Entry : Entries) {
+    CUDA2IR_TRY_VALUE(Jobs, jobsOf(Entry));
+    append_range(All, Jobs);
+  }
   return All;
 }
 

@@ -6,6 +6,7 @@
 #include "Launch/Metadata.h"
 
 #include "llvm/Demangle/Demangle.h"
+#include "llvm/Support/TimeProfiler.h"
 
 using namespace llvm;
 namespace fs = std::filesystem;
@@ -20,8 +21,7 @@ Origin originOf(const ParsedUnit &Unit) {
 Result<Source> readInput(const std::string &Path,
                          const CompileOptions &Options) {
   if (Path == "-") {
-    // Several architectures read the same text.
-    static const Result<std::string> Text = readFile("/dev/stdin");
+    const Result<std::string> &Text = readStandardInput();
     CUDA2IR_TRY(Text);
     return Source{"<stdin>", *Text};
   }
@@ -74,6 +74,11 @@ void reportUnresolved(const ParsedUnit &Unit, const CompileOptions &Options,
 
 } // namespace
 
+const Result<std::string> &readStandardInput() {
+  static const Result<std::string> Text = readFile("/dev/stdin");
+  return Text;
+}
+
 void applyWarningFlags(Diagnostics &Messages, const CompileOptions &Options) {
   erase_if(Messages, [&](const Diagnostic &Message) {
     StringRef Name = Message.Rule;
@@ -97,6 +102,7 @@ Translation::~Translation() = default;
 Result<ParsedUnit> Translation::load(const std::string &Path, const Job &Work,
                                      const CompileOptions &With,
                                      Diagnostics &Messages) {
+  TimeTraceScope Timed("Load", Path);
   CUDA2IR_TRY_VALUE(Input, readInput(Path, With));
   ParsedUnit Unit;
   std::optional<Architecture> Recorded;
@@ -154,6 +160,7 @@ Status Translation::build(const Job &Work, Diagnostics &Messages) {
   bool Links = !Work.Linked.empty();
   CUDA2IR_TRY_VALUE(Unit, Links ? loadLinked(Work, Messages)
                                 : load(Work.Input, Work, Options, Messages));
+  TimeTraceScope Timed("Finish module");
   CUDA2IR_TRY(
       finishModule(*Unit.Module, originOf(Unit), Options, For, Messages));
   if (Unit.IsCuda || Links)
@@ -175,6 +182,7 @@ Result<Translation> Translation::create(const Job &Work,
 }
 
 Result<std::string> Translation::emit(OutputKind Kind, Diagnostics &Messages) {
+  TimeTraceScope Timed("Emit");
   return emitModule(*Module, Kind, Options, For, Messages);
 }
 

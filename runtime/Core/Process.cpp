@@ -1,5 +1,7 @@
 #include "Core/Process.h"
 
+#include "Core/DeferredStop.h"
+
 #include <cerrno>
 #include <cstring>
 #include <fcntl.h>
@@ -34,6 +36,7 @@ Result<ProcessOutput> runProgram(std::vector<std::string> Argv,
       posix_spawnp(&Child, Words[0], &Actions, nullptr, Words.data(), environ);
   posix_spawn_file_actions_destroy(&Actions);
   ::close(Pipe[1]);
+  DeferredStop::watch(Error ? 0 : Child);
 
   ProcessOutput Output;
   char Chunk[4096];
@@ -44,6 +47,7 @@ Result<ProcessOutput> runProgram(std::vector<std::string> Argv,
       break;
   }
   ::close(Pipe[0]);
+  DeferredStop::watch(0);
   if (Error)
     return CannotRun(Error);
 
