@@ -9,5 +9,6 @@ add_library(cuda2ir-backend STATIC
   Ptxas.cpp
   Read.cpp
   Specialize.cpp)
-target_link_libraries(cuda2ir-backend PUBLIC cuda2ir-options cuda2ir-passes)
+target_link_libraries(cuda2ir-backend PUBLIC cuda2ir-options cuda2ir-loop-passes
+  cuda2ir-tuning-passes)
 target_precompile_headers(cuda2ir-backend REUSE_FROM cuda2ir-passes)

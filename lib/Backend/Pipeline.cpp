@@ -1,6 +1,8 @@
 #include "Backend/Pipeline.h"
 
+#include "Passes/Loops/Loops.h"
 #include "Passes/Passes.h"
+#include "Passes/Tuning/Tuning.h"
 
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Passes/StandardInstrumentations.h"
@@ -21,11 +23,25 @@ static Status runOn(Module &M, TargetMachine *Machine,
   PassInstrumentationCallbacks Callbacks;
   OptNoneInstrumentation OptNone(/*DebugLogging=*/false);
   OptNone.registerCallbacks(Callbacks);
+  // NVPTX's costs let it cut the load of a `float4` into four, which then sink
+  // into different branches and cannot be joined again.
+  if (!StringRef(Pipeline).contains("vector-combine"))
+    Callbacks.registerShouldRunOptionalPassCallback(
+        [](StringRef Pass, const Any &) {
+          return Pass != "VectorCombinePass";
+        });
 
   PipelineTuningOptions Tuning;
   Tuning.SLPVectorization = Options.optLevel() > 1;
+  // A call keeps every array that it is given in memory. This is four times
+  // LLVM's limit, enough for a function that works on a tile of registers.
+  if (Options.optLevel() > 2)
+    Tuning.InlinerThreshold = 1000;
   PassBuilder Builder(Machine, Tuning, std::nullopt, &Callbacks);
   registerPasses(Builder);
+  loops::registerLoopPasses(Builder);
+  // After those, which want to see a loop before it is unrolled.
+  tuning::registerTuningPasses(Builder);
   for (const std::string &Path : Options.PassPlugins) {
     Expected<PassPlugin> Plugin = PassPlugin::Load(Path);
     if (!Plugin)

@@ -1,0 +1,40 @@
+// RUN: cuda2ir %s -arch=sm_90 | FileCheck %s
+// Threads start at 0 to 63, so each run has many numbers of iterations.
+// DEFINE: %{run} = cuda2ir validate %s -arch=sm_90 --device=cpu --grid 1 --block 64 \
+// DEFINE:   --arg 'out=[64]' --arg 'in=[256]:random'
+// RUN: %{run} --kernel below --kernel upTo --kernel wraps --arg start=0 --arg end=60 --arg step=3
+// RUN: %{run} --kernel below --arg start=-2147483648 --arg end=-2147483600 --arg step=20
+// RUN: %{run} --kernel below --kernel upTo --arg start=-2000000000 --arg end=1000000000 --arg step=600000000
+// RUN: %{run} --kernel wraps --arg start=0 --arg end=60 --arg step=-7
+
+#define KERNEL(name, Int, test, extra)                                                            \
+  extern "C" __global__ void name(float *out, const float *in, int start, int end, int step) {    \
+    float total = 1, before = 0;                                                                  \
+    for (Int i = start + threadIdx.x; i test Int(end); i += step) {                               \
+      float now = total;                                                                          \
+      total = before + in[i & 255];                                                               \
+      before = now;                                                                               \
+      extra;                                                                                      \
+    }                                                                                             \
+    out[threadIdx.x] = total;                                                                     \
+  }
+
+// CHECK-LABEL: @below(
+// CHECK-COUNT-5: load float
+// CHECK-NOT: load float
+KERNEL(below, int, <, )
+// CHECK-LABEL: @upTo(
+// CHECK-COUNT-5: load float
+// CHECK-NOT: load float
+KERNEL(upTo, int, <=, )
+// CHECK-LABEL: @wraps(
+// CHECK-COUNT-5: load float
+// CHECK-NOT: load float
+KERNEL(wraps, unsigned, <, )
+
+// CHECK-LABEL: @unequal(
+// CHECK-NOT: strided
+KERNEL(unequal, int, !=, )
+// CHECK-LABEL: @barrier(
+// CHECK-NOT: {{^}}strided
+KERNEL(barrier, int, <, __syncthreads())
