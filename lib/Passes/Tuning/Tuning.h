@@ -1,7 +1,7 @@
-// LLVM's limits for unrolling suit a CPU. On a GPU an array that stays in
-// memory costs far more than code does, and only unrolling puts several loads
-// in flight. These passes choose the counts, mostly as loop metadata for LLVM's
-// unroller.
+// Passes that bring ordinary code level with nvcc's. LLVM's limits for
+// unrolling suit a CPU: on a GPU an array that stays in memory costs far more
+// than code does, and only unrolling puts several loads in flight. The rest put
+// loops and addresses in the form that ptxas makes most of.
 
 #ifndef CUDA2IR_PASSES_TUNING_TUNING_H
 #define CUDA2IR_PASSES_TUNING_TUNING_H
@@ -31,7 +31,6 @@ bool unrollStridedLoops(llvm::Function &F,
                         llvm::FunctionAnalysisManager &Analyses);
 
 /// Gives the last branch of each loop the form that ptxas can unroll.
-/// unroller.
 bool shapeLatches(llvm::Function &F, llvm::FunctionAnalysisManager &Analyses);
 
 /// Tells the loads and stores of tensor-core fragments which memory they use.
