@@ -1,89 +1,51 @@
 #!/usr/bin/env python3
 """Time cuda2ir, nvcc and Clang from CUDA to PTX; docs/benchmarks.md has the method.
 
-With no FILE it measures the matrix add, and fails if that misses its target.
+With no FILE it measures the matrix add, with -p every target, and fails if one is missed.
 """
 
 import argparse
-import json
-import os
+import re
 import shlex
-import shutil
-import subprocess
 import sys
 import tempfile
-import time
-from dataclasses import dataclass, field
 from pathlib import Path
 from statistics import median
 
+from translation_project import Project, read_database
+from translation_runs import Compilers, Row, Samples, to_ptx
+from translation_scaling import measure_memory, measure_scaling
+
 ROOT = Path(__file__).resolve().parents[1]
-TARGET_SPEEDUP = 4.0
+TARGET_SPEEDUP = 8.0
 TARGET_MEGABYTES = 150.0
-WARM, EMPTY, NVCC, CLANG = "cuda2ir, warm cache", "cuda2ir, empty cache", "nvcc", "clang++"
+WARM, EMPTY = "cuda2ir, warm cache", "cuda2ir, empty cache"
+NVCC, CLANG, NVRTC = "nvcc", "clang++", "NVRTC, the kernel alone"
+PARTS = ["matrix", "project", "single", "scaling", "memory"]
 
 
-@dataclass
-class Samples:
-    cpu: list[float] = field(default_factory=list)
-    wall: list[float] = field(default_factory=list)
-    megabytes: list[float] = field(default_factory=list)
-    failure: str = ""
-
-    def add(self, command: list[str], cache: Path, output: Path) -> None:
-        output.unlink(missing_ok=True)
-        start = time.perf_counter()
-        with subprocess.Popen(
-            [*command, "-o", str(output)],
-            env={**os.environ, "CUDA2IR_CACHE_DIR": str(cache)},
-            stderr=subprocess.PIPE,
-        ) as process:
-            assert process.stderr
-            messages = process.stderr.read().decode(errors="replace")
-            # This counts the programs that the compiler waited for, as nvcc does for cicc.
-            _, status, usage = os.wait4(process.pid, 0)
-        self.wall.append(time.perf_counter() - start)
-        self.cpu.append(usage.ru_utime + usage.ru_stime)
-        self.megabytes.append(usage.ru_maxrss * 1024 / 1e6)
-        if status or not output.exists():
-            errors = [line for line in messages.splitlines() if "error" in line]
-            self.failure = errors[0] if errors else "no PTX"
+def commands_for(source: Path, tools: Compilers, args: argparse.Namespace) -> dict[str, list[str]]:
+    common = ["-std=c++17", *shlex.split(args.flags), str(source)]
+    ours = [*tools.cuda2ir, f"-arch={args.arch}", *common]
+    return {
+        WARM: ours,
+        EMPTY: ours,
+        NVCC: [*tools.nvcc, f"-arch={args.arch}", *common],
+        CLANG: [*tools.clang, f"--cuda-gpu-arch={args.arch}", *common],
+    }
 
 
-def compilers(args: argparse.Namespace) -> dict[str, list[str]]:
-    """The commands, all using the toolkit that cuda2ir finds."""
-    report = subprocess.run([args.cuda2ir, "doctor", "--format=json"], capture_output=True).stdout
-    found = {c["name"]: c["detail"] for c in json.loads(report)["components"] if c["found"]}
-    if "nvcc" not in found or not shutil.which(args.clang):
-        sys.exit(f"this needs nvcc and {args.clang}; see 'cuda2ir doctor' and --clang")
-    print(f"LLVM {found['LLVM']}, {found['CUDA Toolkit']}, {args.arch}, {args.runs} runs")
-    common = ["-std=c++17", *shlex.split(args.flags)]
-    to_ptx = [f"-arch={args.arch}", "-ptx", *common]
-    clang = [args.clang, "-x", "cuda", "--cuda-device-only", "-O3", "-S", *common]
-    clang += [f"--cuda-gpu-arch={args.arch}", f"--cuda-path={Path(found['nvcc']).parents[1]}"]
-    if "CCCL" in found:
-        clang += ["-isystem", found["CCCL"]]
-    ours = [args.cuda2ir, *to_ptx]
-    return {WARM: ours, EMPTY: ours, NVCC: [found["nvcc"], *to_ptx], CLANG: clang}
-
-
-def measure(source: Path, commands: dict[str, list[str]], runs: int) -> dict[str, Samples]:
+def measure(commands: dict[str, list[str]], runs: int) -> dict[str, Samples]:
     results = {name: Samples() for name in commands}
-    with tempfile.TemporaryDirectory() as scratch:
-        folder = Path(scratch)
+    with tempfile.TemporaryDirectory() as cache:
         # The compilers take turns, so that a busy spell falls on all of them.
         for turn in range(runs + 1):
             for name, command in commands.items():
-                shutil.rmtree(folder / "empty", ignore_errors=True)
-                cache = folder / ("warm" if name == WARM else "empty")
+                done = to_ptx(command, Path(cache) if name == WARM else None)
                 # The first turn only fills our cache and the operating system's.
-                samples = results[name] if turn else Samples()
-                samples.add([*command, str(source)], cache, folder / "out.ptx")
+                if turn:
+                    results[name].runs.append(done)
     return results
-
-
-def speedup(results: dict[str, Samples], name: str) -> float:
-    return median(results[NVCC].cpu) / median(results[name].cpu)
 
 
 def print_table(source: Path, results: dict[str, Samples]) -> None:
@@ -93,45 +55,93 @@ def print_table(source: Path, results: dict[str, Samples]) -> None:
         if s.failure:
             print(f"| {name} | failed: {s.failure} | | | |")
             continue
-        speed = "" if results[NVCC].failure else f"{speedup(results, name):.2f}"
+        speed = "" if results[NVCC].failure else f"{results[NVCC].cpu / s.cpu:.2f}"
+        times = [run.cpu for run in s.runs]
         print(
-            f"| {name} | {median(s.cpu):.3f} ({min(s.cpu):.3f} to {max(s.cpu):.3f}) "
-            f"| {median(s.wall):.3f} | {max(s.megabytes):.0f} | {speed} |"
+            f"| {name} | {s.cpu:.3f} ({min(times):.3f} to {max(times):.3f}) "
+            f"| {median(run.wall for run in s.runs):.3f} | {s.megabytes:.0f} | {speed} |"
         )
 
 
-def meets_target(results: dict[str, Samples]) -> bool:
-    met = (
-        not results[NVCC].failure
-        and speedup(results, WARM) >= TARGET_SPEEDUP
-        and max(results[WARM].megabytes) < TARGET_MEGABYTES
-    )
-    print(
-        f"\nTarget, {TARGET_SPEEDUP:.0f} times nvcc's speed in under {TARGET_MEGABYTES:.0f} MB "
-        f"with a warm cache: {'met' if met else 'MISSED'}"
-    )
-    return met
+def measure_matrix_add(tools: Compilers, args: argparse.Namespace, folder: Path) -> list[Row]:
+    source = ROOT / "samples" / "matrix_add.cu"
+    commands = commands_for(source, tools, args)
+    if nvrtc := tools.build_nvrtc(folder):
+        # NVRTC takes no host code.
+        kernel = folder / "kernel.cu"
+        kernel.write_text("".join(re.findall(r"(?ms)^__global__.*?^}\n", source.read_text())))
+        commands[NVRTC] = [str(nvrtc), args.arch.replace("sm_", "compute_"), str(kernel)]
+    results = measure(commands, args.runs)
+    print_table(source, results)
+
+    work, warm = "The matrix add, warm cache", results[WARM]
+
+    def against(name: str, short: str, target: float) -> Row:
+        if name not in results:
+            return Row(work, f"the toolkit has no {short}", f"{target:g}", None)
+        failure, speed = warm.failure or results[name].failure, results[name].cpu / warm.cpu
+        measured = failure or f"{speed:.2f} times {short}'s speed"
+        return Row(work, measured, f"{target:g}", not failure and speed >= target)
+
+    small = warm.megabytes < TARGET_MEGABYTES
+    return [
+        against(NVCC, "nvcc", TARGET_SPEEDUP),
+        against(NVRTC, "NVRTC", 1),
+        Row(work, f"{warm.megabytes:.0f} MB", f"under {TARGET_MEGABYTES:g}", small),
+    ]
 
 
-def main() -> int:
+def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("files", type=Path, nargs="*", metavar="FILE")
-    parser.add_argument("--runs", type=int, default=9)
+    parser.add_argument("-p", dest="database", type=Path, help="a compile_commands.json for nvcc")
+    parser.add_argument("--only", action="append", choices=PARTS, help="may be repeated")
+    parser.add_argument("--every", type=int, default=1, metavar="N", help="take each N-th entry")
+    parser.add_argument("--jobs", type=int, default=1, metavar="N", help="entries at once")
+    parser.add_argument("--runs", type=int, default=9, help="for the matrix add and each FILE")
     parser.add_argument("--arch", default="sm_90")
     parser.add_argument("--flags", default="", help="for all compilers, as in --flags='-Iinc -DX'")
     parser.add_argument("--cuda2ir", default=str(ROOT / "build" / "bin" / "cuda2ir"))
     parser.add_argument("--clang", default="clang++-22")
     args = parser.parse_args()
-    if args.runs < 1:
-        parser.error("--runs must be 1 or more")
-    commands = compilers(args)
+    if min(args.runs, args.every, args.jobs) < 1:
+        parser.error("--runs, --every and --jobs must be 1 or more")
+    args.only = set(args.only or (PARTS if args.database else [] if args.files else ["matrix"]))
+    if args.only & {"project", "single"} and not args.database:
+        parser.error("--only project and --only single need -p")
+    return args
+
+
+def main() -> int:
+    args = parse_arguments()
+    tools = Compilers(args.cuda2ir, args.clang)
+    print(f"{tools.versions}, {args.arch}, {args.runs} runs")
     passed = True
-    for source in args.files or [ROOT / "samples" / "matrix_add.cu"]:
-        results = measure(source, commands, args.runs)
+    for source in args.files:
+        results = measure(commands_for(source, tools, args), args.runs)
         print_table(source, results)
-        if results[WARM].failure or (not args.files and not meets_target(results)):
-            passed = False
-    return 0 if passed else 1
+        passed = passed and not results[WARM].failure
+
+    rows: list[Row] = []
+    flags = [f"-arch={args.arch}", "-std=c++17"]
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        if "matrix" in args.only:
+            rows += measure_matrix_add(tools, args, folder)
+        if args.only & {"project", "single"}:
+            entries = read_database(args.database, args.every, folder / "tree")
+            project = Project(tools, entries, args.jobs, folder / "shared")
+            rows += project.measure(alone="single" in args.only)
+        if "scaling" in args.only:
+            rows += measure_scaling(tools, flags, folder)
+        if "memory" in args.only:
+            rows.append(measure_memory(tools, flags, folder))
+    if rows:
+        print("\n| Work | Measured | Target | |\n|---|---|---|---|")
+    for row in rows:
+        verdict = {True: "met", False: "MISSED", None: "not measured"}[row.met]
+        print(f"| {row.work} | {row.measured} | {row.target} | {verdict} |")
+    return 0 if passed and all(row.met is not False for row in rows) else 1
 
 
 if __name__ == "__main__":
