@@ -113,10 +113,15 @@ CallLowering composed(StringRef Name, const MathOptions &Math) {
   };
 }
 
+/// Reading libdevice takes milliseconds, so the driver's functions are ruled
+/// out by name.
 bool mayBeMath(const Function &F) {
+  StringRef Name = F.getName();
   return F.isDeclaration() && !F.isIntrinsic() && !F.use_empty() &&
-         !F.hasFnAttribute(UserExternalAttribute) &&
-         !F.getName().starts_with("_Z");
+         !F.hasFnAttribute(UserExternalAttribute) && !Name.starts_with("_Z") &&
+         !Name.starts_with("cuda") &&
+         !is_contained<StringRef>({"vprintf", "malloc", "free", "__assertfail"},
+                                  Name);
 }
 
 void redirect(Function &F, const Module &Library, const MathOptions &Math) {
