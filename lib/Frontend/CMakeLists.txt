@@ -5,6 +5,13 @@ add_custom_command(OUTPUT PreludeFiles.cpp
   DEPENDS ${prelude} ${PROJECT_SOURCE_DIR}/cmake/EmbedPrelude.cmake VERBATIM)
 
 add_library(cuda2ir-frontend STATIC
+  Cache/Chain.cpp
+  Cache/HeaderCache.cpp
+  Cache/Layer.cpp
+  Cache/Preamble.cpp
+  Cache/Precompile.cpp
+  Cache/Store.cpp
+  Definitions.cpp
   DeviceCode.cpp
   Dialect/Dialect.cpp
   Dialect/ExecutionSpaces.cpp
@@ -16,7 +23,7 @@ add_library(cuda2ir-frontend STATIC
   Dialect/Repairs.cpp
   Dialect/Symbols.cpp
   Frontend.cpp
-  HeaderCache.cpp
+  HostOnly.cpp
   Invocation.cpp
   Launches/ArchDependence.cpp
   Launches/HostExpressions.cpp
@@ -31,6 +38,7 @@ add_library(cuda2ir-frontend STATIC
   ${CMAKE_CURRENT_BINARY_DIR}/PreludeFiles.cpp)
 target_link_libraries(cuda2ir-frontend PUBLIC cuda2ir-options cuda2ir-launch)
 target_precompile_headers(cuda2ir-frontend PRIVATE ClangHeaders.h)
+set_source_files_properties(Cache/Store.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
 target_compile_definitions(cuda2ir-frontend PRIVATE
   CUDA2IR_LLVM_BIN="${LLVM_TOOLS_BINARY_DIR}"
   CUDA2IR_CLANG_RESOURCES="${LLVM_LIBRARY_DIR}/clang/${LLVM_VERSION_MAJOR}")

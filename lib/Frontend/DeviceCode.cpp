@@ -1,5 +1,6 @@
 #include "Frontend/DeviceCode.h"
 
+#include "Frontend/Definitions.h"
 #include "Frontend/Dialect/Dialect.h"
 #include "Frontend/Invocation.h"
 #include "Frontend/Launches/LaunchReader.h"
@@ -13,6 +14,7 @@
 #include "clang/Frontend/CompilerInstance.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
+#include "llvm/Support/TimeProfiler.h"
 #include "llvm/Transforms/Utils/ModuleUtils.h"
 
 using namespace clang;
@@ -20,40 +22,28 @@ using namespace clang;
 namespace cuda2ir {
 namespace {
 
-class DeviceCodeConsumer : public ASTConsumer {
+class DeviceCodeConsumer : public DefinitionCollector {
 public:
   DeviceCodeConsumer(CompilerInstance &CI, const CompileOptions &Options,
+                     const Chain &Headers, ArchDependence &Arch,
                      const SourceEdits &Edits, llvm::LLVMContext &Context,
                      ParsedUnit &Unit)
-      : CI(CI), Options(Options), Edits(Edits), Context(Context), Unit(Unit),
-        CodeGenOpts(CI.getCodeGenOpts()),
-        Arch(ArchDependence::attach(CI.getPreprocessor())) {}
-
-  bool HandleTopLevelDecl(DeclGroupRef Group) override {
-    for (Decl *D : Group)
-      collect(D);
-    return true;
-  }
-  void HandleInlineFunctionDefinition(FunctionDecl *D) override { collect(D); }
-  void HandleCXXStaticMemberVarInstantiation(VarDecl *D) override {
-    collect(D);
-  }
-  void HandleTagDeclDefinition(TagDecl *Tag) override {
-    if (!Tag->isDependentContext())
-      for (Decl *Member : Tag->noload_decls())
-        if (isa<VarDecl>(Member))
-          collect(Member);
-  }
+      : CI(CI), Options(Options), Headers(Headers), Edits(Edits),
+        Context(Context), Unit(Unit), CodeGenOpts(CI.getCodeGenOpts()),
+        Arch(Arch) {}
 
   void HandleTranslationUnit(ASTContext &AST) override {
     if (CI.getDiagnostics().hasErrorOccurred())
       return;
+    llvm::TimeTraceScope Scope("Device code");
+    addPrecompiledDefinitions();
     if (Options.WarnDialect || Options.Language == Dialect::Clang)
       auditExecutionSpaces(AST, Definitions.getArrayRef());
     Launches = readLaunches(Definitions.getArrayRef().vec(), Arch, Edits);
     std::vector<DeclaratorDecl *> Roots = roots();
     Reached = reachDeviceCode(CI.getSema(), Roots, Options);
-    if (CI.getDiagnostics().hasErrorOccurred())
+    if (CI.getDiagnostics().hasErrorOccurred() ||
+        Headers.reachesDoubtful(CI, Reached))
       return;
     generate(AST, Roots);
     if (Generator->GetModule() && !CI.getDiagnostics().hasErrorOccurred())
@@ -63,20 +53,17 @@ public:
   }
 
 private:
-  /// Declarations of a precompiled header arrive when they are first needed,
-  /// which may be while CodeGen runs.
-  void collect(Decl *D) {
-    if (isa<NamespaceDecl, LinkageSpecDecl, ExportDecl>(D)) {
-      if (!D->isFromASTFile())
-        for (Decl *Inner : cast<DeclContext>(D)->noload_decls())
-          collect(Inner);
-      return;
-    }
-    if (!isa<FunctionDecl, VarDecl>(D) || D->isTemplated() ||
-        D->isInvalidDecl())
-      return;
-    if (Definitions.insert(cast<DeclaratorDecl>(D)) && Generator)
-      offer(cast<DeclaratorDecl>(D));
+  void onDefinition(DeclaratorDecl *D) override {
+    if (Generator)
+      offer(D);
+  }
+
+  /// The order that a parse of everything would give.
+  void addPrecompiledDefinitions() {
+    llvm::SetVector<DeclaratorDecl *> Ordered(llvm::from_range,
+                                              Headers.definitions(CI));
+    Ordered.insert_range(Definitions);
+    Definitions = std::move(Ordered);
   }
 
   bool isDiscardable(const FunctionDecl *F) const {
@@ -122,8 +109,7 @@ private:
     llvm::sort(Roots, [&](const Decl *A, const Decl *B) {
       return A->getLocation() == B->getLocation()
                  ? Arrival[A] < Arrival[B]
-                 : SM.isBeforeInTranslationUnit(A->getLocation(),
-                                                B->getLocation());
+                 : Headers.isBefore(CI, A->getLocation(), B->getLocation());
     });
     return Roots;
   }
@@ -271,6 +257,7 @@ private:
 
   CompilerInstance &CI;
   const CompileOptions &Options;
+  const Chain &Headers;
   const SourceEdits &Edits;
   llvm::LLVMContext &Context;
   ParsedUnit &Unit;
@@ -279,7 +266,6 @@ private:
   ArchDependence &Arch;
   LaunchMap Launches;
   std::unique_ptr<CodeGenerator> Generator;
-  llvm::SetVector<DeclaratorDecl *> Definitions;
   std::vector<llvm::WeakTrackingVH> RootValues;
   ReachedCode Reached;
   KernelAttributes Attributes;
@@ -290,10 +276,11 @@ private:
 
 std::unique_ptr<ASTConsumer>
 createDeviceCodeConsumer(CompilerInstance &CI, const CompileOptions &Options,
+                         const Chain &Headers, ArchDependence &Arch,
                          const SourceEdits &Edits, llvm::LLVMContext &Context,
                          ParsedUnit &Unit) {
-  return std::make_unique<DeviceCodeConsumer>(CI, Options, Edits, Context,
-                                              Unit);
+  return std::make_unique<DeviceCodeConsumer>(CI, Options, Headers, Arch, Edits,
+                                              Context, Unit);
 }
 
 } // namespace cuda2ir

@@ -5,6 +5,7 @@
 #ifndef CUDA2IR_FRONTEND_DEVICECODE_H
 #define CUDA2IR_FRONTEND_DEVICECODE_H
 
+#include "Frontend/Cache/Chain.h"
 #include "Frontend/Frontend.h"
 #include "Frontend/SourceEdits.h"
 
@@ -15,10 +16,13 @@ class CompilerInstance;
 
 namespace cuda2ir {
 
-/// Fills Unit at the end of the file, unless there were errors.
-std::unique_ptr<clang::ASTConsumer> createDeviceCodeConsumer(
-    clang::CompilerInstance &CI, const CompileOptions &Options,
-    const SourceEdits &Edits, llvm::LLVMContext &Context, ParsedUnit &Unit);
+/// Fills Unit at the end of the file, unless there were errors, or the
+/// precompiled headers may have hidden one.
+std::unique_ptr<clang::ASTConsumer>
+createDeviceCodeConsumer(clang::CompilerInstance &CI,
+                         const CompileOptions &Options, const Chain &Headers,
+                         ArchDependence &Arch, const SourceEdits &Edits,
+                         llvm::LLVMContext &Context, ParsedUnit &Unit);
 
 } // namespace cuda2ir
 

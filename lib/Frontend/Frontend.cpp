@@ -1,15 +1,17 @@
 #include "Frontend/Frontend.h"
 
+#include "Frontend/Cache/HeaderCache.h"
+#include "Frontend/Definitions.h"
 #include "Frontend/DeviceCode.h"
-#include "Frontend/HeaderCache.h"
+#include "Frontend/HostOnly.h"
 #include "Frontend/Invocation.h"
 #include "Frontend/MessageCollector.h"
 
 #include "clang/Frontend/CompilerInstance.h"
 #include "clang/Frontend/FrontendAction.h"
 #include "clang/Frontend/MultiplexConsumer.h"
-#include "clang/Frontend/Utils.h"
 #include "clang/Lex/PreprocessorOptions.h"
+#include "llvm/Support/TimeProfiler.h"
 
 using namespace clang;
 
@@ -22,61 +24,95 @@ constexpr unsigned MaxErrors = 20;
 
 class TranslateAction : public ASTFrontendAction {
 public:
-  TranslateAction(const CompileOptions &Options, Repairs &Fixes,
-                  llvm::LLVMContext &Context, ParsedUnit &Unit)
-      : Options(Options), Fixes(Fixes), Context(Context), Unit(Unit) {}
+  TranslateAction(const CompileOptions &Options, const Chain &Headers,
+                  Repairs &Fixes, llvm::LLVMContext &Context, ParsedUnit &Unit)
+      : Options(Options), Headers(Headers), Fixes(Fixes), Context(Context),
+        Unit(Unit) {}
 
+private:
   std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &CI,
                                                  StringRef) override {
+    Arch = &ArchDependence::attach(CI.getPreprocessor());
     std::vector<std::unique_ptr<ASTConsumer>> Consumers;
     Consumers.push_back(createDialectConsumer(CI, Fixes));
-    Consumers.push_back(
-        createDeviceCodeConsumer(CI, Options, Fixes.Edits, Context, Unit));
+    Consumers.push_back(createHostOnlyConsumer(CI));
+    Consumers.push_back(createDeviceCodeConsumer(CI, Options, Headers, *Arch,
+                                                 Fixes.Edits, Context, Unit));
     return std::make_unique<MultiplexConsumer>(std::move(Consumers));
   }
 
-private:
+  void ExecuteAction() override {
+    Headers.restore(getCompilerInstance(), *Arch);
+    ASTFrontendAction::ExecuteAction();
+  }
+
   const CompileOptions &Options;
+  const Chain &Headers;
   Repairs &Fixes;
   llvm::LLVMContext &Context;
   ParsedUnit &Unit;
+  ArchDependence *Arch = nullptr;
 };
 
-class HeaderCollector : public DependencyCollector {
-public:
-  explicit HeaderCollector(bool SystemHeaders) : SystemHeaders(SystemHeaders) {}
-
-  bool needSystemDependencies() override { return SystemHeaders; }
-  bool sawDependency(StringRef Path, bool FromModule, bool IsSystem,
-                     bool IsModuleFile, bool IsMissing) override {
-    return !Path.starts_with(PreludeFolder) && !IsModuleFile && !IsMissing &&
-           Path != "<stdin>" &&
-           DependencyCollector::sawDependency(Path, FromModule, IsSystem, false,
-                                              false);
-  }
-
-private:
-  bool SystemHeaders;
+struct Attempt {
+  ParsedUnit Unit;
+  Diagnostics Messages;
 };
 
-void includePrelude(PreprocessorOptions &Preprocessor,
-                    llvm::vfs::OverlayFileSystem &Files,
-                    const std::optional<PrecompiledPrelude> &Prelude) {
-  if (!Prelude) {
-    Preprocessor.Includes.insert(Preprocessor.Includes.begin(),
-                                 PreludePath.str());
-    return;
+/// Parses, and repairs and parses again for as long as that helps.
+Attempt parse(CompilerInvocation Invocation, const Source &Input,
+              const Chain &Headers, const CompileOptions &Options,
+              llvm::LLVMContext &Context) {
+  auto Files = createFileSystem(Options);
+  addSource(Invocation, Input.Path, Options);
+  Headers.attach(Invocation, *Files);
+  Repairs Fixes;
+  for (unsigned Parses = 1;; ++Parses) {
+    llvm::TimeTraceScope Scope("Parse", Input.Path);
+    CompilerInstance CI(std::make_shared<CompilerInvocation>(Invocation));
+    std::map<std::string, std::string> Texts = Fixes.Edits.commit();
+    Texts.try_emplace(Input.Path, Input.Text);
+    // A precompiled header cannot be repaired.
+    if (Headers.Layers.size() > 1 && llvm::any_of(llvm::make_first_range(Texts),
+                                                  [&](const std::string &Name) {
+                                                    return Headers.holds(Name);
+                                                  }))
+      return {};
+    for (const auto &[Name, Text] : Texts)
+      CI.getPreprocessorOpts().addRemappedFile(
+          Name, llvm::MemoryBuffer::getMemBufferCopy(Text, Name).release());
+    MessageCollector Collector(CI, Fixes);
+    CI.setVirtualFileSystem(Files);
+    CI.createDiagnostics(&Collector, false);
+    auto Read =
+        std::make_shared<HeaderCollector>(Options.Dependencies.SystemHeaders);
+    if (Options.Dependencies.Wanted)
+      CI.addDependencyCollector(Read);
+
+    Attempt Made;
+    TranslateAction Action(Options, Headers, Fixes, Context, Made.Unit);
+    if (!CI.ExecuteAction(Action) && Parses < MaxParses && Fixes.advance())
+      continue;
+    for (Diagnostic Repaired :
+         Made.Unit.Module ? Fixes.Repaired : Diagnostics()) {
+      Repaired.Level = Severity::Warning;
+      Repaired.Rule = LeniencyRule;
+      Made.Messages.push_back(std::move(Repaired));
+    }
+    std::set<std::string> Paths(Read->getDependencies().begin(),
+                                Read->getDependencies().end());
+    for (const Layer &Each : Headers.Layers) {
+      llvm::append_range(Made.Messages, Each.Messages);
+      if (Options.Dependencies.Wanted)
+        for (const std::string &Path : Options.Dependencies.SystemHeaders
+                                           ? Each.AllHeaders
+                                           : Each.UserHeaders)
+          Paths.insert(Path);
+    }
+    llvm::append_range(Made.Messages, Collector.Messages);
+    Made.Unit.Headers.assign(Paths.begin(), Paths.end());
+    return Made;
   }
-  // They are in it already, and the headers may since have redefined them.
-  Preprocessor.Macros.clear();
-  Preprocessor.ImplicitPCHInclude = PreludePath.str() + ".pch";
-  Preprocessor.DisablePCHOrModuleValidation =
-      DisableValidationForModuleKind::PCH;
-  auto Memory = llvm::makeIntrusiveRefCnt<llvm::vfs::InMemoryFileSystem>();
-  Memory->addFile(Preprocessor.ImplicitPCHInclude, 0,
-                  llvm::MemoryBuffer::getMemBuffer(
-                      Prelude->Bytes, "", /*RequiresNullTerminator=*/false));
-  Files.pushOverlay(Memory);
 }
 
 /// Leniency is silent, a warning or an error, as the options ask.
@@ -106,49 +142,24 @@ Result<ParsedUnit> parseCuda(const Source &Input, const CompileOptions &Options,
                              const Target &For, llvm::LLVMContext &Context,
                              Diagnostics &Messages) {
   CUDA2IR_TRY_VALUE(Invocation, createPreludeInvocation(Options, For));
-  std::optional<PrecompiledPrelude> Prelude =
-      precompiledPrelude(*Invocation, Options);
-  auto Files = createFileSystem(Options);
-  addSource(*Invocation, Input.Path, Options);
-  includePrelude(Invocation->getPreprocessorOpts(), *Files, Prelude);
-
-  Repairs Fixes;
-  for (unsigned Parses = 1;; ++Parses) {
-    CompilerInstance CI(std::make_shared<CompilerInvocation>(*Invocation));
-    std::map<std::string, std::string> Texts = Fixes.Edits.commit();
-    Texts.try_emplace(Input.Path, Input.Text);
-    for (const auto &[Name, Text] : Texts)
-      CI.getPreprocessorOpts().addRemappedFile(
-          Name, llvm::MemoryBuffer::getMemBufferCopy(Text, Name).release());
-    MessageCollector Collector(CI, Fixes);
-    CI.setVirtualFileSystem(Files);
-    CI.createDiagnostics(&Collector, false);
-
-    auto Headers =
-        std::make_shared<HeaderCollector>(Options.Dependencies.SystemHeaders);
-    if (Options.Dependencies.Wanted)
-      CI.addDependencyCollector(Headers);
-
-    ParsedUnit Unit;
-    TranslateAction Action(Options, Fixes, Context, Unit);
-    if (!CI.ExecuteAction(Action) && Parses < MaxParses && Fixes.advance())
-      continue;
-    for (Diagnostic Repaired : Fixes.Repaired) {
-      Repaired.Level = Severity::Warning;
-      Repaired.Rule = LeniencyRule;
-      if (Unit.Module)
-        report({Repaired}, Options, Messages);
-    }
-    report(std::move(Collector.Messages), Options, Messages);
-    if (hasErrors(Messages))
-      return inputError("");
-    if (!Unit.Module)
-      return internalError("Clang made no module and gave no reason");
-    Unit.IsCuda = true;
-    Unit.Headers = Headers->getDependencies();
-    llvm::sort(Unit.Headers);
-    return Unit;
+  auto [Headers, Rest] = loadHeaders(*Invocation, Input, Options);
+  Attempt Made =
+      parse(*Invocation, {Input.Path, Rest}, Headers, Options, Context);
+  // Only a parse of the file as it is written can be relied on to say what is
+  // wrong with it, or to repair its headers.
+  if (Headers.Layers.size() > 1 &&
+      (!Made.Unit.Module || mentionsLayerSource(Made.Messages))) {
+    Headers.Layers.resize(1);
+    Made = {};
+    Made = parse(*Invocation, Input, Headers, Options, Context);
   }
+  report(std::move(Made.Messages), Options, Messages);
+  if (hasErrors(Messages))
+    return inputError("");
+  if (!Made.Unit.Module)
+    return internalError("Clang made no module and gave no reason");
+  Made.Unit.IsCuda = true;
+  return std::move(Made.Unit);
 }
 
 } // namespace cuda2ir

@@ -40,9 +40,6 @@ struct HostHeaders {
 };
 HostHeaders findHostHeaders(const CompileOptions &Options);
 
-/// Where precompiled headers are kept, or empty if there is no such place.
-std::string cacheFolder();
-
 /// Where positions in our own CUDA headers say that they are.
 std::string preludeFolder();
 

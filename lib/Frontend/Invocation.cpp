@@ -177,8 +177,8 @@ createPreludeInvocation(const CompileOptions &Options, const Target &For) {
     Args.insert(Args.end(), {"-isystem", For.Kit.Cccl});
   if (Options.Relocatable)
     Args.push_back("-fgpu-rdc");
-  for (const Words &More : {nvccMacros(Options, For), Options.Macros,
-                            Options.HostFlags, Options.ClangFlags})
+  for (const Words &More :
+       {nvccMacros(Options, For), Options.HostFlags, Options.ClangFlags})
     llvm::append_range(Args, More);
 
   CUDA2IR_TRY_VALUE(Invocation, runDriver(std::move(Args), Options));
@@ -196,6 +196,23 @@ createPreludeInvocation(const CompileOptions &Options, const Target &For) {
   return Invocation;
 }
 
+void addMacros(CompilerInvocation &Invocation, ArrayRef<std::string> Macros) {
+  for (StringRef Macro : Macros)
+    Invocation.getPreprocessorOpts().Macros.emplace_back(
+        Macro.drop_front(2), Macro.starts_with("-U"));
+}
+
+void addIncludeFolders(CompilerInvocation &Invocation,
+                       const CompileOptions &Options) {
+  std::vector<HeaderSearchOptions::Entry> Folders;
+  for (const std::string &Folder : Options.IncludeDirs)
+    Folders.emplace_back(Folder, frontend::Angled, false, true);
+  for (const std::string &Folder : Options.SystemIncludeDirs)
+    Folders.emplace_back(Folder, frontend::System, false, true);
+  auto &Entries = Invocation.getHeaderSearchOpts().UserEntries;
+  Entries.insert(Entries.begin(), Folders.begin(), Folders.end());
+}
+
 void addSource(CompilerInvocation &Invocation, StringRef Path,
                const CompileOptions &Options) {
   auto &Inputs = Invocation.getFrontendOpts().Inputs;
@@ -209,13 +226,7 @@ void addSource(CompilerInvocation &Invocation, StringRef Path,
       Invocation.getCodeGenOpts().DebugPrefixMap.emplace_back(Map.From, Map.To);
   }
 
-  std::vector<HeaderSearchOptions::Entry> Folders;
-  for (const std::string &Folder : Options.IncludeDirs)
-    Folders.emplace_back(Folder, frontend::Angled, false, true);
-  for (const std::string &Folder : Options.SystemIncludeDirs)
-    Folders.emplace_back(Folder, frontend::System, false, true);
-  auto &Entries = Invocation.getHeaderSearchOpts().UserEntries;
-  Entries.insert(Entries.begin(), Folders.begin(), Folders.end());
+  addIncludeFolders(Invocation, Options);
   llvm::append_range(Invocation.getPreprocessorOpts().Includes,
                      Options.PreIncludes);
 }

@@ -31,9 +31,15 @@ llvm::IntrusiveRefCntPtr<llvm::vfs::OverlayFileSystem>
 createFileSystem(const CompileOptions &Options);
 
 /// An invocation that parses the prelude. It holds everything that the
-/// prelude's meaning depends on, and nothing of one particular source file.
+/// prelude's meaning depends on but the user's macros and include folders.
 Result<std::shared_ptr<clang::CompilerInvocation>>
 createPreludeInvocation(const CompileOptions &Options, const Target &For);
+
+/// Each is `-DNAME=VALUE` or `-UNAME`.
+void addMacros(clang::CompilerInvocation &Invocation,
+               llvm::ArrayRef<std::string> Macros);
+void addIncludeFolders(clang::CompilerInvocation &Invocation,
+                       const CompileOptions &Options);
 
 /// Points such an invocation at a source file and its include folders.
 void addSource(clang::CompilerInvocation &Invocation, llvm::StringRef Path,

@@ -3,7 +3,7 @@
 // DEFINE: %{run} = env CUDA2IR_CACHE_DIR=%t/cache cuda2ir -arch=sm_90 %s %{flags}
 // DEFINE: %{check} = rm -rf %t && mkdir %t && \
 // DEFINE:   %{run} --no-cache -o %t/off.ll && not test -e %t/cache && \
-// DEFINE:   %{run} -o %t/cold.ll && ls %t/cache | count 1 && \
+// DEFINE:   %{run} -o %t/cold.ll && ls %t/cache | count 2 && \
 // DEFINE:   %{run} -o %t/warm.ll && diff %t/off.ll %t/cold.ll && diff %t/off.ll %t/warm.ll
 
 // RUN: %{check}

@@ -29,6 +29,33 @@ ArchDependence &ArchDependence::attach(Preprocessor &PP) {
   return Kept;
 }
 
+ArchDependence::Saved ArchDependence::save() const {
+  Saved State;
+  for (StringRef Name : Macros.keys())
+    State.Macros.push_back(Name.str());
+  for (const auto &[File, Ranges] : Marked)
+    if (SM.isLocalFileID(File))
+      for (auto [From, To] : Ranges)
+        State.Marked.emplace_back(
+            SM.getComposedLoc(File, From).getRawEncoding(), To - From);
+  for (const auto &[Name, Places] : SkippedNames)
+    for (Loc At : Places)
+      if (SM.isLocalSourceLocation(At))
+        State.SkippedNames.emplace_back(Name, At.getRawEncoding());
+  return State;
+}
+
+void ArchDependence::restore(const Saved &State,
+                             llvm::function_ref<Loc(uint32_t)> Translate) {
+  Macros.insert_range(State.Macros);
+  for (auto [Begin, Length] : State.Marked) {
+    auto [File, From] = SM.getDecomposedLoc(Translate(Begin));
+    Marked[File].emplace_back(From, From + Length);
+  }
+  for (const auto &[Name, At] : State.SkippedNames)
+    SkippedNames[Name].push_back(Translate(At));
+}
+
 bool ArchDependence::isDependent(StringRef Macro) const {
   return (Macro.starts_with("__CUDA_ARCH_") && Macro != "__CUDA_ARCH_LIST__") ||
          Macro.starts_with("__CUDA_HAS_ARCH_") || Macro.starts_with("NV_IF_") ||

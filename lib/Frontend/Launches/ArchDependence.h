@@ -24,6 +24,16 @@ public:
   static ArchDependence &attach(clang::Preprocessor &PP);
   explicit ArchDependence(clang::Preprocessor &PP);
 
+  /// What this parse itself has found, for a precompiled header to keep.
+  struct Saved {
+    std::vector<std::string> Macros;
+    std::vector<std::pair<uint32_t, uint32_t>> Marked;
+    std::vector<std::pair<std::string, uint32_t>> SkippedNames;
+  };
+  Saved save() const;
+  void restore(const Saved &State,
+               llvm::function_ref<clang::SourceLocation(uint32_t)> Translate);
+
   /// Whether the host may see other text somewhere in Range.
   bool touches(clang::SourceRange Range) const;
   /// The same, through every declaration and type that the node names.

@@ -1,0 +1,132 @@
+#include "Frontend/Cache/Chain.h"
+
+#include "Frontend/Invocation.h"
+
+#include "clang/Lex/PreprocessorOptions.h"
+#include "clang/Serialization/ASTReader.h"
+#include "llvm/Support/Path.h"
+
+using namespace clang;
+
+namespace cuda2ir {
+
+static std::string pathOf(size_t Index) {
+  return (PreludeFolder + "/" + Twine(Index) + ".pch").str();
+}
+
+static serialization::ModuleFile &loaded(CompilerInstance &CI, size_t Index) {
+  return *CI.getASTReader()->getModuleManager().lookupByFileName(pathOf(Index));
+}
+
+static SourceLocation translate(CompilerInstance &CI, size_t Index,
+                                uint32_t Raw) {
+  return CI.getASTReader()->TranslateSourceLocation(
+      loaded(CI, Index), SourceLocation::getFromRawEncoding(Raw));
+}
+
+void Chain::attach(CompilerInvocation &Invocation,
+                   llvm::vfs::OverlayFileSystem &Files) const {
+  PreprocessorOptions &Preprocessor = Invocation.getPreprocessorOpts();
+  if (Layers.empty()) {
+    addMacros(Invocation, LateMacros);
+    Preprocessor.Includes.insert(Preprocessor.Includes.begin(),
+                                 PreludePath.str());
+    return;
+  }
+  // What a layer holds must not be done again: headers may since have undone
+  // it.
+  Preprocessor.Macros.clear();
+  if (Layers.size() == 1)
+    addMacros(Invocation, LateMacros);
+  else
+    Preprocessor.Includes.clear();
+  Preprocessor.ImplicitPCHInclude = pathOf(Layers.size() - 1);
+  Preprocessor.DisablePCHOrModuleValidation =
+      DisableValidationForModuleKind::PCH;
+  auto Memory = llvm::makeIntrusiveRefCnt<llvm::vfs::InMemoryFileSystem>();
+  for (auto [Index, Each] : llvm::enumerate(Layers))
+    Memory->addFile(pathOf(Index), 0,
+                    llvm::MemoryBuffer::getMemBuffer(
+                        Each.Pch, "", /*RequiresNullTerminator=*/false));
+  Files.pushOverlay(Memory);
+}
+
+bool Chain::holds(StringRef Header) const {
+  // By its name alone, since a path has many spellings.
+  StringRef Name = llvm::sys::path::filename(Header);
+  return Name.starts_with(LayerSourceName) ||
+         llvm::any_of(Layers, [&](const Layer &Each) {
+           return llvm::any_of(Each.AllHeaders, [&](StringRef Path) {
+             return llvm::sys::path::filename(Path) == Name;
+           });
+         });
+}
+
+void Chain::restore(CompilerInstance &CI, ArchDependence &Arch) const {
+  SourceManager &SM = CI.getSourceManager();
+  for (size_t Index = 0; Index < Layers.size(); ++Index) {
+    Arch.restore(Layers[Index].Arch,
+                 [&](uint32_t Raw) { return translate(CI, Index, Raw); });
+    for (const auto &[Raw, Name] : Layers[Index].Spellings)
+      if (OptionalFileEntryRef Spelled =
+              CI.getFileManager().getOptionalFileRef(Name)) {
+        auto &Contents = const_cast<SrcMgr::ContentCache &>(
+            SM.getSLocEntry(SM.getFileID(translate(CI, Index, Raw)))
+                .getFile()
+                .getContentCache());
+        Contents.OrigEntry = Spelled;
+        Contents.Filename = Spelled->getName();
+      }
+  }
+}
+
+std::vector<DeclaratorDecl *> Chain::definitions(CompilerInstance &CI) const {
+  std::vector<DeclaratorDecl *> All;
+  for (auto [Index, Each] : llvm::enumerate(Layers)) {
+    ASTReader &Reader = *CI.getASTReader();
+    serialization::ModuleFile &File = loaded(CI, Index);
+    for (uint64_t Id : Each.Definitions)
+      All.push_back(Reader.GetLocalDeclAs<DeclaratorDecl>(
+          File, LocalDeclID::get(Reader, File, Id)));
+    for (uint64_t Id : Each.UsedByHost)
+      if (const auto *Variable = Reader.GetLocalDeclAs<VarDecl>(
+              File, LocalDeclID::get(Reader, File, Id)))
+        CI.getASTContext().CUDADeviceVarODRUsedByHost.insert(Variable);
+  }
+  return All;
+}
+
+bool Chain::isBefore(CompilerInstance &CI, SourceLocation A,
+                     SourceLocation B) const {
+  const SourceManager &SM = CI.getSourceManager();
+  // Each layer is loaded below the one before, and the file's own text is
+  // lowest.
+  auto LayerOf = [&](SourceLocation At) {
+    size_t Index = 0;
+    while (Index < Layers.size() && SM.getExpansionLoc(At).getRawEncoding() <
+                                        loaded(CI, Index).SLocEntryBaseOffset)
+      ++Index;
+    return Index;
+  };
+  size_t OfA = LayerOf(A), OfB = LayerOf(B);
+  return OfA == OfB ? SM.isBeforeInTranslationUnit(A, B) : OfA < OfB;
+}
+
+bool Chain::reachesDoubtful(CompilerInstance &CI,
+                            const ReachedCode &Reached) const {
+  // By number, since loading them all would cost more than the answer is worth.
+  llvm::DenseSet<GlobalDeclID> Doubtful;
+  for (size_t Index = 1; Index < Layers.size(); ++Index) {
+    ASTReader &Reader = *CI.getASTReader();
+    serialization::ModuleFile &File = loaded(CI, Index);
+    for (uint64_t Id : Layers[Index].Doubtful)
+      Doubtful.insert(
+          Reader.getGlobalDeclID(File, LocalDeclID::get(Reader, File, Id)));
+  }
+  return llvm::any_of(Reached.Uses, [&](const auto &Use) {
+    return Use.first->isFromASTFile() &&
+           Doubtful.contains(Use.first->getGlobalID());
+  });
+}
+
+} // namespace cuda2ir

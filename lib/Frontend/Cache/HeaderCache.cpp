@@ -1,0 +1,207 @@
+#include "Frontend/Cache/HeaderCache.h"
+
+#include "Frontend/Cache/Precompile.h"
+#include "Frontend/Invocation.h"
+
+#include "clang/Basic/Version.h"
+#include "clang/Lex/HeaderSearchOptions.h"
+#include "clang/Lex/PreprocessorOptions.h"
+#include "llvm/Support/Path.h"
+#include "llvm/Support/TimeProfiler.h"
+#include "llvm/Support/xxhash.h"
+
+using namespace clang;
+namespace fs = std::filesystem;
+
+namespace cuda2ir {
+namespace {
+
+using Steps = std::span<const PreambleStep>;
+
+StringRef nameOf(StringRef Macro) {
+  return Macro.drop_front(strlen("-D")).take_while([](char C) {
+    return isAsciiIdentifierContinue(C, true);
+  });
+}
+
+/// A guess that saves making the prelude twice; a wrong one costs only time.
+bool mayConcernPrelude(StringRef Macro) {
+  StringRef Name = nameOf(Macro);
+  return Name.size() < 3 || Name.starts_with("_") || Name.starts_with("CU") ||
+         Name == "NDEBUG";
+}
+
+std::vector<std::string> foldersOf(const CompilerInvocation &Invocation) {
+  std::vector<std::string> Folders;
+  for (const auto &Entry : Invocation.getHeaderSearchOpts().UserEntries)
+    Folders.push_back(Entry.Path);
+  return Folders;
+}
+
+class ChainMaker {
+public:
+  ChainMaker(const CacheStore &Store, const CompilerInvocation &Base,
+             const Source &Input, const CompileOptions &Options)
+      : Store(Store), Base(Base), Input(Input), Options(Options),
+        Folder(llvm::sys::path::parent_path(Input.Path)),
+        Searched(Options, foldersOf(Base)) {}
+
+  void addPrelude();
+  /// Returns how many steps the new layer holds, or 0 if there is none.
+  size_t addLayer(Steps Left);
+
+  Chain Made;
+
+private:
+  std::optional<Layer> find(const std::string &Key) const;
+  Layer store(const std::string &Key, std::string Encoded) const;
+  std::optional<Layer> findPrelude(ArrayRef<std::string> Macros) const;
+  std::string keyOf(Steps Held) const;
+
+  const CacheStore &Store;
+  const CompilerInvocation &Base;
+  const Source &Input;
+  const CompileOptions &Options;
+  std::string Folder;
+  UserFolders Searched;
+};
+
+// Where include folders give one key two meanings, the second goes under a key
+// that has the folders in it.
+std::optional<Layer> ChainMaker::find(const std::string &Key) const {
+  for (const std::string &Whole : {Key, Key + "\n" + Searched.describe()})
+    if (std::optional<StoredEntry> Entry = Store.read(Whole))
+      if (Layer Found = Layer::decode(*Entry);
+          Searched.agreeWith(Found) && Found.hasUnchangedFiles())
+        return Found;
+  return std::nullopt;
+}
+
+Layer ChainMaker::store(const std::string &Key, std::string Encoded) const {
+  std::optional<StoredEntry> Entry = Store.read(Key);
+  bool IsTaken = Entry && Layer::decode(*Entry).hasUnchangedFiles() &&
+                 !Searched.agreeWith(Layer::decode(*Entry));
+  return Layer::decode(Store.write(
+      IsTaken ? Key + "\n" + Searched.describe() : Key, std::move(Encoded)));
+}
+
+std::optional<Layer>
+ChainMaker::findPrelude(ArrayRef<std::string> Macros) const {
+  CompilerInvocation Invocation(Base);
+  addMacros(Invocation, Macros);
+  Invocation.getCodeGenOpts().DebugCompilationDir.clear();
+  Invocation.getCodeGenOpts().CoverageCompilationDir.clear();
+  std::string Key =
+      fingerprint("/proc/self/exe", false) + getClangFullVersion();
+  for (const std::string &Argument : Invocation.getCC1CommandLine())
+    Key += '\0' + Argument;
+  // Flags after `--` may name folders and files too.
+  if (std::error_code Ignored; !Options.ClangFlags.empty())
+    Key += fs::absolute(fs::path(Options.WorkingDirectory) / ".", Ignored);
+  if (std::optional<Layer> Found = find(Key); Found || !Store.isWritable())
+    return Found;
+  CacheStore::Claim Making(Store, Key);
+  if (std::optional<Layer> Found = Making.HasWaited ? find(Key) : std::nullopt)
+    return Found;
+  addIncludeFolders(Invocation, Options);
+  return store(
+      Key, precompile(Invocation, Made, {}, Folder, Searched, Options).Encoded);
+}
+
+void ChainMaker::addPrelude() {
+  std::vector<std::string> Early, Late;
+  for (const std::string &Macro : Options.Macros)
+    (mayConcernPrelude(Macro) ? Early : Late).push_back(Macro);
+  std::optional<Layer> Found = findPrelude(Early);
+  if (Found && llvm::any_of(Late, [&](StringRef Macro) {
+        return llvm::binary_search(Found->Identifiers,
+                                   uint32_t(llvm::xxh3_64bits(nameOf(Macro))));
+      })) {
+    Found = findPrelude(Options.Macros);
+    Late.clear();
+  }
+  if (Found && !Found->Pch.empty())
+    Made = {{std::move(*Found)}, Late};
+  else
+    Made.LateMacros = Options.Macros;
+}
+
+std::string ChainMaker::keyOf(Steps Held) const {
+  std::string Key = std::to_string(Made.Layers.back().Entry.Checksum);
+  auto AddPath = [&](const std::string &Path) {
+    std::error_code Ignored;
+    Key +=
+        '\0' + Path + '\0' +
+        fs::absolute(fs::path(Options.WorkingDirectory) / Path / ".", Ignored)
+            .string();
+  };
+  if (Made.Layers.size() == 1) {
+    for (const std::string &Macro : Made.LateMacros)
+      Key += '\0' + Macro;
+    llvm::for_each(Options.PreIncludes, AddPath);
+    for (const PrefixMap &Map : Options.PrefixMaps)
+      Key += Map.ForMacros ? '\0' + Map.From + '\0' + Map.To : "";
+  }
+  if (llvm::any_of(Held, std::mem_fn(&PreambleStep::LooksBeside)))
+    AddPath(Folder);
+  for (const PreambleStep &Step : Held)
+    Key += '\0' + Step.Text;
+  return Key;
+}
+
+size_t ChainMaker::addLayer(Steps Left) {
+  std::optional<CacheStore::Claim> Making;
+  while (true) {
+    // The longest layer that exists, short of any step that is known to fail.
+    for (size_t Count = Left.size(); Count; --Count) {
+      std::optional<Layer> Found = find(keyOf(Left.first(Count)));
+      if (Found && !Found->Pch.empty()) {
+        Made.Layers.push_back(std::move(*Found));
+        return Count;
+      }
+      if (Found)
+        Left = Left.first(Count - 1);
+    }
+    while (!Left.empty() && !Left.back().Includes)
+      Left = Left.first(Left.size() - 1);
+    if (Left.empty() || !Store.isWritable())
+      return 0;
+    if (!Making && Making.emplace(Store, keyOf(Left)).HasWaited)
+      continue;
+
+    CompilerInvocation Invocation(Base);
+    addSource(Invocation, Input.Path, Options);
+    Precompiled Next =
+        precompile(Invocation, Made, Left, Folder, Searched, Options);
+    Layer Stored =
+        store(keyOf(Left.first(Next.Steps)), std::move(Next.Encoded));
+    if (!Next.HasFailed) {
+      Made.Layers.push_back(std::move(Stored));
+      return Next.Steps;
+    }
+    Left = Left.first(Next.Steps - 1);
+  }
+}
+
+} // namespace
+
+CachedStart loadHeaders(const CompilerInvocation &Invocation,
+                        const Source &Input, const CompileOptions &Options) {
+  llvm::TimeTraceScope Scope("Header cache");
+  std::optional<CacheStore> Store =
+      Options.UseCache ? CacheStore::open() : std::nullopt;
+  if (!Store)
+    return {{{}, Options.Macros}, Input.Text};
+  ChainMaker Maker(*Store, Invocation, Input, Options);
+  Maker.addPrelude();
+  std::vector<PreambleStep> All;
+  if (!Maker.Made.Layers.empty())
+    All = splitPreamble(Input.Text, Invocation.getLangOpts());
+  size_t Done = 0;
+  while (size_t More = Maker.addLayer(Steps(All).subspan(Done)))
+    Done += More;
+  return {std::move(Maker.Made),
+          withoutSteps(Input.Text, Steps(All).first(Done))};
+}
+
+} // namespace cuda2ir

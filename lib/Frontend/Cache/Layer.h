@@ -1,0 +1,73 @@
+// One precompiled header of a chain, with what shows whether it still holds,
+// and what a parse of its text would have told us besides the AST.
+
+#ifndef CUDA2IR_FRONTEND_CACHE_LAYER_H
+#define CUDA2IR_FRONTEND_CACHE_LAYER_H
+
+#include "Core/Diagnostic.h"
+#include "Frontend/Cache/Store.h"
+#include "Frontend/Launches/ArchDependence.h"
+#include "Options/CompileOptions.h"
+
+namespace cuda2ir {
+
+struct Layer {
+  using Pairs = std::vector<std::pair<std::string, std::string>>;
+
+  StoredEntry Entry;
+  /// Empty where the text cannot be precompiled, so that nobody tries again.
+  std::string_view Pch;
+
+  /// Every path that the parse looked at, found or not, with its fingerprint.
+  Pairs Files;
+  /// Every name that it searched for, with the user's folders that held it.
+  Pairs Names;
+  /// Of the prelude: the sorted hashes of its identifiers.
+  std::vector<uint32_t> Identifiers;
+
+  // Declarations and locations are numbered as within this layer.
+  std::vector<uint64_t> Definitions;
+  /// Functions with errors that count only in device code, which Sema forgets.
+  std::vector<uint64_t> Doubtful;
+  /// Static variables that host code may use, which Clang forgets too.
+  std::vector<uint64_t> UsedByHost;
+  /// Clang makes a header's path absolute, and output must not show that.
+  std::vector<std::pair<uint32_t, std::string>> Spellings;
+  ArchDependence::Saved Arch;
+  Diagnostics Messages;
+  std::vector<std::string> AllHeaders, UserHeaders;
+
+  std::string encode() const;
+  static Layer decode(StoredEntry Entry);
+  bool hasUnchangedFiles() const;
+};
+
+/// Changes whenever the file does. A folder only has to go on existing.
+/// By default the contents count only for a file that was just written.
+std::string fingerprint(const std::string &Path,
+                        std::optional<bool> WithContents = {});
+
+/// Which of the user's include folders hold a header. Two sets of folders that
+/// agree on that for every name give the same parse, and so share a layer.
+class UserFolders {
+public:
+  /// Ours are the folders that are searched anyway.
+  UserFolders(const CompileOptions &Options,
+              const std::vector<std::string> &Ours);
+
+  std::string holding(const std::string &Name) const;
+  bool agreeWith(const Layer &Made) const;
+  /// All of them, in their order.
+  std::string describe() const;
+
+private:
+  struct Folder {
+    std::filesystem::path Path;
+    std::string Description;
+  };
+  std::vector<Folder> Folders;
+};
+
+} // namespace cuda2ir
+
+#endif

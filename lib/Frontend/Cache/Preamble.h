@@ -1,0 +1,35 @@
+// The start of a file, up to its last `#include` before any real code, as steps
+// that can be precompiled one after another. Their text has no comments, so
+// files that begin alike have the same steps.
+
+#ifndef CUDA2IR_FRONTEND_CACHE_PREAMBLE_H
+#define CUDA2IR_FRONTEND_CACHE_PREAMBLE_H
+
+#include <span>
+#include <string>
+#include <vector>
+
+namespace clang {
+class LangOptions;
+} // namespace clang
+
+namespace cuda2ir {
+
+struct PreambleStep {
+  std::string Text;
+  size_t End = 0; ///< In the file.
+  bool IsPlainInclude = false;
+  bool Includes = false;
+  bool LooksBeside = false; ///< It may include a file from the source's folder.
+  bool OpensGuard = false;  ///< The `#ifndef` that the whole file is in.
+};
+
+std::vector<PreambleStep> splitPreamble(const std::string &Text,
+                                        const clang::LangOptions &Language);
+
+/// The file without these first steps of it. No line or column moves.
+std::string withoutSteps(std::string Text, std::span<const PreambleStep> Steps);
+
+} // namespace cuda2ir
+
+#endif

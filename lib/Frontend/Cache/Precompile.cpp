@@ -1,0 +1,299 @@
+#include "Frontend/Cache/Precompile.h"
+
+#include "Frontend/Definitions.h"
+#include "Frontend/HostOnly.h"
+#include "Frontend/Invocation.h"
+#include "Frontend/MessageCollector.h"
+
+#include "clang/Frontend/MultiplexConsumer.h"
+#include "clang/Lex/PreprocessorOptions.h"
+#include "clang/Sema/SemaConsumer.h"
+#include "clang/Serialization/ASTWriter.h"
+#include "llvm/Support/Path.h"
+#include "llvm/Support/TimeProfiler.h"
+#include "llvm/Support/xxhash.h"
+
+using namespace clang;
+namespace vfs = llvm::vfs;
+
+namespace cuda2ir {
+namespace {
+
+/// Of source text and macro expansions; somewhat less than <iostream> adds.
+constexpr unsigned HeavyBytes = 512 << 10;
+
+/// Notes each path before Clang reads it, so that an edit during the parse
+/// makes the layer stale and not wrong.
+class RecordingFileSystem : public vfs::ProxyFileSystem {
+public:
+  using ProxyFileSystem::ProxyFileSystem;
+
+  llvm::ErrorOr<vfs::Status> status(const Twine &Path) override {
+    record(Path);
+    return ProxyFileSystem::status(Path);
+  }
+  llvm::ErrorOr<std::unique_ptr<vfs::File>>
+  openFileForRead(const Twine &Path) override {
+    record(Path);
+    return ProxyFileSystem::openFileForRead(Path);
+  }
+
+  std::map<std::string, std::string> Seen;
+
+private:
+  void record(const Twine &Path) {
+    SmallString<256> Whole(Path.str());
+    makeAbsolute(Whole);
+    if (!Whole.starts_with(PreludeFolder))
+      if (auto [Entry, IsNew] = Seen.try_emplace(Whole.str().str()); IsNew)
+        Entry->second = fingerprint(Entry->first);
+  }
+};
+
+/// Follows the preprocessor through the steps.
+class StepWatcher : public PPCallbacks {
+public:
+  StepWatcher(Preprocessor &PP, std::span<const PreambleStep> Steps,
+              Layer &Made)
+      : PP(PP), SM(PP.getSourceManager()), Steps(Steps), Made(Made) {}
+
+  std::set<std::string> Names;
+  /// How many steps were parsed, or up to the first that cannot be precompiled.
+  std::optional<size_t> Stopped;
+  bool isRepeatable() const { return IsRepeatable && !PushedMacros; }
+
+private:
+  void InclusionDirective(SourceLocation, const Token &, StringRef Name, bool,
+                          CharSourceRange, OptionalFileEntryRef File, StringRef,
+                          StringRef, const Module *, bool,
+                          SrcMgr::CharacteristicKind) override {
+    // Quoted names too go through the search path, when they are not beside.
+    if (!File || !File->getName().starts_with(PreludeFolder))
+      Names.insert(Name.str());
+  }
+  void HasInclude(SourceLocation, StringRef Name, bool, OptionalFileEntryRef,
+                  SrcMgr::CharacteristicKind) override {
+    Names.insert(Name.str());
+  }
+
+  void MacroExpands(const Token &Name, const MacroDefinition &Macro,
+                    SourceRange Range, const MacroArgs *) override {
+    if (!Macro.getMacroInfo()->isBuiltinMacro())
+      return;
+    StringRef Which = Name.getIdentifierInfo()->getName();
+    if (llvm::is_contained<StringRef>(
+            {"__DATE__", "__TIME__", "__TIMESTAMP__", "__BASE_FILE__"},
+            Which) ||
+        (Which == "__LINE__" && SM.isInMainFile(Range.getBegin())))
+      IsRepeatable = false;
+  }
+
+  /// A precompiled header does not keep the stack of `push_macro`.
+  void PragmaDirective(SourceLocation At, PragmaIntroducerKind) override {
+    auto [File, Offset] = SM.getDecomposedSpellingLoc(At);
+    StringRef Line =
+        SM.getBufferData(File).substr(Offset, 40).split('\n').first;
+    PushedMacros += Line.contains("push_macro") - Line.contains("pop_macro");
+  }
+
+  void FileChanged(SourceLocation At, FileChangeReason Why,
+                   SrcMgr::CharacteristicKind, FileID Left) override {
+    auto [File, Offset] = SM.getDecomposedLoc(At);
+    OptionalFileEntryRef Header = SM.getFileEntryRefForID(File);
+    if (Why == EnterFile && Header && File != SM.getMainFileID()) {
+      SmallString<256> Plain(Header->getName());
+      llvm::sys::path::remove_dots(Plain);
+      if (!Plain.starts_with("/") || Plain != Header->getName())
+        Made.Spellings.emplace_back(At.getRawEncoding(), Header->getName());
+    }
+    if (Why != ExitFile || File != SM.getMainFileID() ||
+        !SM.getFileEntryRefForID(Left) || Steps.empty() || Stopped)
+      return;
+    size_t Count = 0;
+    for (size_t End = 0; Count < Steps.size() && End < Offset;)
+      End += Steps[Count++].Text.size();
+    bool HasFailed = PP.getDiagnostics().hasErrorOccurred() || !IsRepeatable;
+    if (HasFailed || (Steps[Count - 1].IsPlainInclude && !PushedMacros &&
+                      SM.getNextLocalOffset() > HeavyBytes)) {
+      Stopped = Count;
+      static_cast<Lexer *>(PP.getCurrentFileLexer())
+          ->seek(SM.getBufferData(File).size(), true);
+    }
+  }
+
+  Preprocessor &PP;
+  const SourceManager &SM;
+  std::span<const PreambleStep> Steps;
+  Layer &Made;
+  bool IsRepeatable = true;
+  int PushedMacros = 0;
+};
+
+/// Where a template is instantiated decides which overloads it sees. So what
+/// the user's headers ask for waits for the end of the file, as it does
+/// uncached.
+class InstantiationHolder : public SemaConsumer {
+  void InitializeSema(Sema &Given) override { S = &Given; }
+  bool HandleTopLevelDecl(DeclGroupRef) override {
+    auto &Pending = S->PendingInstantiations;
+    if (S->inTemplateInstantiation())
+      return true;
+    auto Kept = Pending.begin() + std::min(Checked, Pending.size());
+    Pending.erase(std::remove_if(Kept, Pending.end(),
+                                 [&](const auto &Next) {
+                                   if (S->getSourceManager().isInSystemHeader(
+                                           Next.second))
+                                     return false;
+                                   Held.push_back(Next);
+                                   return true;
+                                 }),
+                  Pending.end());
+    Checked = Pending.size();
+    return true;
+  }
+  void HandleInterestingDecl(DeclGroupRef) override {}
+  void HandleTranslationUnit(ASTContext &) override {
+    S->PendingInstantiations.insert(S->PendingInstantiations.begin(),
+                                    Held.begin(), Held.end());
+  }
+
+  Sema *S = nullptr;
+  size_t Checked = 0;
+  std::vector<Sema::PendingImplicitInstantiation> Held;
+};
+
+struct Writer : PCHGenerator {
+  using PCHGenerator::getWriter;
+  using PCHGenerator::PCHGenerator;
+};
+
+class PrecompileAction : public ASTFrontendAction {
+public:
+  PrecompileAction(const Chain &Below, std::span<const PreambleStep> Steps,
+                   const UserFolders &Searched, Repairs &Fixes)
+      : Below(Below), Steps(Steps), Searched(Searched), Fixes(Fixes) {}
+
+  std::shared_ptr<PCHBuffer> Buffer = std::make_shared<PCHBuffer>();
+  Layer Made;
+  std::optional<size_t> Stopped;
+  bool IsWhole = false;
+
+private:
+  TranslationUnitKind getTranslationUnitKind() override { return TU_Prefix; }
+
+  std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &CI,
+                                                 StringRef) override {
+    Preprocessor &PP = CI.getPreprocessor();
+    PP.addPPCallbacks(std::unique_ptr<PPCallbacks>(
+        Watcher = new StepWatcher(PP, Steps, Made)));
+    Arch = &ArchDependence::attach(PP);
+    std::vector<std::unique_ptr<ASTConsumer>> Consumers;
+    Consumers.push_back(createDialectConsumer(CI, Fixes));
+    Consumers.push_back(createHostOnlyConsumer(CI));
+    Consumers.push_back(std::make_unique<InstantiationHolder>());
+    Consumers.emplace_back(Collector = new DefinitionCollector);
+    Consumers.emplace_back(Generator =
+                               new Writer(PP, CI.getModuleCache(), "", "",
+                                          Buffer, CI.getCodeGenOpts(), {}));
+    return std::make_unique<MultiplexConsumer>(std::move(Consumers));
+  }
+
+  void ExecuteAction() override {
+    CompilerInstance &CI = getCompilerInstance();
+    Below.restore(CI, *Arch);
+    ASTFrontendAction::ExecuteAction();
+    Stopped = Watcher->Stopped;
+    for (const std::string &Name : Watcher->Names)
+      Made.Names.emplace_back(Name, Searched.holding(Name));
+    IsWhole =
+        Buffer->IsComplete && (Watcher->isRepeatable() || Below.Layers.empty());
+    if (IsWhole)
+      describe(CI);
+  }
+
+  void describe(CompilerInstance &CI) {
+    auto Number = [&](const Decl *D) {
+      return Generator->getWriter().getDeclID(D).getRawValue();
+    };
+    for (const DeclaratorDecl *D : Collector->Definitions)
+      if (mustBeListed(*D) && (!D->isFromASTFile() || Collector->isMadeHere(D)))
+        Made.Definitions.push_back(Number(D));
+    for (const auto &[Function, Errors] : CI.getSema().DeviceDeferredDiags)
+      if (!Errors.empty())
+        Made.Doubtful.push_back(Number(Function));
+    for (const VarDecl *Variable :
+         CI.getASTContext().CUDADeviceVarODRUsedByHost)
+      Made.UsedByHost.push_back(Number(Variable));
+    llvm::sort(Made.Doubtful);
+    IsWhole = !llvm::is_contained(Made.Definitions, 0);
+    Made.Arch = Arch->save();
+    if (!Below.Layers.empty())
+      return;
+    for (const auto &Identifier : CI.getPreprocessor().getIdentifierTable())
+      Made.Identifiers.push_back(llvm::xxh3_64bits(Identifier.first()));
+    llvm::sort(Made.Identifiers);
+  }
+
+  const Chain &Below;
+  std::span<const PreambleStep> Steps;
+  const UserFolders &Searched;
+  Repairs &Fixes;
+  // The parse owns these.
+  StepWatcher *Watcher = nullptr;
+  ArchDependence *Arch = nullptr;
+  DefinitionCollector *Collector = nullptr;
+  Writer *Generator = nullptr;
+};
+
+} // namespace
+
+Precompiled precompile(const CompilerInvocation &Invocation, const Chain &Below,
+                       std::span<const PreambleStep> Steps,
+                       const std::string &Folder, const UserFolders &Searched,
+                       const CompileOptions &Options) {
+  std::string Text;
+  for (const PreambleStep &Step : Steps)
+    Text += Step.Text;
+  llvm::TimeTraceScope Scope("Precompile",
+                             Below.Layers.empty() ? "the prelude" : Text);
+  CompilerInstance CI(std::make_shared<CompilerInvocation>(Invocation));
+  auto Real = createFileSystem(Options);
+  if (!Below.Layers.empty()) {
+    SmallString<256> Path(
+        llvm::any_of(Steps, std::mem_fn(&PreambleStep::LooksBeside))
+            ? StringRef(Folder)
+            : StringRef(PreludeFolder));
+    llvm::sys::path::append(Path, LayerSourceName + " " +
+                                      Twine(Below.Layers.size()) + ">");
+    auto &Inputs = CI.getFrontendOpts().Inputs;
+    Inputs = {FrontendInputFile(Path, Inputs[0].getKind())};
+    CI.getPreprocessorOpts().addRemappedFile(
+        Path, llvm::MemoryBuffer::getMemBufferCopy(Text, Path).release());
+    Below.attach(CI.getInvocation(), *Real);
+  }
+  auto Files = llvm::makeIntrusiveRefCnt<RecordingFileSystem>(Real);
+  Repairs Unused;
+  MessageCollector Collector(CI, Unused);
+  CI.setVirtualFileSystem(Files);
+  CI.createDiagnostics(&Collector, false);
+  CI.getLangOpts().CompilingPCH = true;
+  auto All = std::make_shared<HeaderCollector>(true),
+       Users = std::make_shared<HeaderCollector>(false);
+  CI.addDependencyCollector(All);
+  CI.addDependencyCollector(Users);
+
+  PrecompileAction Action(Below, Steps, Searched, Unused);
+  bool IsGood = CI.ExecuteAction(Action) && Action.IsWhole &&
+                !mentionsLayerSource(Collector.Messages);
+  Layer &Made = Action.Made;
+  Made.Files.assign(Files->Seen.begin(), Files->Seen.end());
+  if (IsGood) {
+    Made.Pch = {Action.Buffer->Data.data(), Action.Buffer->Data.size()};
+    Made.Messages = std::move(Collector.Messages);
+    Made.AllHeaders = All->getDependencies();
+    Made.UserHeaders = Users->getDependencies();
+  }
+  return {Made.encode(), Action.Stopped.value_or(Steps.size()), !IsGood};
+}
+
+} // namespace cuda2ir

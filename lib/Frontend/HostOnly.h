@@ -1,0 +1,23 @@
+// Spares the parse the C++ library's host code, where no kernel can come of it:
+// the bodies of its plain functions, and those instances of its templates whose
+// arguments are all its own or built in. `std::vector<float>` is skipped, and
+// `std::for_each` with a user's functor is not.
+
+#ifndef CUDA2IR_FRONTEND_HOSTONLY_H
+#define CUDA2IR_FRONTEND_HOSTONLY_H
+
+#include <memory>
+
+namespace clang {
+class ASTConsumer;
+class CompilerInstance;
+} // namespace clang
+
+namespace cuda2ir {
+
+std::unique_ptr<clang::ASTConsumer>
+createHostOnlyConsumer(clang::CompilerInstance &CI);
+
+} // namespace cuda2ir
+
+#endif
