@@ -50,6 +50,7 @@ void registerTuningPasses(PassBuilder &Builder) {
       [](FunctionPassManager &Passes, OptimizationLevel Level) {
         if (Level.getSpeedupLevel() < 2)
           return;
+        Passes.addPass(Adaptor{{}, chooseValues});
         bool Compact = Level != OptimizationLevel::O3;
         if (!Compact)
           Passes.addPass(Adaptor{{}, unrollStridedLoops});
@@ -76,6 +77,8 @@ void registerTuningPasses(PassBuilder &Builder) {
           Passes.addPass(Adaptor{{}, shapeLatches});
         else if (Name == "cuda2ir-share-addresses")
           Passes.addPass(Adaptor{{}, shareAddresses});
+        else if (Name == "cuda2ir-choose-values")
+          Passes.addPass(Adaptor{{}, chooseValues});
         else if (Name == "cuda2ir-align-shared")
           Passes.addPass(Adaptor{{}, alignShared});
         else if (Name == "cuda2ir-place-matrices")

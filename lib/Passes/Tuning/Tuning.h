@@ -42,6 +42,9 @@ bool alignShared(llvm::Function &F, llvm::FunctionAnalysisManager &Analyses);
 /// Gives accesses that are a constant apart one address between them.
 bool shareAddresses(llvm::Function &F, llvm::FunctionAnalysisManager &Analyses);
 
+/// Chooses between the values of local variables, in place of their addresses.
+bool chooseValues(llvm::Function &F, llvm::FunctionAnalysisManager &Analyses);
+
 /// Whether L is small and innermost, loads, and may be unrolled by any count.
 bool waitsForLoads(const llvm::Loop &L);
 
