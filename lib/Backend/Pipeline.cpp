@@ -23,6 +23,8 @@ static Status runOn(Module &M, TargetMachine *Machine,
   PassInstrumentationCallbacks Callbacks;
   OptNoneInstrumentation OptNone(/*DebugLogging=*/false);
   OptNone.registerCallbacks(Callbacks);
+  TimeProfilingPassesHandler Timer;
+  Timer.registerCallbacks(Callbacks);
   // NVPTX's costs let it cut the load of a `float4` into four, which then sink
   // into different branches and cannot be joined again.
   if (!StringRef(Pipeline).contains("vector-combine"))
