@@ -109,7 +109,9 @@ class Project:
                 text.write(f"\n__global__ void edited{number}(int *p) {{ *p = {number}; }}\n")
 
     def second_pass(self, entry: Entry) -> None:
-        entry.runs[EDITED] = self.ours(entry, cache=self.cache)
+        done = entry.runs[EDITED] = self.ours(entry, cache=self.cache)
+        if not done.failure and b"edited" not in done.ptx:
+            done.failure = "the new kernel is missing"
         entry.runs[UNCACHED_EDITED] = self.ours(entry, "--no-cache")
 
     def working(self, *names: str) -> list[Entry]:

@@ -61,10 +61,15 @@ def measure_scaling(tools: Compilers, flags: list[str], folder: Path) -> list[Ro
     few, many = (write_kernels(folder / f"k{n}.cu", range(n)) for n in (KERNELS, 10 * KERNELS))
     files = [write_kernels(folder / f"f{n}.cu", range(n, n + 1)) for n in range(10 * FILES)]
     cache = folder / "cache"
-    return [
+    rows = [
         growth(f"{10 * KERNELS} kernels against {KERNELS}", [*ours, few], [*ours, many], cache),
         growth(f"{10 * FILES} files against {FILES}", ours + files[:FILES], ours + files, cache),
     ]
+    # A translation that loses kernels would scale well.
+    made = sum(path.read_text().count(".entry ") for path in folder.glob("out/*.ptx"))
+    if made != (wanted := 11 * KERNELS + 10 * FILES):
+        rows.append(Row("Kernels in those translations", str(made), str(wanted), False))
+    return rows
 
 
 def measure_memory(tools: Compilers, flags: list[str], folder: Path) -> Row:
