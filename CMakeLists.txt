@@ -6,7 +6,8 @@ option(CUDA2IR_TESTS "Build the tests, where their tools are found" ${PROJECT_IS
 option(CUDA2IR_INSTALL "Install the programs and the CMake package" ${PROJECT_IS_TOP_LEVEL})
 option(CUDA2IR_WERROR "Treat compiler warnings as errors" OFF)
 
-list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
+# First, since a project that includes this one may have modules of the same names.
+list(PREPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
 include(ProjectSettings)
 include(Dependencies)
 

@@ -4,15 +4,10 @@
 include(CMakePackageConfigHelpers)
 include(GNUInstallDirs)
 
-# In `lib` on every system, since that is where the programs look for it.
-if(CUDA2IR_INSTALL AND TARGET cuda2ir-inject)
-  install(TARGETS cuda2ir-inject LIBRARY DESTINATION lib)
+if(CUDA2IR_INSTALL)
+  include(${CMAKE_CURRENT_LIST_DIR}/Install.cmake)
 endif()
-
 if(CUDA2IR_RUNTIME_ONLY)
-  if(CUDA2IR_INSTALL)
-    install(TARGETS cuda2ir-run)
-  endif()
   return()
 endif()
 
@@ -33,8 +28,6 @@ endforeach()
 export(TARGETS cuda2ir cuda2ir-run NAMESPACE cuda2ir:: FILE cuda2irTargets.cmake)
 
 if(CUDA2IR_INSTALL)
-  install(DIRECTORY ${LLVM_LIBRARY_DIR}/clang/${LLVM_VERSION_MAJOR}/include/
-    DESTINATION lib/cuda2ir/include)
   set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/cuda2ir)
   list(TRANSFORM package_files PREPEND ${PROJECT_BINARY_DIR}/)
   install(TARGETS cuda2ir cuda2ir-run EXPORT cuda2irTargets)

@@ -7,6 +7,7 @@ add_executable(cuda2ir
   Doctor.cpp
   Inspect.cpp
   Main.cpp
+  Manual.cpp
   Program.cpp
   RunOptions.cpp
   Translate.cpp

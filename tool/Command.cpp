@@ -3,6 +3,7 @@
 #include "Core/Files.h"
 #include "Core/Rules.h"
 #include "Driver/Jobs.h"
+#include "Manual.h"
 #include "Options/Flags.h"
 
 #include <CLI/CLI.hpp>
@@ -48,7 +49,24 @@ Subcommand chooseSubcommand(std::vector<std::string> &Words, CLI::App &App) {
   return {"", "Translates CUDA to LLVM IR, PTX or a cubin", defineTranslate};
 }
 
+/// `--man-page` and `--complete WORD...` read every subcommand's options.
+ExitStatus describeTool(std::span<const std::string> Given, Session &S) {
+  CLI::App App;
+  std::vector<std::string> None;
+  Subcommand Translate = chooseSubcommand(None, App);
+  App.description(Translate.Summary);
+  App.set_version_flag("--version,-V", "");
+  Translate.Define(App, S);
+  for (const Subcommand &Sub : Subcommands)
+    Sub.Define(*App.add_subcommand(Sub.Name, Sub.Summary), S);
+  S.Out << (Given[0] == "--man-page" ? manPage(App)
+                                     : completions(App, Given.subspan(1)));
+  return ExitStatus::Success;
+}
+
 Result<ExitStatus> dispatch(std::vector<std::string> Given, Session &S) {
+  if (!Given.empty() && (Given[0] == "--man-page" || Given[0] == "--complete"))
+    return describeTool(Given, S);
   CUDA2IR_TRY_VALUE(Words, takeCompilerFlags(std::move(Given), S.Options));
   CLI::App App;
   Subcommand Chosen = chooseSubcommand(Words, App);

@@ -26,8 +26,9 @@ std::vector<Component> examineMachine(const CompileOptions &Options) {
       {"CUDA Toolkit", true,
        Search ? Kit.Root + " (CUDA " + versionName(Kit.Cuda) + ")" : "",
        (Search ? "" : Search.failure().Message + "; ") +
-           "install CUDA 12 or 13 (conda-forge: cuda-nvcc), then put its nvcc "
-           "on PATH or set CUDA_PATH"},
+           "install CUDA 12 or 13 (conda-forge: cuda-nvcc; pip: "
+           "nvidia-cuda-nvcc), then activate its environment, put its nvcc on "
+           "PATH or set CUDA_PATH"},
       {"libdevice", true, Kit.Libdevice,
        FromToolkit("device math needs it", "cuda-nvvm")},
       {"CCCL", false, Kit.Cccl,

@@ -175,6 +175,8 @@ createPreludeInvocation(const CompileOptions &Options, const Target &For) {
       "-isystem", For.Kit.Include};
   if (!For.Kit.Cccl.empty())
     Args.insert(Args.end(), {"-isystem", For.Kit.Cccl});
+  for (const std::string &Folder : For.Kit.MoreIncludes)
+    Args.insert(Args.end(), {"-isystem", Folder});
   if (Options.Relocatable)
     Args.push_back("-fgpu-rdc");
   for (const Words &More :

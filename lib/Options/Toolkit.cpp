@@ -1,8 +1,8 @@
 #include "Options/Toolkit.h"
 
-#include "llvm/ADT/StringRef.h"
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/MemoryBuffer.h"
-#include "llvm/Support/Program.h"
 
 #include <filesystem>
 
@@ -22,6 +22,16 @@ std::string firstOf(const fs::path &Root, ArrayRef<const char *> Places,
   return "";
 }
 
+/// Sorted, so that the same installation always gives the same answer.
+std::vector<fs::path> entriesOf(const fs::path &Folder) {
+  std::error_code Ignored;
+  std::vector<fs::path> Entries(fs::directory_iterator(Folder, Ignored), {});
+  llvm::sort(Entries);
+  return Entries;
+}
+
+StringRef variable(const char *Name) { return std::getenv(Name); }
+
 unsigned numberAfter(StringRef Text, StringRef Label) {
   unsigned Number = 0;
   Text.split(Label).second.ltrim().consumeInteger(10, Number);
@@ -35,14 +45,67 @@ unsigned buildNumber(const fs::path &Root, Version Cuda) {
   if (auto Json = MemoryBuffer::getFile((Root / "version.json").string()))
     return numberAfter((*Json)->getBuffer().split("\"cuda_nvcc\"").second,
                        Release);
-  std::error_code Error;
   for (const char *Records : {"dist-info", "conda-meta", "../.."})
-    for (const auto &Entry : fs::directory_iterator(Root / Records, Error)) {
-      std::string Name = Entry.path().filename();
+    for (const fs::path &Entry : entriesOf(Root / Records)) {
+      std::string Name = Entry.filename();
       if (Name.starts_with("nvidia_cuda_nvcc") || Name.starts_with("cuda-nvcc"))
-        return numberAfter(Name, Release);
+        if (unsigned Build = numberAfter(Name, Release))
+          return Build;
     }
   return 0;
+}
+
+/// The wheels of CUDA 12 have a folder each under `nvidia`. The compiler's
+/// stands for the toolkit.
+bool isCompilerWheel(const fs::path &Root) {
+  return Root.filename() == "cuda_nvcc";
+}
+
+/// The toolkit that a folder stands for: itself, the conda environment that it
+/// is a target of, or the wheels in a Python environment, in its site-packages,
+/// or in the `nvidia` folder there.
+fs::path rootOf(const fs::path &Given) {
+  std::error_code Ignored;
+  fs::path Parent = Given.parent_path();
+  if (Parent.filename() == "targets" &&
+      fs::exists(Parent.parent_path() / "nvvm", Ignored))
+    return Parent.parent_path();
+  if (fs::exists(Given / "nvvm/libdevice", Ignored) ||
+      fs::exists(Given / "lib/nvidia-cuda-toolkit", Ignored))
+    return Given;
+
+  std::vector<fs::path> Places = {Given, Given / "nvidia"};
+  if (Given.filename() == "cuda_runtime")
+    Places.push_back(Parent);
+  for (const fs::path &Entry : entriesOf(Given / "lib"))
+    if (Entry.filename().string().starts_with("python"))
+      Places.push_back(Entry / "site-packages/nvidia");
+  for (const fs::path &Place : Places)
+    if (std::string Wheel =
+            firstOf(Place, {"cu13", "cuda_nvcc"}, "nvvm/libdevice");
+        !Wheel.empty())
+      return Wheel;
+  return Given;
+}
+
+void findHeaders(Toolkit &Kit) {
+  fs::path Root = Kit.Root;
+  if (!isCompilerWheel(Root)) {
+    Kit.Include = firstOf(Root,
+                          {"include", "targets/x86_64-linux/include",
+                           "targets/sbsa-linux/include"},
+                          "crt/host_defines.h");
+    Kit.Cccl = firstOf(Kit.Include, {"cccl", "../include"}, "cuda/std/version");
+    return;
+  }
+  Kit.Include = firstOf(Root, {"../cuda_runtime/include"});
+  Kit.Cccl = firstOf(Root, {"../cuda_cccl/include"}, "cuda/std/version");
+  std::error_code Ignored;
+  for (const fs::path &Wheel : entriesOf(Root.parent_path()))
+    if (std::string Folder = Wheel / "include";
+        Wheel.filename() != "cu13" && Folder != Kit.Include &&
+        Folder != Kit.Cccl && fs::exists(Folder, Ignored))
+      Kit.MoreIncludes.push_back(Folder);
 }
 
 Result<Toolkit> toolkitAt(const fs::path &Path) {
@@ -53,12 +116,10 @@ Result<Toolkit> toolkitAt(const fs::path &Path) {
   };
   if (Error)
     return Lacks(Error.message());
+  Root = rootOf(Root);
   Toolkit Kit;
   Kit.Root = Root;
-  Kit.Include = firstOf(
-      Root,
-      {"include", "targets/x86_64-linux/include", "targets/sbsa-linux/include"},
-      "crt/host_defines.h");
+  findHeaders(Kit);
   auto Header = MemoryBuffer::getFile(Kit.Include + "/cuda_runtime_api.h");
   if (Kit.Include.empty() || !Header)
     return Lacks("it lacks the runtime's headers");
@@ -74,7 +135,6 @@ Result<Toolkit> toolkitAt(const fs::path &Path) {
   if (Kit.Libdevice.empty())
     return Lacks("it lacks nvvm/libdevice/libdevice.10.bc");
   Kit.Build = buildNumber(Root, Kit.Cuda);
-  Kit.Cccl = firstOf(Kit.Include, {"cccl", "../include"}, "cuda/std/version");
   Kit.Ptxas = firstOf(Root, {"bin/ptxas"});
   Kit.Nvcc = firstOf(Root, {"bin/nvcc"});
   return Kit;
@@ -86,8 +146,8 @@ Result<Toolkit> findToolkit(const std::string &Path) {
   if (!Path.empty())
     return toolkitAt(Path);
   for (const char *Variable : {"CUDA_PATH", "CUDA_HOME"})
-    if (const char *Value = std::getenv(Variable); Value && *Value) {
-      Result<Toolkit> Kit = toolkitAt(Value);
+    if (StringRef Value = variable(Variable); !Value.empty()) {
+      Result<Toolkit> Kit = toolkitAt(Value.str());
       if (!Kit)
         return unavailable("$" + std::string(Variable) + ": " +
                            Kit.failure().Message);
@@ -96,10 +156,14 @@ Result<Toolkit> findToolkit(const std::string &Path) {
 
   std::vector<fs::path> Candidates;
   std::error_code Ignored;
-  for (const char *Program : {"nvcc", "ptxas"})
-    if (auto Found = sys::findProgramByName(Program))
+  for (StringRef Folder : split(variable("PATH"), ':'))
+    if (std::string Program = firstOf(Folder.str(), {"nvcc", "ptxas"});
+        !Folder.empty() && !Program.empty())
       Candidates.push_back(
-          fs::canonical(*Found, Ignored).parent_path().parent_path());
+          fs::canonical(Program, Ignored).parent_path().parent_path());
+  for (const char *Variable : {"VIRTUAL_ENV", "CONDA_PREFIX"})
+    if (StringRef Value = variable(Variable); !Value.empty())
+      Candidates.push_back(Value.str());
   Candidates.insert(Candidates.end(),
                     {"/usr/local/cuda", "/opt/cuda", CUDA2IR_BUILD_TOOLKIT});
   for (const fs::path &Candidate : Candidates)

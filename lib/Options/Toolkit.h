@@ -6,6 +6,8 @@
 
 #include "Options/Architecture.h"
 
+#include <vector>
+
 namespace cuda2ir {
 
 struct Toolkit {
@@ -13,13 +15,16 @@ struct Toolkit {
   Version Cuda = 0;
   unsigned Build = 0; ///< The 88 of 13.0.88, or 0 if it is not recorded.
   std::string Include;
+  /// Where the rest of the headers are, if they are not all in one folder.
+  std::vector<std::string> MoreIncludes;
   std::string Libdevice;
   // Each of these is empty when it is missing.
   std::string Cccl, Ptxas, Nvcc;
 };
 
 /// Uses Path if it is given. Otherwise tries $CUDA_PATH, $CUDA_HOME, the
-/// toolkit on PATH, the usual places, and the one that we were built with.
+/// toolkit on PATH, the active Python and conda environments, the usual places,
+/// and the one that we were built with.
 Result<Toolkit> findToolkit(const std::string &Path);
 
 /// What to build for, and with what.

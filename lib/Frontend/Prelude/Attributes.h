@@ -24,6 +24,9 @@
 #define __cuda2ir_location_nv_pure __attribute__((__pure__))
 #undef __inline_hint__
 #define __inline_hint__
+// Clang knows it as a keyword. CUDA 12's macro would break the C++ library's
+// `__attribute__((__noinline__))`.
+#undef __noinline__
 
 // Dialect/Symbols.cpp turns each of these into the IR attribute that it names.
 #define __cuda2ir_attribute(Name, ...)                                         \

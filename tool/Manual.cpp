@@ -1,0 +1,215 @@
+#include "Manual.h"
+
+#include "Options/FlagTable.h"
+#include "Options/Toolkit.h"
+
+#include "llvm/ADT/StringExtras.h"
+
+#include <CLI/CLI.hpp>
+#include <set>
+
+using namespace llvm;
+
+namespace cuda2ir {
+namespace {
+
+using Names = std::vector<std::string>;
+
+Names splitAt(StringRef Text, char Separator) {
+  Names Parts;
+  for (StringRef Part : split(Text, Separator))
+    if (!Part.empty())
+      Parts.push_back(Part.str());
+  return Parts;
+}
+
+Names namesOf(const CLI::Option &Option) {
+  Names All;
+  for (const std::string &Name : Option.get_snames())
+    All.push_back("-" + Name);
+  for (const std::string &Name : Option.get_lnames())
+    All.push_back("--" + Name);
+  return All;
+}
+
+Names namesOf(const Flag &Entry) {
+  Names All;
+  for (StringRef Spelling : split(Entry.Spellings, ' '))
+    All.push_back(Spelling.rtrim('*').str());
+  return All;
+}
+
+/// CLI11 tells the members of a set only in the type's name: `TEXT:{a,b}`.
+Names choicesOf(const CLI::Option &Option) {
+  std::string Type = Option.get_type_name();
+  return splitAt(StringRef(Type).split(":{").second.split('}').first, ',');
+}
+
+/// The table has rows of many unrelated flags, which are ignored or refused.
+bool steersTranslation(const Flag &Entry) {
+  auto EffectOf = [](StringRef Name) {
+    return find_if(
+               flagTable(),
+               [&](const Flag &F) { return is_contained(namesOf(F), Name); })
+        ->Apply;
+  };
+  static const auto Ignore = EffectOf("--verbose"), Refuse = EffectOf("--run");
+  return Entry.Apply != Ignore && Entry.Apply != Refuse;
+}
+
+std::string roff(StringRef Text) {
+  std::string Escaped =
+      Text.starts_with(".") || Text.starts_with("'") ? "\\&" : "";
+  for (char C : Text)
+    Escaped += C == '\\' ? "\\e" : C == '-' ? "\\-" : std::string(1, C);
+  return Escaped;
+}
+
+std::string boldList(const Names &All) {
+  std::string List;
+  for (const std::string &Name : All)
+    List += (List.empty() ? "\\fB" : ", \\fB") + roff(Name) + "\\fR";
+  return List;
+}
+
+std::string describeOptions(const CLI::App &Command) {
+  std::string Text;
+  for (const CLI::Option *Option : Command.get_options()) {
+    if (Option->get_group().empty() || Option == Command.get_help_ptr())
+      continue;
+    std::string Label = boldList(namesOf(*Option));
+    std::string Value = join(choicesOf(*Option), " | ");
+    if (Value.empty() && Label.empty())
+      Value = Option->get_single_name();
+    else if (Value.empty() && Option->get_items_expected_max() > 0)
+      Value = StringRef(Option->get_type_name()).split(':').first.str();
+    if (!Value.empty())
+      Label += (Label.empty() ? "\\fI" : " \\fI") + roff(Value) + "\\fR";
+    Text += ".TP\n" + Label + "\n" + roff(Option->get_description()) + "\n";
+  }
+  return Text;
+}
+
+constexpr const char *Closing = R"(.SH ENVIRONMENT
+.TP
+.BR CUDA_PATH ", " CUDA_HOME
+The CUDA Toolkit, unless \fB\-\-cuda\-path\fR names it.
+.TP
+.BR PATH ", " VIRTUAL_ENV ", " CONDA_PREFIX
+Where a toolkit is looked for otherwise, before the usual places.
+.TP
+.BR CUDA2IR_CACHE_DIR ", " CUDA2IR_CACHE_SIZE
+The folder of the header cache, and the limit on its size.
+.SH EXIT STATUS
+.TP
+0
+Success, with warnings too unless \fB\-Werror\fR is given
+.TP
+1
+An error in the input, an error finding, a mismatch or a fault
+.TP
+2
+Wrong usage
+.TP
+3
+Nothing could be concluded: no toolkit, no GPU, or no conclusive verdict
+.TP
+70
+A bug in cuda2ir
+.SH SEE ALSO
+.BR cuda2ir\-run (1),
+and the manual in \fIshare/doc/cuda2ir\fR of the installation.
+)";
+
+/// The values of the option or flag Name, or nothing if it takes none.
+std::optional<Names> valuesOf(const CLI::App &Command, StringRef Name) {
+  for (const CLI::Option *Option : Command.get_options())
+    if (is_contained(namesOf(*Option), Name) &&
+        Option->get_items_expected_min() > 0)
+      return choicesOf(*Option);
+  for (const Flag &Entry : flagTable()) {
+    Names All = namesOf(Entry);
+    if (Entry.Shape == FlagShape::Switch || !is_contained(All, Name))
+      continue;
+    if (!is_contained(All, "-arch"))
+      return Names();
+    Result<Toolkit> Kit = findToolkit("");
+    return splitAt("all all-major native " +
+                       (Kit ? knownArchitectures(Kit->Cuda) : ""),
+                   ' ');
+  }
+  return std::nullopt;
+}
+
+Names candidates(const CLI::App &Tool, std::span<const std::string> Before,
+                 StringRef Word) {
+  const CLI::App *Command = &Tool;
+  for (const CLI::App *Sub : Tool.get_subcommands({}))
+    if (is_contained(Before, Sub->get_name()))
+      Command = Sub;
+  if (!Before.empty())
+    if (std::optional<Names> Values = valuesOf(*Command, Before.back()))
+      return *Values;
+
+  Names All;
+  if (Word.starts_with("-") && Word.contains('=')) {
+    StringRef Name = Word.split('=').first;
+    for (const std::string &Value : valuesOf(*Command, Name).value_or(Names()))
+      All.push_back(Name.str() + "=" + Value);
+  } else if (Word.starts_with("-")) {
+    for (const CLI::Option *Option : Command->get_options())
+      if (!Option->get_group().empty())
+        append_range(All, namesOf(*Option));
+    for (const Flag &Entry : make_filter_range(flagTable(), steersTranslation))
+      append_range(All, namesOf(Entry));
+  } else if (Before.empty()) {
+    for (const CLI::App *Sub : Tool.get_subcommands({}))
+      All.push_back(Sub->get_name());
+  } else {
+    for (const CLI::Option *Option : Command->get_options())
+      if (Option->get_positional())
+        append_range(All, choicesOf(*Option));
+  }
+  return All;
+}
+
+} // namespace
+
+std::string manPage(const CLI::App &Tool) {
+  std::string Page =
+      ".TH CUDA2IR 1 \"\" \"cuda2ir " CUDA2IR_VERSION "\"\n.nh\n.ad l\n"
+      ".SH NAME\ncuda2ir \\- " +
+      roff(Tool.get_description()) +
+      "\n.SH SYNOPSIS\n\\fBcuda2ir\\fR [\\fISUBCOMMAND\\fR] [\\fIOPTIONS\\fR] "
+      "[\\fICOMPILER FLAGS\\fR] [\\fIFILE\\fR...]\n"
+      ".SH OPTIONS\nWithout a subcommand, cuda2ir translates. "
+      "\\fB\\-h\\fR or \\fB\\-\\-help\\fR lists the options of any command.\n" +
+      describeOptions(Tool) + ".SH SUBCOMMANDS\n";
+  for (const CLI::App *Sub : Tool.get_subcommands({}))
+    Page += ".SS cuda2ir " + Sub->get_name() + "\n" +
+            roff(Sub->get_description()) + "\n" + describeOptions(*Sub);
+  Page += ".SH COMPILER FLAGS\nThese may stand anywhere on the line, and mean "
+          "what they mean to nvcc or Clang. Flags that steer only the host "
+          "side or the linker are ignored, and any after \\fB\\-\\-\\fR go to "
+          "Clang.\n";
+  for (const Flag &Entry : make_filter_range(flagTable(), steersTranslation))
+    Page += ".HP\n" + boldList(namesOf(Entry)) +
+            (Entry.Shape == FlagShape::Switch  ? "\n"
+             : Entry.Shape == FlagShape::Value ? " \\fIVALUE\\fR\n"
+                                               : " \\fIVALUE\\fR,...\n");
+  return Page + Closing;
+}
+
+std::string completions(const CLI::App &Tool,
+                        std::span<const std::string> Words) {
+  if (Words.empty())
+    return "";
+  Names All = candidates(Tool, Words.first(Words.size() - 1), Words.back());
+  std::string Lines;
+  for (const std::string &Name : std::set<std::string>(All.begin(), All.end()))
+    if (Name.starts_with(Words.back()))
+      Lines += Name + "\n";
+  return Lines;
+}
+
+} // namespace cuda2ir
