@@ -20,6 +20,7 @@ add_library(cuda2ir-frontend STATIC
   Dialect/Marks.cpp
   Dialect/MemorySpaces.cpp
   Dialect/PragmaMacros.cpp
+  Dialect/RemovedApi.cpp
   Dialect/Repairs.cpp
   Dialect/Symbols.cpp
   Frontend.cpp

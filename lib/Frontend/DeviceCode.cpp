@@ -45,6 +45,8 @@ public:
     if (CI.getDiagnostics().hasErrorOccurred() ||
         Headers.reachesDoubtful(CI, Reached))
       return;
+    if (llvm::none_of(Roots, definesKernel))
+      listTemplates(*AST.getTranslationUnitDecl());
     generate(AST, Roots);
     if (Generator->GetModule() && !CI.getDiagnostics().hasErrorOccurred())
       finish(*Generator->GetModule(), Roots);
@@ -64,6 +66,20 @@ private:
                                               Headers.definitions(CI));
     Ordered.insert_range(Definitions);
     Definitions = std::move(Ordered);
+  }
+
+  void listTemplates(const DeclContext &Scope) {
+    const SourceManager &SM = CI.getSourceManager();
+    // Looking through precompiled headers would load them whole.
+    for (const Decl *D : Scope.noload_decls())
+      if (D->isFromASTFile() || !SM.isInMainFile(D->getLocation()))
+        continue;
+      else if (isa<NamespaceDecl, LinkageSpecDecl>(D))
+        listTemplates(*cast<DeclContext>(D));
+      else if (const FunctionDecl *F = D->getAsFunction();
+               F && definesKernel(F))
+        Unit.IdleTemplates.emplace_back(F->getQualifiedNameAsString(),
+                                        Edits.positionOf(SM, F->getLocation()));
   }
 
   bool isDiscardable(const FunctionDecl *F) const {

@@ -1,5 +1,6 @@
 #include "Frontend/Frontend.h"
 
+#include "Core/InputFiles.h"
 #include "Frontend/Cache/HeaderCache.h"
 #include "Frontend/Definitions.h"
 #include "Frontend/DeviceCode.h"
@@ -11,6 +12,7 @@
 #include "clang/Frontend/FrontendAction.h"
 #include "clang/Frontend/MultiplexConsumer.h"
 #include "clang/Lex/PreprocessorOptions.h"
+#include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/TimeProfiler.h"
 
 using namespace clang;
@@ -86,8 +88,7 @@ Attempt parse(CompilerInvocation Invocation, const Source &Input,
     CI.createDiagnostics(&Collector, false);
     auto Read =
         std::make_shared<HeaderCollector>(Options.Dependencies.SystemHeaders);
-    if (Options.Dependencies.Wanted)
-      CI.addDependencyCollector(Read);
+    CI.addDependencyCollector(Read);
 
     Attempt Made;
     TranslateAction Action(Options, Headers, Fixes, Context, Made.Unit);
@@ -96,20 +97,22 @@ Attempt parse(CompilerInvocation Invocation, const Source &Input,
     for (Diagnostic Repaired :
          Made.Unit.Module ? Fixes.Repaired : Diagnostics()) {
       Repaired.Level = Severity::Warning;
-      Repaired.Rule = LeniencyRule;
+      if (Repaired.Rule != RemovedApiRule)
+        Repaired.Rule = LeniencyRule;
       Made.Messages.push_back(std::move(Repaired));
     }
     std::set<std::string> Paths(Read->getDependencies().begin(),
                                 Read->getDependencies().end());
     for (const Layer &Each : Headers.Layers) {
       llvm::append_range(Made.Messages, Each.Messages);
-      if (Options.Dependencies.Wanted)
-        for (const std::string &Path : Options.Dependencies.SystemHeaders
-                                           ? Each.AllHeaders
-                                           : Each.UserHeaders)
-          Paths.insert(Path);
+      for (const std::string &Path : Options.Dependencies.SystemHeaders
+                                         ? Each.AllHeaders
+                                         : Each.UserHeaders)
+        Paths.insert(Path);
     }
     llvm::append_range(Made.Messages, Collector.Messages);
+    for (const std::string &Path : Paths)
+      noteInput(std::filesystem::path(Options.WorkingDirectory) / Path);
     Made.Unit.Headers.assign(Paths.begin(), Paths.end());
     return Made;
   }
@@ -138,10 +141,35 @@ void report(Diagnostics Found, const CompileOptions &Options,
 
 std::string preludeFolder() { return PreludeFolder.str(); }
 
-Result<ParsedUnit> parseCuda(const Source &Input, const CompileOptions &Options,
+std::string instantiationsOf(const std::vector<std::string> &Kernels) {
+  std::string Text;
+  for (auto [Index, Given] : llvm::enumerate(Kernels)) {
+    // Parameter types choose among overloads: `k<float>(float *, int)`.
+    StringRef Whole = StringRef(Given).trim();
+    size_t End = Whole.size();
+    for (int Depth = 0;
+         Whole.ends_with(")") && End && (Depth || End == Whole.size());) {
+      --End;
+      Depth += (Whole[End] == ')') - (Whole[End] == '(');
+    }
+    // Two lines, as the file's last may end in a backslash.
+    Text += llvm::formatv("\n\n#line {0} \"--instantiate\"\n", Index + 1);
+    Text +=
+        End == Whole.size()
+            ? llvm::formatv("auto cuda2ir_instance{0} = &{1};\n", Index, Whole)
+                  .str()
+            : llvm::formatv("void (*cuda2ir_instance{0}){1} = &{2};\n", Index,
+                            Whole.substr(End), Whole.take_front(End))
+                  .str();
+  }
+  return Text;
+}
+
+Result<ParsedUnit> parseCuda(Source Input, const CompileOptions &Options,
                              const Target &For, llvm::LLVMContext &Context,
                              Diagnostics &Messages) {
   CUDA2IR_TRY_VALUE(Invocation, createPreludeInvocation(Options, For));
+  Input.Text += instantiationsOf(Options.Instantiations);
   auto [Headers, Rest] = loadHeaders(*Invocation, Input, Options);
   Attempt Made =
       parse(*Invocation, {Input.Path, Rest}, Headers, Options, Context);

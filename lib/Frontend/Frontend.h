@@ -27,12 +27,17 @@ struct ParsedUnit {
   std::map<std::string, SourcePosition> ExternalUses;
   /// Sorted; filled only when the options ask for dependencies.
   std::vector<std::string> Headers;
+  /// The file's own kernel templates, if it has no kernel.
+  std::vector<std::pair<std::string, SourcePosition>> IdleTemplates;
   bool IsCuda = false; ///< False for a module that was read as IR.
 };
 
-Result<ParsedUnit> parseCuda(const Source &Input, const CompileOptions &Options,
+Result<ParsedUnit> parseCuda(Source Input, const CompileOptions &Options,
                              const Target &For, llvm::LLVMContext &Context,
                              Diagnostics &Messages);
+
+/// Text that, after a source file, instantiates these kernels in any compiler.
+std::string instantiationsOf(const std::vector<std::string> &Kernels);
 
 /// What the front end found besides the toolkit. Empty means missing.
 struct HostHeaders {

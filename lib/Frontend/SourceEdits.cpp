@@ -62,6 +62,8 @@ SourceEdits::originalLine(const SourceManager &SM, SourceLocation Loc) const {
   StringRef Text = Edited != Files.end() ? StringRef(Edited->second.Original)
                                          : SM.getBufferData(SM.getFileID(Loc));
   size_t Start = Text.take_front(Offset).find_last_of("\r\n") + 1;
+  if (Start == 0 && Offset >= 3 && Text.starts_with("\xef\xbb\xbf"))
+    Start = 3;
   return {Text.slice(Start, Text.find_first_of("\r\n", Start)), Offset - Start};
 }
 

@@ -81,7 +81,8 @@ struct CompileOptions {
   bool KeepDeviceFunctions = false;
   bool LinkLibdevice = true;
   MathOptions Math;
-  Words Kernels; ///< `--kernel` selectors; empty keeps every kernel.
+  Words Kernels;        ///< `--kernel` selectors; empty keeps every kernel.
+  Words Instantiations; ///< Of kernel templates: `k<float, 256>`.
   bool Specialize = false;
   std::string Block, Grid; ///< `X[,Y,Z]`, to be folded into the kernels.
   std::string Passes;

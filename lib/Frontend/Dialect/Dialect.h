@@ -59,6 +59,14 @@ private:
   std::set<Place> Delayed;
 };
 
+// RemovedApi.cpp: host functions and members that the toolkit no longer has.
+
+inline constexpr const char *RemovedApiRule = "-Wremoved-cuda-api";
+/// If the error is about one, puts a stand-in there, and returns the warning.
+std::optional<std::string> replaceRemovedApi(const clang::Diagnostic &Error,
+                                             clang::SourceLocation Spelled,
+                                             SourceEdits &Edits);
+
 // Dialect.cpp: attaches the rules to a parse.
 
 std::unique_ptr<clang::ASTConsumer>

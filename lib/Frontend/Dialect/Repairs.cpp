@@ -214,6 +214,10 @@ void Repairs::consider(Sema &S, DiagnosticsEngine::Level Level,
     Done = !std::exchange(WidenEnums, true);
   } else if (At.is({diag::note_cuda_ovl_candidate_target_mismatch})) {
     Done = addGlobal(At);
+  } else if (auto Warning = replaceRemovedApi(Info, At.Loc, Edits)) {
+    Done = true;
+    LastError.Message = *Warning;
+    LastError.Rule = RemovedApiRule;
   } else if (Level == DiagnosticsEngine::Error) {
     for (auto *Repair :
          {dropBadUnroll, nameLaunchShape, addTypename, addTemplateKeyword,

@@ -11,6 +11,9 @@ __device__ unsigned __match64_all_sync(unsigned, unsigned long long, int *);
 
 #define __assume(...) __builtin_assume(__VA_ARGS__)
 
+// See Dialect/RemovedApi.cpp.
+template <class... _Args> cudaError_t __cuda2ir_removed(_Args &&...);
+
 // Dialect/ExecutionSpaces.cpp fills in `kind`.
 template <class> struct __cuda2ir_lambda {
   enum { kind = 0, __largest = 7 };
