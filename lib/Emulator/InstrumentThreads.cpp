@@ -221,7 +221,7 @@ auto ThreadInstrumenter::lowerNvvm(StringRef Name, CallBase &Call) -> Lowered {
     return With.call(B, callActiveMask, {site(Call)});
   if (Name == "nanosleep" || Name == "exit")
     return With.call(B, Name == "exit" ? callExit : callYield);
-  if (Name.starts_with("prefetch") ||
+  if (Name.starts_with("prefetch") || Name.starts_with("griddepcontrol") ||
       Name.starts_with("cp.async.commit.group") ||
       Name.starts_with("cp.async.wait."))
     return nullptr;

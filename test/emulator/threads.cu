@@ -83,6 +83,8 @@ __global__ void lastBlockSums(int *v) {
 }
 
 __global__ void sameValue(int *v) {
+  cudaGridDependencySynchronize();
+  cudaTriggerProgrammaticLaunchCompletion();
   if (rank() % 2) *v = 1;
   else atomicExch(v, 1);
 }

@@ -103,6 +103,9 @@ bool buildThread(Operation &Op) {
     return callNvvm(Op, "exit");
   if (Op.Name == "trap")
     return Op.B.CreateIntrinsic(Intrinsic::trap, {});
+  // There is no other grid to wait for, or to let start.
+  if (Op.Name == "griddepcontrol")
+    return Op.take("wait") || Op.take("launch_dependents");
   if (Op.Name != "pmevent")
     return false;
   // Only a profiler sees it.

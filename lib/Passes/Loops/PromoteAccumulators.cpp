@@ -297,11 +297,8 @@ Loop *Promoter::version(Value *Pays, Value *Passes, ValueToValueMapTy &Map) {
       }
   Dominators.recalculate(F);
   formDedicatedExitBlocks(Fast, &Dominators, &Loops, nullptr, true);
-  for (Loop *Each : L.getLoopsInPreorder()) {
+  for (Loop *Each : L.getLoopsInPreorder())
     addStringMetadataToLoop(Each, FallbackMark, 1);
-    // Its accesses stay in order, so unrolling would gain next to nothing.
-    Each->setLoopAlreadyUnrolled();
-  }
   return Fast;
 }
 
