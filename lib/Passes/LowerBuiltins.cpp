@@ -10,6 +10,7 @@
 #include "Passes/Passes.h"
 
 #include "llvm/ADT/StringMap.h"
+#include "llvm/ADT/StringSwitch.h"
 #include "llvm/IR/IntrinsicsNVPTX.h"
 #include "llvm/IR/Module.h"
 
@@ -135,6 +136,44 @@ CallLowering packedFloat(StringRef Name) {
   };
 }
 
+/// `__nv_ldg_f_impl` returns a float, and `__nv_ldg_us4_impl` stores four
+/// unsigned shorts through its second argument.
+CallLowering readOnlyLoad(StringRef Name) {
+  if (!Name.consume_front("__nv_ldg_") || !Name.consume_back("_impl"))
+    return nullptr;
+  unsigned Count = Name.consume_back("2") ? 2 : Name.consume_back("4") ? 4 : 1;
+  bool IsFloat = Name == "f" || Name == "d";
+  Name.consume_front("u");
+  unsigned Bits = StringSwitch<unsigned>(Name)
+                      .Cases({"c", "sc"}, 8)
+                      .Case("s", 16)
+                      .Cases({"i", "f"}, 32)
+                      .Cases({"l", "ll", "d"}, 64)
+                      .Default(0);
+  if (!Bits)
+    return nullptr;
+  std::string Element = (IsFloat ? "f" : "u") + std::to_string(Bits);
+  std::string Text =
+      "ld.global.nc." + (Count == 1 ? Element + " $0, [$1];"
+                         : Count == 2
+                             ? "v2." + Element + " {$0, $1}, [$2];"
+                             : "v4." + Element + " {$0, $1, $2, $3}, [$4];");
+  return [=](IRBuilder<> &B, CallInst &Call) -> Value * {
+    Type *Part = !IsFloat     ? B.getIntNTy(Bits)
+                 : Bits == 32 ? B.getFloatTy()
+                              : B.getDoubleTy();
+    SmallVector<Type *, 4> Registers(Count, Bits < 32 ? B.getInt32Ty() : Part);
+    Value *Loaded =
+        createPtx(B, Text, Registers, Call.getArgOperand(0), PtxEffects::None);
+    if (Count == 1)
+      return B.CreateTrunc(Loaded, Part);
+    for (unsigned I = 0; I < Count; ++I)
+      B.CreateStore(B.CreateTrunc(B.CreateExtractValue(Loaded, I), Part),
+                    B.CreateConstGEP1_32(Part, Call.getArgOperand(1), I));
+    return nullptr;
+  };
+}
+
 StringMap<CallLowering> builtins() {
   using namespace Intrinsic;
   using enum PtxEffects;
@@ -228,6 +267,22 @@ StringMap<CallLowering> builtins() {
       {"__nv_cluster_barrier_wait_impl", intrinsic(nvvm_barrier_cluster_wait)},
       {"__nv_threadfence_cluster_impl", intrinsic(nvvm_fence_sc_cluster)},
 
+      // Up to CUDA 13.0 at least, the toolkit's headers have these as PTX.
+      {"__nv_activemask_impl", intrinsic(nvvm_activemask)},
+      {"__nv_cvta_generic_to_param_impl",
+       ptx("cvta.to.param.u64 $0, $1;", None)},
+      {"__nv_cvta_param_to_generic_impl", ptx("cvta.param.u64 $0, $1;", None)},
+      {"__nv_fshl_wrap_impl", ptx("shf.l.wrap.b32 $0, $2, $1, $3;", None)},
+      {"__nv_fshl_clamp_impl", ptx("shf.l.clamp.b32 $0, $2, $1, $3;", None)},
+      {"__nv_fshr_wrap_impl", ptx("shf.r.wrap.b32 $0, $2, $1, $3;", None)},
+      {"__nv_fshr_clamp_impl", ptx("shf.r.clamp.b32 $0, $2, $1, $3;", None)},
+      {"__nv_idp4a_s_s_impl", ptx("dp4a.s32.s32 $0, $1, $2, $3;", None)},
+      {"__nv_idp4a_u_u_impl", ptx("dp4a.u32.u32 $0, $1, $2, $3;", None)},
+      {"__nv_idp2a_lo_s_s_impl", ptx("dp2a.lo.s32.s32 $0, $1, $2, $3;", None)},
+      {"__nv_idp2a_lo_u_u_impl", ptx("dp2a.lo.u32.u32 $0, $1, $2, $3;", None)},
+      {"__nv_idp2a_hi_s_s_impl", ptx("dp2a.hi.s32.s32 $0, $1, $2, $3;", None)},
+      {"__nv_idp2a_hi_u_u_impl", ptx("dp2a.hi.u32.u32 $0, $1, $2, $3;", None)},
+
       {"__nv_bswap16_impl", intrinsic(bswap)},
       {"__nv_bswap32_impl", intrinsic(bswap)},
       {"__nv_bswap64_impl", intrinsic(bswap)},
@@ -249,8 +304,10 @@ StringMap<CallLowering> builtins() {
 bool lowerBuiltins(Module &M) {
   static const StringMap<CallLowering> Table = builtins();
   return lowerCalls(M, [](StringRef Name) {
-    CallLowering Found = Table.lookup(Name);
-    return Found ? Found : packedFloat(Name);
+    if (CallLowering Found = Table.lookup(Name))
+      return Found;
+    CallLowering Load = readOnlyLoad(Name);
+    return Load ? Load : packedFloat(Name);
   });
 }
 

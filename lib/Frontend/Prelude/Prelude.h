@@ -34,8 +34,12 @@ namespace __cuda2ir_toolkit_std {
 using namespace std;
 }
 #define std __cuda2ir_toolkit_std
+#define __MATH_FUNCTIONS_HPP__
 #include <crt/math_functions.h>
+#undef __MATH_FUNCTIONS_HPP__
 #undef std
+// Its definitions were held back, since CUDA 13.5's add to the real std.
+#include <crt/math_functions.hpp>
 #undef __CUDA_INCLUDE_COMPILER_INTERNAL_HEADERS__
 #pragma pop_macro("__NV_NO_HOST_COMPILER_CHECK")
 

@@ -70,6 +70,11 @@ site = out / "wheels13/lib/python3.11/site-packages"
 headers = site / "nvidia/cu13/include"
 lay_out(site / "nvidia/cu13", headers, headers, headers / "cccl")
 write(site / f"nvidia_cuda_nvcc-{version}.74.dist-info/RECORD")
+# CUDA 13.5 adds to std there.
+math = headers / "crt/math_functions.hpp"
+math.unlink()
+more = f'#include "{crt / math.name}"\nnamespace std {{ using ::copysign; }}\n'
+write(math, f"#ifndef __MATH_FUNCTIONS_HPP__\n{more}#endif\n")
 
 # What PyTorch installs: the runtime without the compiler.
 link(out / "runtime-only/lib/python3.11/site-packages/nvidia/cuda_runtime/include", runtime)
