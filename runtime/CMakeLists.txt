@@ -12,6 +12,7 @@ add_library(cuda2ir-core STATIC
   Core/Diagnostic.cpp
   Core/DiagnosticJson.cpp
   Core/Files.cpp
+  Core/InputFiles.cpp
   Core/Inputs.cpp
   Core/Inquiry.cpp
   Core/Judge.cpp
@@ -23,6 +24,7 @@ add_library(cuda2ir-core STATIC
   Core/Rules.cpp
   Core/Scalar.cpp
   Core/Selector.cpp
+  Core/Text.cpp
   Core/Tuning.cpp
   Core/Unfuse.cpp
   Core/TuningReport.cpp)

@@ -1,7 +1,7 @@
 #include "Batch.h"
 
 #include "Core/Files.h"
-#include "Driver/Outputs.h"
+#include "Core/InputFiles.h"
 #include "Driver/TimeTrace.h"
 #include "Options/Flags.h"
 
@@ -55,7 +55,7 @@ std::vector<std::string> Batch::wordsFor(const Job &Work) const {
 Status Batch::run(const std::vector<Job> &Jobs,
                   llvm::function_ref<CheckedFile(size_t)> Do,
                   llvm::function_ref<void(CheckedFile)> Take) {
-  CUDA2IR_TRY(refuseOverwriting(Jobs, TracePath));
+  CUDA2IR_TRY(refuseOverwriting(TracePath));
   TimeTrace Times;
   auto Show = [&](size_t I) {
     if (I < Jobs.size())

@@ -1,8 +1,8 @@
 #include "Batch.h"
 
 #include "Core/CiReports.h"
+#include "Core/InputFiles.h"
 #include "Driver/Check.h"
-#include "Driver/Outputs.h"
 
 #include <CLI/CLI.hpp>
 
@@ -41,8 +41,12 @@ Result<ExitStatus> check(Given &Asked, Session &S) {
   CUDA2IR_TRY_VALUE(Known, Asked.Baseline.empty()
                                ? Baseline()
                                : readBaseline(Asked.Baseline));
+  // A baseline may be renewed in place.
+  if (std::error_code Ignored;
+      !std::filesystem::equivalent(Asked.Baseline, Asked.NewBaseline, Ignored))
+    noteInput(Asked.Baseline);
   for (const std::string &Written : {S.Options.Output, Asked.NewBaseline})
-    CUDA2IR_TRY(refuseOverwriting(Jobs, Written));
+    CUDA2IR_TRY(refuseOverwriting(Written));
   CheckReport Report;
   CUDA2IR_TRY(Asked.Inputs.run(
       Jobs, [&](size_t I) { return checkJob(Jobs[I]); },

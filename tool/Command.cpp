@@ -99,6 +99,8 @@ void Session::print(const Diagnostics &Messages) const {
 
 void Session::showProgress(size_t Index, size_t Count,
                            const std::string &What) const {
+  if (!What.empty())
+    blameCrashesOn(What);
   if (Count < 2 || !::isatty(STDERR_FILENO))
     return;
   Errors << "\r\x1b[K";
@@ -141,6 +143,10 @@ void addCompileOptions(CLI::App &App, Session &S) {
                  "Only this kernel: a name, with or without template "
                  "arguments, or a symbol")
       ->type_name("NAME")
+      ->allow_extra_args(false);
+  App.add_option("--instantiate", Options.Instantiations,
+                 "Instantiate a kernel template, as in 'k<float, 256>'")
+      ->type_name("NAME<ARGS>")
       ->allow_extra_args(false);
   App.add_flag("--specialize", Options.Specialize,
                "Fold blockDim into each kernel whose launches agree");

@@ -61,6 +61,8 @@ std::string formatCommand(const std::vector<std::string> &Words);
 
 /// From here on, a crash says what it was working on and exits with 70.
 void reportCrashes(int Argc, char **Argv);
+/// Names the file or kernel that is now at work.
+void blameCrashesOn(const std::string &What);
 
 } // namespace cuda2ir
 

@@ -5,15 +5,19 @@
 
 #include <cerrno>
 #include <csignal>
+#include <cstdio>
 #include <cstring>
 #include <unistd.h>
 
 namespace cuda2ir {
 
 static std::string Report;
+/// Not a string, which a crash could find half changed.
+static char Subject[4096];
 
 [[noreturn]] static void die(const char *Cause) {
-  for (const char *Part : {"cuda2ir: internal error: ", Cause, Report.c_str()})
+  for (const char *Part : {"cuda2ir: internal error: ", Cause,
+                           static_cast<const char *>(Subject), Report.c_str()})
     if (::write(STDERR_FILENO, Part, std::strlen(Part)) < 0)
       break;
   ::_exit(int(ExitStatus::Bug));
@@ -31,6 +35,11 @@ std::string formatCommand(const std::vector<std::string> &Words) {
   for (const std::string &Word : Words)
     Line += " " + Quote(Word);
   return Line;
+}
+
+void blameCrashesOn(const std::string &What) {
+  std::snprintf(Subject, sizeof Subject, ", while working on '%s'",
+                What.c_str());
 }
 
 void reportCrashes(int Argc, char **Argv) {
@@ -51,6 +60,9 @@ void reportCrashes(int Argc, char **Argv) {
   std::signal(SIGXFSZ, SIG_IGN);
   llvm::install_fatal_error_handler(
       [](void *, const char *Reason, bool) { die(Reason); });
+  llvm::install_bad_alloc_error_handler(
+      [](void *, const char *, bool) { die("out of memory"); });
+  llvm::install_out_of_memory_new_handler();
 }
 
 } // namespace cuda2ir

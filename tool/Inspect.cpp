@@ -7,6 +7,7 @@
 namespace cuda2ir {
 
 static Result<ExitStatus> inspectFile(const std::string &Input, Session &S) {
+  blameCrashesOn(Input);
   CUDA2IR_TRY_VALUE(Jobs, makeJobs({Input}, S.Options));
   ExitStatus Worst = ExitStatus::Success;
   std::vector<Inspection> All;

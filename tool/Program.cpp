@@ -1,6 +1,6 @@
 #include "Program.h"
 
-#include "Driver/Outputs.h"
+#include "Core/InputFiles.h"
 #include "Driver/Program.h"
 #include "Gpu/Program/CommandLine.h"
 
@@ -9,8 +9,6 @@ namespace cuda2ir {
 static Result<ExitStatus> validate(const ValidateRequest &Request,
                                    const RunOptions &Run,
                                    ProgramOptions Program, Session &S) {
-  for (const std::string &Input : Request.From.Inputs)
-    CUDA2IR_TRY(refuseOverwriting({{Input}}, S.Options.Output));
   if (Request.RunsHere || !Program.Command.empty())
     CUDA2IR_TRY(splitCommand(Program.Command));
   Diagnostics Messages;
@@ -20,6 +18,7 @@ static Result<ExitStatus> validate(const ValidateRequest &Request,
   S.showProgress(0, 2, "");
   S.print(Messages);
   CUDA2IR_TRY(Made);
+  CUDA2IR_TRY(refuseOverwriting(S.Options.Output));
   if (!Request.RunsHere) {
     CUDA2IR_TRY(writeProgramJob(*Made, Run.BundleFolder));
     return ExitStatus::Success;

@@ -8,6 +8,7 @@ namespace cuda2ir {
 
 static Result<ExitStatus> tune(const std::string &Input,
                                const RunOptions &Options, Session &S) {
+  blameCrashesOn(Input);
   Diagnostics Messages;
   Result<Bundle> Made =
       makeTuningBundle(Input, Options.Request, S.Options, Messages);

@@ -3,7 +3,7 @@
 
 #include "Core/CiReports.h"
 #include "Core/Files.h"
-#include "Driver/Outputs.h"
+#include "Core/InputFiles.h"
 #include "Validate/LaunchFile.h"
 
 #include <CLI/CLI.hpp>
@@ -33,10 +33,6 @@ Result<bool> choosesCpu(const Given &Options) {
 
 Result<ExitStatus> validate(const Given &Options, Session &S) {
   CUDA2IR_TRY_VALUE(OnCpu, choosesCpu(Options));
-  for (const std::string &Input : Options.From.Inputs)
-    CUDA2IR_TRY(refuseOverwriting({{Input}}, S.Options.Output));
-  for (const std::string &Input : Options.From.Inputs)
-    CUDA2IR_TRY(refuseOverwriting({{Input}}, Options.LaunchOutput));
   Diagnostics Messages;
   std::vector<EmulatedModule> Code;
   Result<Bundle> Made = makeBundle(
@@ -47,6 +43,7 @@ Result<ExitStatus> validate(const Given &Options, Session &S) {
   S.showProgress(0, 2, "");
   S.print(Messages);
   CUDA2IR_TRY(Made);
+  CUDA2IR_TRY(refuseOverwriting(S.Options.Output));
   if (!Options.LaunchOutput.empty()) {
     CUDA2IR_TRY(
         writeFileAtomically(Options.LaunchOutput, formatLaunchFile(*Made)));

@@ -5,6 +5,7 @@
 #include "Backend/Ptxas.h"
 #include "Passes/Passes.h"
 
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/Bitcode/BitcodeWriter.h"
 #include "llvm/IR/IRBuilder.h"
@@ -50,8 +51,22 @@ void addLocalMaxRegisters(std::string &Ptx, const Module &M) {
   }
 }
 
+/// NVPTX renames what is local, and stops the process at any other such name.
+Status checkSymbolNames(const Module &M) {
+  for (const GlobalValue &Symbol : M.global_values())
+    if (!Symbol.hasLocalLinkage() &&
+        !(Symbol.isDeclaration() && Symbol.use_empty()) &&
+        !all_of(
+            GlobalValue::dropLLVMManglingEscape(Symbol.getName()),
+            [](char C) { return isAlnum(C) || StringRef("_$.@").contains(C); }))
+      return inputError("PTX cannot spell the name '" + Symbol.getName().str() +
+                        "'; use ASCII letters, digits and '_'");
+  return success();
+}
+
 Result<std::string> emitPtx(Module &M, const CompileOptions &Options,
                             const Target &For, Diagnostics &Messages) {
+  CUDA2IR_TRY(checkSymbolNames(M));
   MessageScope Scope(M.getContext(), Messages);
   std::unique_ptr<TargetMachine> Machine =
       createMachine(For, Options.optLevel(), floatModesOf(M, {}).contracts());

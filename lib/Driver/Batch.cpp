@@ -1,6 +1,7 @@
 #include "Driver/Batch.h"
 
 #include "Core/Files.h"
+#include "Core/InputFiles.h"
 #include "Driver/Forks.h"
 #include "Driver/TimeTrace.h"
 #include "Driver/Translate.h"
@@ -106,6 +107,9 @@ JobResult resultOf(const Job &Work, Forked Ended) {
     Unpacker From{*Ended.Reply};
     carry(From, Done.File);
     carry(From, Done.Trace);
+    std::vector<std::string> Inputs;
+    carry(From, Inputs);
+    for_each(Inputs, noteInput);
   } else if (const Failure &Why = Ended.Reply.failure();
              Why.Status == ExitStatus::Bug) {
     Done.Crash = Why.Message;
@@ -142,10 +146,15 @@ void runBatch(const std::vector<Job> &Jobs, const BatchOptions &Options,
   forkEach(
       Jobs.size(), Options.Workers ? Options.Workers : usableCores(),
       [&](size_t I) {
+        size_t Known = notedInputs().size();
         JobResult Done = Run(I);
+        // A report must not replace a header that only this worker has read.
+        std::vector<std::string> Inputs =
+            ArrayRef(notedInputs()).drop_front(Known).vec();
         Packer To;
         carry(To, Done.File);
         carry(To, Done.Trace);
+        carry(To, Inputs);
         return std::move(To.Bytes);
       },
       [&](size_t I, Forked Ended) {

@@ -99,6 +99,9 @@ int ReplyPipe;
   ReplyPipe = Self.Streams[ReplyStream].Writer;
   remove_fatal_error_handler();
   install_fatal_error_handler(die);
+  remove_bad_alloc_error_handler();
+  install_bad_alloc_error_handler(
+      [](void *, const char *, bool) { die(nullptr, "out of memory", false); });
 
   ::dup2(Self.Streams[OutputStream].Writer, STDOUT_FILENO);
   ::dup2(Self.Streams[ErrorStream].Writer, STDERR_FILENO);

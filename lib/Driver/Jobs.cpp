@@ -1,5 +1,6 @@
 #include "Driver/Jobs.h"
 
+#include "Core/InputFiles.h"
 #include "Gpu/Runner.h"
 #include "Options/CompileDatabase.h"
 
@@ -71,6 +72,8 @@ Result<std::vector<Job>> jobsOf(DatabaseEntry &Entry) {
 Result<std::vector<Job>> jobsFromDatabase(const JobSource &From,
                                           const CompileOptions &Options) {
   CUDA2IR_TRY_VALUE(Entries, readCompileDatabase(From.Database, Options));
+  for (const DatabaseEntry &Entry : Entries)
+    noteInput(Entry.File);
   std::error_code Ignored;
   auto Resolve = [&](const std::string &Path) {
     return fs::weakly_canonical(fs::absolute(Path, Ignored), Ignored) / "";
@@ -110,6 +113,8 @@ Result<std::vector<Job>> makeJobs(const std::vector<std::string> &Inputs,
                                   CompileOptions Options) {
   CUDA2IR_TRY_VALUE(Kit, findToolkit(Options.ToolkitPath));
   CUDA2IR_TRY(expandArchitectures(Options, Kit));
+  for (const std::string &Plugin : Options.PassPlugins)
+    noteInput(Plugin);
   std::vector<Job> Jobs;
   for (const std::string &Input : Inputs) {
     for (Architecture Arch : Options.Architectures)
@@ -133,6 +138,8 @@ Result<std::vector<Job>> selectJobs(const JobSource &From,
   if (From.Link && !From.Database.empty())
     return usageError("--link-ir takes files, not -p");
 
+  for (const std::string &Input : From.Inputs)
+    noteInput(Input == "-" ? "/dev/stdin" : Input);
   CUDA2IR_TRY_VALUE(All, !From.Database.empty()
                              ? jobsFromDatabase(From, Options)
                          : From.Link ? makeJobs({From.Inputs[0]}, Options)

@@ -2,9 +2,9 @@
 
 #include "Core/DeferredStop.h"
 #include "Core/Files.h"
+#include "Core/InputFiles.h"
 
 #include "llvm/Support/BuryPointer.h"
-#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/TimeProfiler.h"
 
 #include <map>
@@ -94,36 +94,7 @@ static std::string formatDependencies(const Job &Work, const Output &To,
   return Rule + "\n" + Phony;
 }
 
-/// The inputs by identity, whatever links lead to them.
-using FileSet = std::set<llvm::sys::fs::UniqueID>;
-
-static FileSet inputsOf(const std::vector<Job> &Jobs) {
-  FileSet Inputs;
-  for (const Job &Work : Jobs)
-    for (const std::string &Input :
-         Work.Linked.empty() ? std::vector{Work.Input} : Work.Linked) {
-      std::string Path = fs::path(Work.Options.WorkingDirectory) / Input;
-      if (llvm::sys::fs::file_status Found;
-          !llvm::sys::fs::status(Path, Found) && is_regular_file(Found))
-        Inputs.insert(Found.getUniqueID());
-    }
-  return Inputs;
-}
-
-static Status refuseAmong(const FileSet &Inputs, const std::string &Path) {
-  if (llvm::sys::fs::UniqueID File;
-      !llvm::sys::fs::getUniqueID(Path, File) && Inputs.contains(File))
-    return usageError("the output '" + Path + "' is also an input");
-  return success();
-}
-
-Status refuseOverwriting(const std::vector<Job> &Jobs,
-                         const std::string &Path) {
-  return Path.empty() ? success() : refuseAmong(inputsOf(Jobs), Path);
-}
-
 Result<std::vector<Output>> planOutputs(const std::vector<Job> &Jobs) {
-  FileSet Inputs = inputsOf(Jobs);
   std::map<std::string, std::string> Makers;
   std::vector<Output> Outputs;
   for (const Job &Work : Jobs) {
@@ -132,7 +103,7 @@ Result<std::vector<Output>> planOutputs(const std::vector<Job> &Jobs) {
                                               Jobs.size() == 1));
     To.DependencyFile = Rules;
     for (const std::string &Path : {To.Path, Rules}) {
-      CUDA2IR_TRY(refuseAmong(Inputs, Path));
+      CUDA2IR_TRY(refuseOverwriting(Path));
       if (auto [Maker, IsNew] = Makers.emplace(Path, Work.Input);
           !IsNew && !Path.empty())
         return usageError("'" + Maker->second + "' and '" + Work.Input +
@@ -149,8 +120,10 @@ Status translateTo(const Job &Work, const Output &To, Diagnostics &Messages) {
   llvm::TimeTraceScope Timed("Write", To.Path);
   std::vector<std::string> Dependencies = Translated.dependencies();
   llvm::BuryPointer(std::make_unique<Translation>(std::move(Translated)));
+  // Only now are the headers known.
+  CUDA2IR_TRY(refuseOverwriting(To.Path));
   std::error_code Ignored;
-  // No draft is left behind. A pipe has none, and may keep us waiting.
+  // Both files are written, or neither. A pipe may keep us waiting.
   std::optional<DeferredStop> Tidy;
   if (!To.Path.empty() && !fs::is_other(To.Path, Ignored) &&
       !fs::is_other(To.DependencyFile, Ignored))

@@ -16,9 +16,6 @@ struct Output {
 /// One for each job. Refuses a clash of names, or one with an input.
 Result<std::vector<Output>> planOutputs(const std::vector<Job> &Jobs);
 
-/// Fails if Path is the input of one of the jobs.
-Status refuseOverwriting(const std::vector<Job> &Jobs, const std::string &Path);
-
 /// Translates and writes. A failure leaves whatever was there before. The
 /// process is expected to end next, so the module is not freed.
 Status translateTo(const Job &Work, const Output &To, Diagnostics &Messages);

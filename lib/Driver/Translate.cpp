@@ -2,6 +2,8 @@
 
 #include "Backend/Backend.h"
 #include "Core/Files.h"
+#include "Core/InputFiles.h"
+#include "Driver/ScreenIr.h"
 #include "Frontend/Frontend.h"
 #include "Launch/Metadata.h"
 
@@ -20,13 +22,17 @@ Origin originOf(const ParsedUnit &Unit) {
 
 Result<Source> readInput(const std::string &Path,
                          const CompileOptions &Options) {
-  if (Path == "-") {
-    const Result<std::string> &Text = readStandardInput();
-    CUDA2IR_TRY(Text);
-    return Source{"<stdin>", *Text};
-  }
-  CUDA2IR_TRY_VALUE(Text, readFile(fs::path(Options.WorkingDirectory) / Path));
-  return Source{Path, std::move(Text)};
+  CUDA2IR_TRY_VALUE(
+      Bytes, Path == "-" ? readStandardInput()
+                         : readFile(fs::path(Options.WorkingDirectory) / Path));
+  std::string Name = Path == "-" ? "<stdin>" : Path;
+  StringRef Text = Bytes;
+  if (!Name.ends_with(".bc") &&
+      (Text.starts_with("\xff\xfe") || Text.starts_with("\xfe\xff") ||
+       Text.take_front(2).count('\0') == 1))
+    return inputError("'" + Name + "' is in UTF-16; save it as UTF-8");
+  Text.consume_front("\xef\xbb\xbf");
+  return Source{Name, Text.str()};
 }
 
 bool isIr(const Source &Input) {
@@ -72,6 +78,19 @@ void reportUnresolved(const ParsedUnit &Unit, const CompileOptions &Options,
   }
 }
 
+/// A note, and no warning: such a file must pass under -Werror.
+void reportNoKernels(const ParsedUnit &Unit, const std::string &Path,
+                     Diagnostics &Messages) {
+  if (Unit.IdleTemplates.empty())
+    Messages.push_back({Severity::Note, {Path}, "this file has no kernels"});
+  for (const auto &[Name, At] : Unit.IdleTemplates)
+    Messages.push_back({Severity::Note, At,
+                        "this file has no kernels, as nothing instantiates '" +
+                            Name + "'; name an instance with --instantiate '" +
+                            Name + "<...>'",
+                        "", readSourceLine(At)});
+}
+
 } // namespace
 
 const Result<std::string> &readStandardInput() {
@@ -107,6 +126,8 @@ Result<ParsedUnit> Translation::load(const std::string &Path, const Job &Work,
   ParsedUnit Unit;
   std::optional<Architecture> Recorded;
   if (isIr(Input)) {
+    noteInput(fs::path(With.WorkingDirectory) / Path);
+    CUDA2IR_TRY(screenIr(Input.Path, Input.Text));
     CUDA2IR_TRY_VALUE(Read,
                       readModule(Input.Path, Input.Text, *Context, Messages));
     Unit.Module = std::move(Read);
@@ -127,6 +148,9 @@ Result<ParsedUnit> Translation::load(const std::string &Path, const Job &Work,
   if (!Unit.Module) {
     CUDA2IR_TRY_VALUE(Parsed, parseCuda(Input, With, For, *Context, Messages));
     Unit = std::move(Parsed);
+    if (Work.Linked.empty() && !With.NoWarnings &&
+        none_of(*Unit.Module, isKernel))
+      reportNoKernels(Unit, Input.Path, Messages);
   }
   if (Path != "-")
     Dependencies.push_back(Path);

@@ -1,7 +1,10 @@
 #include "Driver/Validate.h"
 
+#include "Core/DeferredStop.h"
 #include "Core/Files.h"
+#include "Core/InputFiles.h"
 #include "Core/Process.h"
+#include "Core/Text.h"
 #include "Frontend/Frontend.h"
 #include "Gpu/Runner.h"
 #include "Options/Flags.h"
@@ -22,12 +25,37 @@ Result<std::string> referencePtx(const Job &Work, const Target &For) {
     return unavailable("the reference is nvcc's PTX, and the toolkit in '" +
                        For.Kit.Root +
                        "' has no nvcc; --reference=O0 needs none");
+  DeferredStop UntilFolderIsGone;
   CUDA2IR_TRY_VALUE(Folder, TemporaryFolder::create());
-  std::string Path = Folder.path() / "reference.ptx";
+  std::error_code Ignored;
+  std::filesystem::path Scratch =
+      std::filesystem::absolute(Folder.path(), Ignored);
+  std::string Path = Scratch / "reference.ptx";
+  // nvcc passes the input on both as it is given and resolved.
+  std::string Resolved = std::filesystem::canonical(
+      std::filesystem::path(Work.Options.WorkingDirectory) / Work.Input,
+      Ignored);
+  if (Status Safe =
+          checkForNvccShell(Work.Options, {Work.Input, Resolved, Path});
+      !Safe)
+    return unavailable("there is no reference, because " +
+                       Safe.failure().Message +
+                       "; --reference=O0 needs no nvcc");
+  std::string Input = Work.Input;
+  if (!Work.Options.Instantiations.empty()) {
+    Input = Folder.path() / "instances.cu";
+    std::string Included = std::filesystem::absolute(
+        std::filesystem::path(Work.Options.WorkingDirectory) / Work.Input);
+    CUDA2IR_TRY(writeFileAtomically(
+        Input, "#include \"" + Included + "\"" +
+                   instantiationsOf(Work.Options.Instantiations)));
+  }
   std::vector<std::string> Command = {For.Kit.Nvcc, "-ptx", "-w", "-x", "cu"};
   append_range(Command, nvccFlags(Work.Options, For.Arch));
-  Command.insert(Command.end(), {Work.Input, "-o", Path});
-  CUDA2IR_TRY_VALUE(Ran, runProgram(Command, Work.Options.WorkingDirectory));
+  Command.insert(Command.end(), {Input, "-o", Path});
+  // Its own temporary files then go with ours, however it ends.
+  CUDA2IR_TRY_VALUE(Ran, runProgram(Command, Work.Options.WorkingDirectory,
+                                    {"TMPDIR=" + Scratch.string()}));
   if (Ran.ExitCode != 0)
     return unavailable("there is no reference, because nvcc refuses '" +
                        Work.Input + "':\n" + StringRef(Ran.Text).trim().str());
@@ -281,7 +309,8 @@ readEntries(const ValidateRequest &Request) {
     return usageError("--launch gives the launches and their arguments, so "
                       "leave out the options that do");
   std::filesystem::path Path = Request.LaunchFile;
-  CUDA2IR_TRY_VALUE(Text, readFile(Path, 16 << 20));
+  noteInput(Path);
+  CUDA2IR_TRY_VALUE(Text, readText(Path, 16 << 20));
   auto Entries = parseLaunchFile(Text, Path.parent_path());
   if (!Entries)
     return inputError("cannot use '" + Request.LaunchFile +

@@ -1,6 +1,7 @@
 #include "Options/CompileDatabase.h"
 
-#include "Core/Files.h"
+#include "Core/InputFiles.h"
+#include "Core/Text.h"
 #include "Options/Flags.h"
 
 #include "llvm/ADT/STLExtras.h"
@@ -142,22 +143,21 @@ Result<std::vector<DatabaseEntry>> readCompileDatabase(const std::string &Path,
   fs::path File = fs::absolute(Path, Ignored);
   if (fs::is_directory(File, Ignored))
     File /= "compile_commands.json";
-  CUDA2IR_TRY_VALUE(Text, readFile(File));
-  StringRef Contents = Text;
-  Contents.consume_front("\xef\xbb\xbf");
-  // The parser recurses, and a database nests only three deep.
-  int Depth = 0;
-  bool Quoted = false;
-  for (size_t I = 0; I < Contents.size();
-       I += 1 + (Quoted && Contents[I] == '\\')) {
-    Quoted ^= Contents[I] == '"';
-    if (!Quoted && (Depth += StringRef("[{").contains(Contents[I]) -
-                             StringRef("]}").contains(Contents[I])) > 64)
-      return inputError("'" + File.string() +
-                        "' is no compilation database: it nests too deeply");
-  }
+  noteInput(File);
+  CUDA2IR_TRY_VALUE(Text, readText(File));
+  return parseCompileDatabase(Text, File, std::move(Given));
+}
+
+Result<std::vector<DatabaseEntry>> parseCompileDatabase(std::string_view Text,
+                                                        const std::string &Path,
+                                                        CompileOptions Given) {
+  std::error_code Ignored;
+  fs::path File = Path;
+  if (!checkJsonDepth(Text))
+    return inputError("'" + Path +
+                      "' is no compilation database: it nests too deeply");
   Expected<std::vector<Command>> Commands =
-      json::parse<std::vector<Command>>(Contents, "entries");
+      json::parse<std::vector<Command>>(Text, "entries");
   if (!Commands)
     return inputError("'" + File.string() + "' is no compilation database: " +
                       toString(Commands.takeError()));

@@ -22,6 +22,11 @@ struct DatabaseEntry {
 Result<std::vector<DatabaseEntry>> readCompileDatabase(const std::string &Path,
                                                        CompileOptions Given);
 
+/// The same for the text of the file at Path, which is absolute.
+Result<std::vector<DatabaseEntry>> parseCompileDatabase(std::string_view Text,
+                                                        const std::string &Path,
+                                                        CompileOptions Given);
+
 } // namespace cuda2ir
 
 #endif

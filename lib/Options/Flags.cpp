@@ -1,6 +1,7 @@
 #include "Options/Flags.h"
 
-#include "Core/Files.h"
+#include "Core/InputFiles.h"
+#include "Core/Text.h"
 #include "Options/FlagTable.h"
 
 #include "llvm/ADT/STLExtras.h"
@@ -14,6 +15,8 @@ using namespace llvm;
 
 namespace cuda2ir {
 namespace {
+
+constexpr size_t MaxOptionsFileBytes = 4 << 20;
 
 struct Match {
   const Flag *Entry = nullptr;
@@ -120,18 +123,18 @@ private:
   }
 
   Status readOptionsFile(const std::string &Path) {
-    if (++FilesRead > 100)
-      return usageError("options files include each other without end, at '" +
+    auto File = std::filesystem::path(Options.WorkingDirectory) / Path;
+    noteInput(File);
+    CUDA2IR_TRY_VALUE(Text, readText(File, MaxOptionsFileBytes));
+    if (++FilesRead > 100 ||
+        (BytesRead += Text.size()) > 2 * MaxOptionsFileBytes)
+      return usageError("options files include each other without end, or are "
+                        "too long together, at '" +
                         Path + "'");
-    CUDA2IR_TRY_VALUE(
-        Text, readFile(std::filesystem::path(Options.WorkingDirectory) / Path,
-                       1 << 22));
     BumpPtrAllocator Allocator;
     StringSaver Saver(Allocator);
     SmallVector<const char *> Words;
-    StringRef Contents = Text;
-    Contents.consume_front("\xef\xbb\xbf");
-    cl::TokenizeGNUCommandLine(Contents, Saver, Words);
+    cl::TokenizeGNUCommandLine(Text, Saver, Words);
     Pending.insert(Pending.begin(), Words.begin(), Words.end());
     return success();
   }
@@ -141,6 +144,7 @@ private:
   CompileOptions &Options;
   bool PastDashes = false;
   unsigned FilesRead = 0;
+  size_t BytesRead = 0;
 };
 
 /// nvcc splits a value at its commas.
@@ -148,7 +152,47 @@ std::string escapeCommas(StringRef Value) {
   return join(split(Value, ','), "\\,");
 }
 
+/// nvcc takes one level of backslashes off a macro, and then gives it to a
+/// shell between double quotes, having escaped only the quotes in it.
+std::string escapeMacro(StringRef Macro) {
+  bool HasStrayQuote = Macro.count('"') % 2;
+  std::string Escaped;
+  for (char C : Macro) {
+    if (C == '\\')
+      Escaped += R"(\\\)";
+    else if (C == '$' || C == '`')
+      Escaped += R"(\\)";
+    else if (C == ',' || (C == '"' && HasStrayQuote))
+      Escaped += '\\';
+    Escaped += C;
+  }
+  return Escaped;
+}
+
 } // namespace
+
+Status checkForNvccShell(const CompileOptions &Options,
+                         std::vector<std::string> Paths) {
+  auto Refuse = [](StringRef Text, char Letter) {
+    return unavailable("nvcc would let a shell interpret the " +
+                       std::string(1, Letter) + " in '" + Text.str() + "'");
+  };
+  for (const auto *More :
+       {&Options.IncludeDirs, &Options.SystemIncludeDirs, &Options.PreIncludes})
+    append_range(Paths, *More);
+  Paths.push_back(Options.HostCompiler);
+  for (StringRef Path : Paths)
+    if (size_t At = Path.find_first_of("$`\"\\"); At != Path.npos)
+      return Refuse(Path, Path[At]);
+  // These it does not even quote.
+  std::vector<std::string> Bare = Options.HostFlags;
+  Bare.push_back(std::filesystem::path(Options.HostCompiler).filename());
+  for (StringRef Word : Bare)
+    if (size_t At = Word.find_first_of("$`\"\\'|&;<>()*?[ \t\n");
+        At != Word.npos)
+      return Refuse(Word, Word[At]);
+  return success();
+}
 
 Result<std::vector<std::string>>
 takeCompilerFlags(std::vector<std::string> Words, CompileOptions &Options) {
@@ -173,7 +217,7 @@ std::vector<std::string> nvccFlags(const CompileOptions &Options,
   Each("-I", Options.IncludeDirs);
   Each("-isystem=", Options.SystemIncludeDirs);
   Each("-include=", Options.PreIncludes);
-  Each("", Options.Macros);
+  append_range(Flags, map_range(Options.Macros, escapeMacro));
   Each("-Xcompiler=", Options.HostFlags);
   When(!Options.HostCompiler.empty(), "-ccbin=" + Options.HostCompiler);
   When(Options.ExtendedLambdas, "--extended-lambda");

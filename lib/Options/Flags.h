@@ -18,6 +18,12 @@ takeCompilerFlags(std::vector<std::string> Words, CompileOptions &Options);
 std::vector<std::string> nvccFlags(const CompileOptions &Options,
                                    Architecture Arch);
 
+/// nvcc starts its own programs through a shell. nvccFlags escapes macros for
+/// that; this refuses the paths and host flags that cannot be escaped, among
+/// the options and in Paths.
+Status checkForNvccShell(const CompileOptions &Options,
+                         std::vector<std::string> Paths);
+
 } // namespace cuda2ir
 
 #endif

@@ -7,7 +7,12 @@
 #include <map>
 #include <set>
 
+// toml++ 3.3 asserts things that a bad file makes false, just before it would
+// report that file, and under NDEBUG lets the compiler assume them.
+#undef NDEBUG
+#define TOML_ASSERT(Claim) static_assert(true)
 #define TOML_EXCEPTIONS 0
+#define TOML_MAX_NESTED_VALUES 32
 #define TOML_ENABLE_FORMATTERS 0
 #include <toml++/toml.h>
 
@@ -98,11 +103,52 @@ static Result<LaunchEntry> readEntry(const toml::table &Table,
   return Entry;
 }
 
+/// Where the string that begins at Start ends, as far as finding comments goes.
+static size_t endOfString(std::string_view Text, size_t Start) {
+  char Mark = Text[Start];
+  std::string Close(3, Mark);
+  if (!Text.substr(Start).starts_with(Close))
+    Close.resize(1);
+  size_t At = Start + Close.size();
+  while (At < Text.size() && !Text.substr(At).starts_with(Close))
+    At += 1 + (Mark == '"' && Text[At] == '\\');
+  // A long string may end in quotes of its own.
+  At = Close.size() == 1 ? At + 1 : Text.find_first_not_of(Mark, At);
+  return std::min(At, Text.size());
+}
+
+/// toml++ refuses comments that are not UTF-8, overflows its stack on a key of
+/// very many parts, and is undefined for some letters outside strings.
+static Result<std::string> prepareForToml(std::string_view Text) {
+  constexpr unsigned MostKeyParts = 32;
+  std::string Plain;
+  auto ErrorHere = [&](const char *Message) {
+    return inputError("line " +
+                      std::to_string(std::ranges::count(Plain, '\n') + 1) +
+                      ": " + Message);
+  };
+  unsigned Parts = 1;
+  for (size_t At = 0, End; At < Text.size(); At = End) {
+    char C = Text[At];
+    if (C == '#') {
+      End = std::min(Text.find_first_of("\r\n", At), Text.size());
+      continue;
+    }
+    if (C & 0x80)
+      return ErrorHere("a letter or space that is not ASCII must be in quotes");
+    End = C == '"' || C == '\'' ? endOfString(Text, At) : At + 1;
+    Plain += Text.substr(At, End - At);
+    Parts = C == '\n' || C == '=' || C == ',' ? 1 : Parts + (C == '.');
+    if (Parts > MostKeyParts)
+      return ErrorHere("a key is nested too deeply");
+  }
+  return Plain + '\n';
+}
+
 Result<std::vector<LaunchEntry>>
 parseLaunchFile(std::string_view Text, const std::filesystem::path &Folder) {
-  if (!Text.ends_with('\n'))
-    return inputError("it does not end in a newline, so it may be truncated");
-  toml::parse_result Parsed = toml::parse(Text);
+  CUDA2IR_TRY_VALUE(Plain, prepareForToml(Text));
+  toml::parse_result Parsed = toml::parse(Plain);
   if (!Parsed)
     return inputError("line " +
                       std::to_string(Parsed.error().source().begin.line) +
@@ -198,6 +244,11 @@ std::string formatLaunchFile(const Bundle &Job) {
       if (Written.insert(Entry).second)
         Text += Entry;
     }
+  // Cut short, a number at the very end would still be a number.
+  if (!Text.empty() && !Text.ends_with("\"\n")) {
+    Text.insert(Text.rfind(' ') + 1, "\"");
+    Text.insert(Text.size() - 1, "\"");
+  }
   return "version = " + std::to_string(LaunchFileVersion) +
          "\nruns = " + std::to_string(Written.size()) +
          " # Optional; it shows a truncated file.\n" + Text;

@@ -3,6 +3,7 @@
 #include "Core/DiagnosticJson.h"
 #include "Core/Files.h"
 #include "Core/Rules.h"
+#include "Core/Text.h"
 
 #include <nlohmann/json.hpp>
 #include <set>
@@ -12,7 +13,7 @@ namespace fs = std::filesystem;
 namespace cuda2ir {
 namespace {
 
-constexpr int FormatVersion = 1;
+constexpr uint64_t FormatVersion = 1;
 
 std::string folderOf(const std::string &Path) {
   std::error_code Ignored;
@@ -39,18 +40,31 @@ KnownFinding identify(const Diagnostic &Message, const std::string &Folder) {
           asStored(relativeTo(Folder, Message.Position.File)), asStored(Line)};
 }
 
+// Left to itself, the JSON library takes -1 for a count and null for a list.
+const Json &listAt(const Json &Owner, const std::string &Key) {
+  if (!Owner.at(Key).is_array())
+    throw std::invalid_argument("'" + Key + "' must be an array");
+  return Owner.at(Key);
+}
+
+uint64_t countAt(const Json &Owner, const std::string &Key) {
+  if (!Owner.at(Key).is_number_unsigned())
+    throw std::invalid_argument("'" + Key + "' must be a whole number");
+  return Owner.at(Key);
+}
+
 BaselineFile parseFile(const Json &File) {
   BaselineFile Out{File.at("file"), File.at("architecture")};
-  for (const Json &Finding : File.at("findings"))
+  for (const Json &Finding : listAt(File, "findings"))
     Out.Findings.push_back(
         {Finding.at("rule"), Finding.at("file"), Finding.at("text")});
-  for (const Json &Kernel : File.at("kernels"))
+  for (const Json &Kernel : listAt(File, "kernels"))
     Out.Kernels.push_back({Kernel.at("name"),
                            Kernel.at("symbol"),
                            {},
-                           Kernel.at("registers"),
-                           Kernel.at("spill_bytes"),
-                           Kernel.at("local_bytes")});
+                           countAt(Kernel, "registers"),
+                           countAt(Kernel, "spill_bytes"),
+                           countAt(Kernel, "local_bytes")});
   return Out;
 }
 
@@ -134,23 +148,30 @@ Status writeBaseline(const CheckReport &Report, const std::string &Path) {
                                                {"files", Files}}));
 }
 
-Result<Baseline> readBaseline(const std::string &Path) {
-  CUDA2IR_TRY_VALUE(Text, readFile(Path));
+Result<Baseline> parseBaseline(std::string_view Text, const std::string &Path) {
+  if (Status Shallow = checkJsonDepth(Text); !Shallow)
+    return inputError("'" + Path +
+                      "' is no baseline: " + Shallow.failure().Message);
   try {
     Json Whole = Json::parse(Text);
     if (Whole.at("format") != "cuda2ir-baseline")
       return inputError("'" + Path + "' is no baseline");
-    if (int Version = Whole.at("version"); Version != FormatVersion)
+    if (uint64_t Version = countAt(Whole, "version"); Version != FormatVersion)
       return inputError(
           "'" + Path + "' is a baseline of version " + std::to_string(Version) +
           ", and this release reads version " + std::to_string(FormatVersion));
     Baseline Known{folderOf(Path)};
-    for (const Json &File : Whole.at("files"))
+    for (const Json &File : listAt(Whole, "files"))
       Known.Files.push_back(parseFile(File));
     return Known;
-  } catch (const Json::exception &Wrong) {
+  } catch (const std::exception &Wrong) {
     return inputError("'" + Path + "' is no baseline: " + Wrong.what());
   }
+}
+
+Result<Baseline> readBaseline(const std::string &Path) {
+  CUDA2IR_TRY_VALUE(Text, readText(Path));
+  return parseBaseline(Text, Path);
 }
 
 size_t applyBaseline(const Baseline &Known, CheckReport &Report,

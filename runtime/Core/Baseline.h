@@ -27,6 +27,7 @@ struct Baseline {
 };
 
 Status writeBaseline(const CheckReport &Report, const std::string &Path);
+Result<Baseline> parseBaseline(std::string_view Text, const std::string &Path);
 Result<Baseline> readBaseline(const std::string &Path);
 
 /// Drops the known findings from the report and adds one for each kernel that

@@ -2,8 +2,11 @@
 // and writing replaces a whole folder, so it first makes sure whose that is.
 
 #include "Core/Bundle.h"
+#include "Core/DeferredStop.h"
 #include "Core/Files.h"
+#include "Core/InputFiles.h"
 #include "Core/Manifest.h"
+#include "Core/Text.h"
 
 #include <cerrno>
 #include <cstdlib>
@@ -16,31 +19,35 @@ static constexpr uint64_t MaxManifestBytes = 64 << 20;
 static constexpr uint64_t MaxPtxBytes = 1 << 30; ///< With all data files.
 
 /// A link could leave the folder, and a pipe could block for ever.
-static Result<std::string> readPlainFile(const fs::path &Path,
-                                         uint64_t MaxBytes) {
+static Status checkPlain(const fs::path &Path) {
   std::error_code Error;
   fs::file_status Kind = fs::symlink_status(Path, Error);
   if (fs::exists(Kind) && !fs::is_regular_file(Kind))
     return inputError("'" + Path.string() + "' is not a plain file");
-  if (uint64_t Size = fs::file_size(Path, Error); !Error && Size > MaxBytes)
-    return inputError("'" + Path.string() + "' is larger than the limit of " +
-                      std::to_string(MaxBytes) + " bytes");
-  return readFile(Path, MaxBytes);
+  return success();
+}
+
+static Result<std::string> readManifest(const fs::path &Folder) {
+  CUDA2IR_TRY(checkPlain(Folder / ManifestFileName));
+  return readText(Folder / ManifestFileName, MaxManifestBytes);
 }
 
 Result<Bundle> readBundle(const fs::path &Folder) {
   fs::path Manifest = Folder / ManifestFileName;
-  Result<std::string> Text = readPlainFile(Manifest, MaxManifestBytes);
+  Result<std::string> Text = readManifest(Folder);
   if (!Text)
     return inputError("'" + Folder.string() +
                       "' is not a bundle: " + Text.failure().Message);
   uint64_t BytesLeft = MaxPtxBytes;
-  Result<Bundle> Job = parseManifest(*Text, [&](const std::string &Name) {
-    Result<std::string> Contents = readPlainFile(Folder / Name, BytesLeft);
-    if (Contents)
-      BytesLeft -= Contents->size();
-    return Contents;
-  });
+  Result<Bundle> Job =
+      parseManifest(*Text, [&](const std::string &Name) -> Result<std::string> {
+        CUDA2IR_TRY(checkPlain(Folder / Name));
+        noteInput(Folder / Name);
+        Result<std::string> Contents = readFile(Folder / Name, BytesLeft);
+        if (Contents)
+          BytesLeft -= Contents->size();
+        return Contents;
+      });
   if (!Job)
     return inputError("cannot use '" + Manifest.string() +
                       "': " + Job.failure().Message);
@@ -63,12 +70,12 @@ static Status checkReplaceable(const fs::path &Folder) {
     return inputError("it exists and is not a folder");
   if (fs::is_empty(Folder, Error))
     return success();
-  auto Text = readPlainFile(Folder / ManifestFileName, MaxManifestBytes);
+  auto Text = readManifest(Folder);
   if (!Text || !isManifest(*Text))
     return inputError("the folder is neither empty nor a bundle");
   for (fs::directory_iterator It(Folder, Error), End; !Error && It != End;
        It.increment(Error))
-    if (!isBundleFile(*It))
+    if (!isBundleFile(*It) || !refuseOverwriting(It->path()))
       return inputError("replacing the earlier bundle would remove '" +
                         It->path().filename().string() + "'");
   return Error ? inputError(Error.message()) : success();
@@ -114,6 +121,7 @@ static Status replaceFolder(const Bundle &Job, const fs::path &Folder) {
   if (Replaces)
     CUDA2IR_TRY(checkReplaceable(Target));
 
+  DeferredStop UntilScratchIsGone;
   // Beside the target, since a rename cannot cross file systems.
   fs::create_directories(Target.parent_path(), Ignored);
   std::string Scratch = Target.parent_path() / ".cuda2ir-XXXXXX";

@@ -5,14 +5,14 @@
 
 namespace cuda2ir {
 
-static constexpr int Signals[] = {SIGINT, SIGTERM, SIGHUP};
+static constexpr int Signals[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT};
 static std::atomic<int> Pending;
 static std::atomic<pid_t> Watched;
 
 static void defer(int Signal) {
   Pending = Signal;
   if (pid_t Program = Watched)
-    ::kill(Program, SIGKILL);
+    ::kill(-Program, SIGKILL);
 }
 
 DeferredStop::DeferredStop() {
@@ -31,6 +31,8 @@ DeferredStop::~DeferredStop() {
   if (int Signal = Pending.exchange(0))
     std::raise(Signal);
 }
+
+bool DeferredStop::isPending() { return Pending; }
 
 void DeferredStop::watch(pid_t Program) {
   Watched = Program;

@@ -8,19 +8,22 @@
 
 namespace cuda2ir {
 
-/// While one lives, SIGINT, SIGTERM and SIGHUP only end the program that
-/// runProgram waits for. They take their effect on us when it goes.
+/// While one lives, SIGINT, SIGTERM, SIGHUP and SIGQUIT only end the program
+/// that runProgram waits for, with all that it started. They take their effect
+/// on us when the last one goes.
 class DeferredStop {
 public:
   DeferredStop();
   DeferredStop(const DeferredStop &) = delete;
   ~DeferredStop();
 
-  /// For runProgram. 0 means that no program runs.
+  /// For runProgram: the leader of a process group, or 0 when none runs.
   static void watch(pid_t Program);
+  /// For whoever waits for a program in another way.
+  static bool isPending();
 
 private:
-  struct sigaction Before[3];
+  struct sigaction Before[4];
 };
 
 } // namespace cuda2ir

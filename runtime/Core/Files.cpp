@@ -1,5 +1,8 @@
 #include "Core/Files.h"
 
+#include "Core/DeferredStop.h"
+#include "Core/InputFiles.h"
+
 #include <atomic>
 #include <cerrno>
 #include <cstdlib>
@@ -17,10 +20,19 @@ static Failure cannot(const char *Verb, const std::string &Name, int Error) {
 }
 
 Result<std::string> readFile(const fs::path &Path, uint64_t MaxBytes) {
+  auto TooLarge = [&] {
+    return inputError("'" + Path.string() + "' is larger than the limit of " +
+                      std::to_string(MaxBytes) + " bytes");
+  };
+  std::error_code Unsized;
+  uint64_t Size = fs::file_size(Path, Unsized);
+  if (!Unsized && Size > MaxBytes)
+    return TooLarge();
   int Descriptor = ::open(Path.c_str(), O_RDONLY | O_CLOEXEC);
   if (Descriptor < 0)
     return cannot("read", Path, errno);
   std::string Contents;
+  Contents.reserve(Unsized ? 0 : Size);
   char Chunk[1 << 16];
   int Error = 0;
   while (!Error && Contents.size() <= MaxBytes) {
@@ -36,8 +48,7 @@ Result<std::string> readFile(const fs::path &Path, uint64_t MaxBytes) {
   if (Error)
     return cannot("read", Path, Error);
   if (Contents.size() > MaxBytes)
-    return inputError("'" + Path.string() + "' is larger than the limit of " +
-                      std::to_string(MaxBytes) + " bytes");
+    return TooLarge();
   return Contents;
 }
 
@@ -69,6 +80,7 @@ Status writeFileAtomically(const fs::path &Path, std::string_view Contents) {
   fs::file_status Existing = fs::status(Path, Error);
   if (fs::exists(Existing) && !fs::is_regular_file(Existing))
     return writeTo(Path, 0, Contents, Path);
+  CUDA2IR_TRY(refuseOverwriting(Path));
 
   // Renaming over a symbolic link would replace the link, not its file.
   fs::path Target = fs::canonical(Path, Error);
@@ -78,6 +90,7 @@ Status writeFileAtomically(const fs::path &Path, std::string_view Contents) {
   fs::path Draft =
       Target.parent_path() / (".cuda2ir-" + std::to_string(::getpid()) + "-" +
                               std::to_string(Counter++) + ".tmp");
+  DeferredStop UntilDraftIsGone;
   Status Written =
       writeTo(Draft, O_CREAT | O_TRUNC | O_NOFOLLOW, Contents, Path);
   if (Written && ::rename(Draft.c_str(), Target.c_str()) != 0)

@@ -16,7 +16,8 @@ Result<std::string> readFile(const std::filesystem::path &Path,
                              uint64_t MaxBytes = uint64_t(1) << 30);
 
 /// Writes beside Path and renames, so an earlier file survives any failure.
-/// Devices and pipes, such as /dev/null, are written in place.
+/// Devices and pipes, such as /dev/null, are written in place. An input, as
+/// InputFiles.h knows them, is refused.
 Status writeFileAtomically(const std::filesystem::path &Path,
                            std::string_view Contents);
 

@@ -2,6 +2,7 @@
 
 #include "Core/Compare.h"
 #include "Core/Files.h"
+#include "Core/InputFiles.h"
 #include "Core/Inputs.h"
 #include "Core/Npy.h"
 
@@ -166,13 +167,17 @@ Status checkJob(const Bundle &Job, const RunSettings &Settings) {
 
 static Status saveBuffers(const KernelRun &Run, const Execution &Ours,
                           const std::filesystem::path &Folder) {
+  std::vector<std::filesystem::path> Paths;
   for (size_t I = 0; I < Ours.Buffers.size(); ++I) {
-    std::error_code Ignored; // Writing says why.
-    std::filesystem::create_directories(Folder, Ignored);
     std::string Name = Run.Buffers[I].Name + ".npy";
     std::ranges::replace(Name, '/', '_');
+    CUDA2IR_TRY(refuseOverwriting(Paths.emplace_back(Folder / Name)));
+  }
+  for (size_t I = 0; I < Paths.size(); ++I) {
+    std::error_code Ignored; // Writing says why.
+    std::filesystem::create_directories(Folder, Ignored);
     CUDA2IR_TRY(writeFileAtomically(
-        Folder / Name, formatNpy(Run.Buffers[I].Element, Ours.Buffers[I])));
+        Paths[I], formatNpy(Run.Buffers[I].Element, Ours.Buffers[I])));
   }
   return success();
 }

@@ -1,5 +1,7 @@
 #include "Core/Manifest.h"
 
+#include "Core/Text.h"
+
 #include <algorithm>
 #include <charconv>
 #include <nlohmann/json.hpp>
@@ -215,6 +217,27 @@ static std::string readNamedFile(const Node &In,
   return "";
 }
 
+/// PTX records no length, but most cuts leave a bracket open. After any other,
+/// the driver finds an entry or a function missing.
+static std::string readPtx(const Node &In, const BundleFileReader &ReadFile) {
+  std::string Ptx = readNamedFile(In, ReadFile);
+  int64_t Open = 0;
+  for (size_t At = 0; At < Ptx.size(); ++At) {
+    std::string_view Rest = std::string_view(Ptx).substr(At);
+    if (const char *Close = Rest.starts_with("//")   ? "\n"
+                            : Rest.starts_with("/*") ? "*/"
+                            : Rest.starts_with('"')  ? "\""
+                                                     : nullptr)
+      At = std::min(Ptx.find(Close, At + 1), Ptx.size()) + (Close[0] == '*');
+    else
+      Open += (Rest[0] == '{' || Rest[0] == '(') -
+              (Rest[0] == '}' || Rest[0] == ')');
+  }
+  if (Open > 0)
+    In.complain("names a file that is truncated");
+  return Ptx;
+}
+
 static Dim3 readSides(const Node &In) {
   std::vector<uint32_t> Sides;
   In.forEach([&](const Node &N) { Sides.push_back(N.whole(UINT32_MAX)); });
@@ -327,26 +350,8 @@ static KernelRun readRun(const Node &In, const BundleFileReader &ReadFile) {
   return Run;
 }
 
-/// A file of nothing but '[' would cost many times its size to parse. The
-/// parser's own callback could tell, but makes long arrays quadratic.
-static bool isNestedTooDeeply(std::string_view Text) {
-  int Depth = 0;
-  bool InString = false;
-  for (size_t I = 0; I < Text.size() && Depth <= 32; ++I) {
-    char C = Text[I];
-    if (C == '"')
-      InString = !InString;
-    else if (InString)
-      I += C == '\\';
-    else
-      Depth += (C == '[' || C == '{') - (C == ']' || C == '}');
-  }
-  return Depth > 32;
-}
-
 static Status parseDocument(std::string_view Text, Json &Root) {
-  if (isNestedTooDeeply(Text))
-    return inputError("it is nested too deeply");
+  CUDA2IR_TRY(checkJsonDepth(Text));
   try {
     Root = Json::parse(Text);
   } catch (const Json::exception &Error) {
@@ -388,13 +393,18 @@ Result<Bundle> parseManifest(std::string_view Text,
     BundleModule &Unit = Job.Modules.emplace_back();
     Unit.Source = In["source"].text();
     Unit.Architecture = In["architecture"].text();
-    Unit.Ptx = readNamedFile(In["ptx"], ReadFile);
+    Unit.Ptx = readPtx(In["ptx"], ReadFile);
     if (Job.Task == Bundle::Validate) {
       Unit.ReferenceName = In["reference"]["name"].text();
-      Unit.ReferencePtx = readNamedFile(In["reference"]["ptx"], ReadFile);
+      Unit.ReferencePtx = readPtx(In["reference"]["ptx"], ReadFile);
     }
     In["runs"].forEach(
         [&](const Node &N) { Unit.Runs.push_back(readRun(N, ReadFile)); });
+    if (Unit.Ptx.empty() ||
+        (Job.Task == Bundle::Validate && Unit.ReferencePtx.empty()))
+      for (const KernelRun &Run : Unit.Runs)
+        if (Run.SkipReason.empty())
+          In.complain("names a PTX file that is truncated to nothing");
   });
   if (!Error.empty())
     return inputError(Error);

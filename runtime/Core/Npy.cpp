@@ -1,6 +1,7 @@
 #include "Core/Npy.h"
 
 #include "Core/Files.h"
+#include "Core/InputFiles.h"
 
 #include <algorithm>
 #include <charconv>
@@ -91,6 +92,7 @@ Result<std::string> parseNpy(std::string_view File,
 
 Result<std::string> readNpy(const std::filesystem::path &Path,
                             const ElementLayout &Element) {
+  noteInput(Path);
   CUDA2IR_TRY_VALUE(File, readFile(Path));
   return parseNpy(File, Element);
 }

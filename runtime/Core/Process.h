@@ -17,8 +17,10 @@ struct ProcessOutput {
 };
 
 /// Runs Argv[0], looked up on PATH, in Directory (or in ours) and waits for it.
+/// Each of Settings is `NAME=VALUE`, for its environment.
 Result<ProcessOutput> runProgram(std::vector<std::string> Argv,
-                                 std::filesystem::path Directory = {});
+                                 std::filesystem::path Directory = {},
+                                 std::vector<std::string> Settings = {});
 
 /// Where the running program's file is.
 inline std::filesystem::path programFolder() {

@@ -95,7 +95,9 @@ static int report(const Failure &Why) {
 }
 
 int main(int Argc, char **Argv) try {
+  // A write that fails is reported where it happens.
   std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
   CommandLine Given;
   CLI::App App("Runs a bundle from `cuda2ir validate` or `tune` on the GPU.",
                "cuda2ir-run");

@@ -91,8 +91,8 @@ becomeWorker(pid_t Parent, int Socket,
     ::_exit(1);
   // The parent's handlers would clean up the parent's files and report its
   // crash.
-  for (int Signal :
-       {SIGABRT, SIGBUS, SIGFPE, SIGHUP, SIGILL, SIGINT, SIGSEGV, SIGTERM})
+  for (int Signal : {SIGABRT, SIGBUS, SIGFPE, SIGHUP, SIGILL, SIGINT, SIGQUIT,
+                     SIGSEGV, SIGTERM})
     std::signal(Signal, SIG_DFL);
   // If standard output was closed, the socket may have taken its number.
   Channel Line(::fcntl(Socket, F_DUPFD_CLOEXEC, STDERR_FILENO + 1));

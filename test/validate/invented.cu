@@ -44,12 +44,12 @@ __global__ void fill(int *out, int n) {
 
 // What is given bounds the rest.
 // RUN: %{validate} --kernel fill --arg 'out=[5000]' --write-launch part.toml
-// RUN: grep -x 'n = 5000' part.toml && grep -x 'grid = 20' part.toml
+// RUN: grep -x 'n = "5000"' part.toml && grep -x 'grid = 20' part.toml
 // RUN: %exits 2 %{validate} --arg absent=1 --bundle job 2>&1 | grep "parameter 'absent'"
 
 // A launch file that is cut short or inconsistent is refused.
 // DEFINE: %{refuse} = %exits 1 %{validate} --launch bad.toml --bundle job 2>&1
-// RUN: head -c -2 all.toml > bad.toml && %{refuse} | grep truncated
+// RUN: head -c -2 all.toml > bad.toml && %{refuse} | grep 'while parsing string'
 // RUN: head -n -1 all.toml > bad.toml && %{refuse} | grep 'missing --arg out'
 // RUN: sed '/taps/q' all.toml > bad.toml && %{refuse} | grep "'runs' is not"
 // RUN: sed 's/version = 1/version = 2/' all.toml > bad.toml && %{refuse} | grep newer

@@ -1,6 +1,7 @@
 #include "Gpu/Program/Job.h"
 
 #include "Core/Files.h"
+#include "Core/Text.h"
 
 #include <algorithm>
 #include <cxxabi.h>
@@ -113,7 +114,7 @@ Status writeProgramJob(const ProgramJob &Job, const fs::path &Folder) {
 
 //===-- Reading -----------------------------------------------------------===//
 // The JSON library throws for a missing key or a wrong type, so the checks here
-// do too, and readProgramJob catches both.
+// do too, and parseProgramJob catches both.
 
 static void require(bool Holds, const std::string &Otherwise) {
   if (!Holds)
@@ -187,14 +188,8 @@ bool holdsProgramJob(const fs::path &Folder) {
   return fs::exists(fs::symlink_status(Folder / FileName, Ignored));
 }
 
-Result<ProgramJob> readProgramJob(const fs::path &Folder) try {
-  if (!holdsProgramJob(Folder))
-    return inputError("'" + Folder.string() +
-                      "' is not a bundle from `cuda2ir validate --program`");
-  // A link could leave the folder, and a pipe could block for ever.
-  require(fs::is_regular_file(fs::symlink_status(Folder / FileName)),
-          "it is not a plain file");
-  CUDA2IR_TRY_VALUE(Text, readFile(Folder / FileName));
+Result<ProgramJob> parseProgramJob(std::string_view Text) try {
+  CUDA2IR_TRY(checkJsonDepth(Text));
   const Json Root = Json::parse(Text);
   require(Root.at("format").get<std::string>() == FormatName,
           "it is of another format");
@@ -204,6 +199,8 @@ Result<ProgramJob> readProgramJob(const fs::path &Folder) try {
                  {tolerance(Root, "rtol"), tolerance(Root, "atol")}};
   for (const Json &Entry : list(Root, "modules")) {
     ProgramModule Unit{Entry.at("source"), Entry.at("ptx")};
+    // The driver would stop reading there.
+    require(Unit.Ptx.find('\0') == std::string::npos, "its PTX is not text");
     for (const Json &Variable : list(Entry, "variables"))
       Unit.Variables.push_back(
           {Variable.at("symbol"), readElement(Variable.at("element"))});
@@ -213,8 +210,24 @@ Result<ProgramJob> readProgramJob(const fs::path &Folder) try {
   }
   return Job;
 } catch (const std::exception &Wrong) {
-  return inputError("cannot use '" + (Folder / FileName).string() +
-                    "': " + Wrong.what());
+  return inputError(Wrong.what());
+}
+
+Result<ProgramJob> readProgramJob(const fs::path &Folder) {
+  if (!holdsProgramJob(Folder))
+    return inputError("'" + Folder.string() +
+                      "' is not a bundle from `cuda2ir validate --program`");
+  fs::path File = Folder / FileName;
+  std::string Cannot = "cannot use '" + File.string() + "': ";
+  // A link could leave the folder, and a pipe could block for ever.
+  if (std::error_code Ignored;
+      !fs::is_regular_file(fs::symlink_status(File, Ignored)))
+    return inputError(Cannot + "it is not a plain file");
+  CUDA2IR_TRY_VALUE(Text, readText(File));
+  Result<ProgramJob> Job = parseProgramJob(Text);
+  if (!Job)
+    return inputError(Cannot + Job.failure().Message);
+  return Job;
 }
 
 } // namespace cuda2ir

@@ -58,6 +58,7 @@ std::string comparableName(const std::string &Symbol);
 Status keepProgramKernel(ProgramJob &Job, const std::string &Selector);
 
 bool holdsProgramJob(const std::filesystem::path &Folder);
+Result<ProgramJob> parseProgramJob(std::string_view Text);
 Result<ProgramJob> readProgramJob(const std::filesystem::path &Folder);
 
 /// Folder may be missing, empty or an earlier program job.

@@ -1,5 +1,6 @@
 #include "Gpu/Program/Start.h"
 
+#include "Core/DeferredStop.h"
 #include "Core/Files.h"
 #include "Gpu/Program/Trial.h"
 #include "Gpu/Runner.h"
@@ -77,13 +78,14 @@ static Result<pid_t> spawn(std::vector<std::string> Words,
   posix_spawn_file_actions_init(&Actions);
   if (Options.DivertOutput)
     posix_spawn_file_actions_adddup2(&Actions, STDERR_FILENO, STDOUT_FILENO);
-  // We ignore SIGPIPE, which the program must not inherit. If it is to be
+  // We ignore two signals, which the program must not inherit. If it is to be
   // stopped it gets a process group, so that its children are stopped too.
   posix_spawnattr_t Attributes;
   posix_spawnattr_init(&Attributes);
   sigset_t Signals;
   sigemptyset(&Signals);
   sigaddset(&Signals, SIGPIPE);
+  sigaddset(&Signals, SIGXFSZ);
   posix_spawnattr_setsigdefault(&Attributes, &Signals);
   posix_spawnattr_setflags(
       &Attributes,
@@ -117,6 +119,8 @@ static std::pair<int, bool> await(pid_t Child, double StopAfter) {
   while (::waitpid(Child, &State, WNOHANG) == 0) {
     std::chrono::duration<double> Taken =
         std::chrono::steady_clock::now() - Start;
+    if (DeferredStop::isPending())
+      ::kill(Target, SIGKILL);
     if (int Signal = Interruption) {
       Interruption = 0;
       ::kill(Target, Signal);
@@ -138,6 +142,7 @@ Result<ProgramReport> validateInProgram(const ProgramJob &Job,
     return unavailable("another tool has set CUDA_INJECTION64_PATH");
   CUDA2IR_TRY_VALUE(Gpu, queryGpu());
   CUDA2IR_TRY_VALUE(Library, findLibrary());
+  DeferredStop UntilScratchIsGone;
   CUDA2IR_TRY_VALUE(Scratch, TemporaryFolder::create());
   fs::path Folder = fs::absolute(Scratch.path());
   CUDA2IR_TRY(writeProgramJob(Job, Folder));

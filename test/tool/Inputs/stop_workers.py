@@ -13,7 +13,7 @@ os.chdir(sys.argv[1])
 
 def start(*words, **options):
     return subprocess.Popen(
-        ["cuda2ir", *words, "-arch=sm_90", "-j2"],
+        ["cuda2ir", *words, "-arch=sm_90"],
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
         text=True,
@@ -45,7 +45,7 @@ def wait_until(condition):
 
 # Nobody writes to the pipe, so its worker waits until it is killed, as for lack of memory.
 os.mkfifo("waits.cu")
-parent = start("waits.cu", "plain.cu", "--output-dir=killed")
+parent = start("waits.cu", "plain.cu", "-j2", "--output-dir=killed")
 wait_until(lambda: Path("killed/plain.sm_90.ll").exists() and len(living(parent)) == 2)
 os.kill(next(pid for pid in living(parent) if pid != parent.pid), signal.SIGKILL)
 assert "waits.cu: error: internal error for sm_90: Killed" in parent.communicate()[0]
@@ -66,7 +66,7 @@ scratch = Path("scratch").resolve()
 scratch.mkdir()
 
 for stop, how in [(os.killpg, signal.SIGINT), (os.kill, signal.SIGKILL)]:
-    words = ["a.ll", "b.ll", "-cubin", "--cuda-path=toolkit", "--output-dir=stopped"]
+    words = ["a.ll", "b.ll", "-j2", "-cubin", "--cuda-path=toolkit", "--output-dir=stopped"]
     parent = start(*words, env={**os.environ, "TMPDIR": str(scratch)})
     wait_until(lambda parent=parent: len(living(parent)) == 5)
     assert len(list(scratch.iterdir())) == 2
@@ -74,3 +74,15 @@ for stop, how in [(os.killpg, signal.SIGINT), (os.kill, signal.SIGKILL)]:
     assert parent.wait() == -how
     wait_until(lambda parent=parent: not living(parent))
     assert not list(scratch.iterdir()) and not list(Path().glob("stopped/*"))
+
+# nvcc has temporary files and programs of its own, which a signal to us alone must also end.
+Path("toolkit/bin/nvcc").write_text('#!/bin/sh\n: > "$TMPDIR/tmpxft"\nsleep 300 &\nwait\n')
+Path("toolkit/bin/nvcc").chmod(0o755)
+for stop, how in [(os.killpg, signal.SIGINT), (os.kill, signal.SIGTERM)]:
+    words = ["validate", "plain.cu", "--cuda-path=toolkit", "--bundle=job"]
+    parent = start(*words, env={**os.environ, "TMPDIR": str(scratch)})
+    wait_until(lambda parent=parent: list(scratch.rglob("tmpxft")) and len(living(parent)) == 3)
+    stop(parent.pid, how)
+    assert parent.wait() == -how
+    wait_until(lambda parent=parent: not living(parent))
+    assert not list(scratch.iterdir()) and not Path("job").exists()
