@@ -8,6 +8,7 @@
 #include "Launch/Metadata.h"
 #include "Passes/Passes.h"
 
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/IR/Module.h"
 #include "llvm/IR/Verifier.h"
@@ -22,6 +23,27 @@ namespace {
 void removeUnused(Module &M) {
   ModuleAnalysisManager None;
   GlobalDCEPass().run(M, None);
+}
+
+/// LLVM numbers types that share a name as it meets them, unused ones too, and
+/// which of those it meets depends on what was precompiled.
+void renumberTypes(Module &M) {
+  std::vector<std::pair<StructType *, std::string>> Named;
+  for (StructType *T : M.getIdentifiedStructTypes())
+    if (T->hasName()) {
+      auto [Base, Suffix] = T->getName().rsplit('.');
+      Named.emplace_back(
+          T, !Suffix.empty() && all_of(Suffix, isDigit) ? Base : T->getName());
+      T->setName("");
+    }
+  StringMap<unsigned> Counts;
+  for (auto [T, Name] : Named) {
+    if (unsigned Count = Counts[Name]++)
+      Name += "." + std::to_string(Count);
+    if (StructType *Unused = StructType::getTypeByName(M.getContext(), Name))
+      Unused->setName("unused." + Name);
+    T->setName(Name);
+  }
 }
 
 Status keepKernels(Module &M, ArrayRef<std::string> Selectors) {
@@ -112,6 +134,7 @@ Status finishModule(Module &M, Origin From, const CompileOptions &Options,
     CUDA2IR_TRY(keepKernels(M, Options.Kernels));
   if (From == Origin::Cuda) {
     removeUnused(M);
+    renumberTypes(M);
     lowerCuda(M);
   }
   CUDA2IR_TRY(specialize(M, Options, Messages));

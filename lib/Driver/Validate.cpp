@@ -161,9 +161,10 @@ static Status addIr(EmulatedModule &Code, Translation &Ours, Job Work,
   Code.ApplyFlags = [Options = Work.Options](Diagnostics &Found) {
     applyWarningFlags(Found, Options);
   };
-  for (const std::string &Folder :
-       {Kit.Include, Kit.Cccl, preludeFolder(), std::string("/usr/include"),
-        std::string("/usr/lib")})
+  std::vector<std::string> Folders = {Kit.Include, Kit.Cccl, preludeFolder(),
+                                      "/usr/include", "/usr/lib"};
+  append_range(Folders, Kit.MoreIncludes);
+  for (const std::string &Folder : Folders)
     if (!Folder.empty())
       Code.LibraryFolders.push_back(
           (std::filesystem::path(Folder) / "").lexically_normal());

@@ -75,6 +75,9 @@ SourcePosition SourceEdits::positionOf(const SourceManager &SM,
   PresumedLoc Presumed = SM.getPresumedLoc(Loc);
   if (Presumed.isInvalid())
     return {};
+  // The order of the macros there is our own affair.
+  if (SM.isWrittenInCommandLineFile(Loc))
+    return {Presumed.getFilename()};
   return {Presumed.getFilename(), Presumed.getLine(),
           originalLine(SM, Loc).second + 1};
 }

@@ -40,8 +40,15 @@ for name, save in SAVERS.items():
     whole = str(Path(sys.argv[1], name, "k.cu").resolve())
     ptx = translate(name, save(SOURCE), save(HEADER), whole, "--emit=ptx").stdout
     assert ptx.count(b".entry") == 2, name
-    assert translate(name, save(SOURCE), save(HEADER), "-", stdin=save(SOURCE)).stdout.replace(b"<stdin>", b"k.cu") == clean, name
-    assert translate(name, b"", b"", "-", stdin=save(clean.decode())).stdout.count(b"\ndefine ") == 2, name
+    assert (
+        translate(name, save(SOURCE), save(HEADER), "-", stdin=save(SOURCE)).stdout.replace(
+            b"<stdin>", b"k.cu"
+        )
+        == clean
+    ), name
+    assert (
+        translate(name, b"", b"", "-", stdin=save(clean.decode())).stdout.count(b"\ndefine ") == 2
+    ), name
 header = translate("cuh", SOURCE.encode(), HEADER.encode(), "k.cuh").stdout
 assert header.replace(b"k.cuh", b"k.cu") == clean
 

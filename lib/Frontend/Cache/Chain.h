@@ -4,6 +4,7 @@
 #define CUDA2IR_FRONTEND_CACHE_CHAIN_H
 
 #include "Frontend/Cache/Layer.h"
+#include "Frontend/Cache/Preamble.h"
 #include "Frontend/Reachability.h"
 
 #include "llvm/Support/VirtualFileSystem.h"
@@ -15,9 +16,6 @@ class DeclaratorDecl;
 } // namespace clang
 
 namespace cuda2ir {
-
-/// The text of a layer is in a file whose name begins so, and that nobody has.
-inline constexpr llvm::StringLiteral LayerSourceName = "<precompiled";
 
 /// Such a message cannot say where the user wrote that text.
 inline bool mentionsLayerSource(const Diagnostics &Messages) {

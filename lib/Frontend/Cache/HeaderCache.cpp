@@ -18,10 +18,10 @@ namespace {
 
 using Steps = std::span<const PreambleStep>;
 
+/// Of `-DNAME=VALUE`, `-UNAME` or `NAME VALUE`.
 StringRef nameOf(StringRef Macro) {
-  return Macro.drop_front(strlen("-D")).take_while([](char C) {
-    return isAsciiIdentifierContinue(C, true);
-  });
+  return Macro.drop_front(Macro.starts_with("-") ? 2 : 0)
+      .take_while([](char C) { return isAsciiIdentifierContinue(C, true); });
 }
 
 /// A guess that saves making the prelude twice; a wrong one costs only time.
@@ -197,6 +197,13 @@ CachedStart loadHeaders(const CompilerInvocation &Invocation,
   std::vector<PreambleStep> All;
   if (!Maker.Made.Layers.empty())
     All = splitPreamble(Input.Text, Invocation.getLangOpts());
+  for (PreambleStep &Step : All)
+    if (StringRef Line = Step.Text;
+        Line.consume_front("#define ") &&
+        llvm::any_of(Options.Macros, [&](StringRef Macro) {
+          return nameOf(Macro) == nameOf(Line);
+        }))
+      keepPosition(Step, Input.Path, Input.Text);
   size_t Done = 0;
   while (size_t More = Maker.addLayer(Steps(All).subspan(Done)))
     Done += More;

@@ -1,6 +1,7 @@
 #include "Frontend/Cache/Preamble.h"
 
 #include "clang/Lex/Lexer.h"
+#include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/Regex.h"
 
 using namespace clang;
@@ -114,6 +115,17 @@ std::vector<PreambleStep> splitPreamble(const std::string &Text,
   while (!Steps.empty() && !Steps.back().Includes)
     Steps.pop_back();
   return Steps;
+}
+
+void keepPosition(PreambleStep &Step, const std::string &Path,
+                  const std::string &Text) {
+  StringRef Before = StringRef(Text).take_front(Step.End);
+  StringRef Line =
+      StringRef(Text).substr(Before.rfind('\n') + 1).split('\n').first;
+  if (Line.ltrim().starts_with("#") && !Line.contains("/*"))
+    Step.Text = llvm::formatv("#line {0} \"{1}\"\n{2}\n#line 1 \"{3}>\"\n",
+                              Before.count('\n') + 1, Lexer::Stringify(Path),
+                              Line, LayerSourceName);
 }
 
 std::string withoutSteps(std::string Text,

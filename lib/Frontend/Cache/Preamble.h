@@ -15,6 +15,9 @@ class LangOptions;
 
 namespace cuda2ir {
 
+/// The text of a layer is in a file whose name begins so, and that nobody has.
+inline constexpr const char *LayerSourceName = "<precompiled";
+
 struct PreambleStep {
   std::string Text;
   size_t End = 0; ///< In the file.
@@ -23,6 +26,10 @@ struct PreambleStep {
   bool LooksBeside = false; ///< It may include a file from the source's folder.
   bool OpensGuard = false;  ///< The `#ifndef` that the whole file is in.
 };
+
+/// Makes a step say where it stands in the file, as it will draw a warning.
+void keepPosition(PreambleStep &Step, const std::string &Path,
+                  const std::string &Text);
 
 std::vector<PreambleStep> splitPreamble(const std::string &Text,
                                         const clang::LangOptions &Language);

@@ -263,7 +263,7 @@ Precompiled precompile(const CompilerInvocation &Invocation, const Chain &Below,
         llvm::any_of(Steps, std::mem_fn(&PreambleStep::LooksBeside))
             ? StringRef(Folder)
             : StringRef(PreludeFolder));
-    llvm::sys::path::append(Path, LayerSourceName + " " +
+    llvm::sys::path::append(Path, Twine(LayerSourceName) + " " +
                                       Twine(Below.Layers.size()) + ">");
     auto &Inputs = CI.getFrontendOpts().Inputs;
     Inputs = {FrontendInputFile(Path, Inputs[0].getKind())};
