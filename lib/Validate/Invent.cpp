@@ -15,13 +15,14 @@ struct Style {
   bool FollowsLaunch; ///< Takes the grid and the scalars that a launch gives.
   uint32_t Row, Tile; ///< A side of a block of one dimension, and of two.
   uint32_t Blocks;    ///< On each axis that the kernel reads.
-  /// How a size relates to the threads on the x axis.
-  enum { Ragged, Several, Exact, Small, Tiny } Size;
+  /// How a size relates to the threads on the x axis; Long, to all of them.
+  enum { Ragged, Several, Exact, Small, Tiny, Long } Size;
   enum { Signed, Positive, Bits } Values;
 };
 
 constexpr Style Styles[] = {
     {true, 256, 16, 4, Style::Ragged, Style::Signed},
+    {false, 64, 8, 2, Style::Long, Style::Signed},
     {false, 128, 16, 3, Style::Several, Style::Positive},
     {false, 64, 8, 2, Style::Exact, Style::Positive},
     {false, 256, 32, 2, Style::Small, Style::Positive},
@@ -181,7 +182,10 @@ Sides Inventor::chooseGrid(const Sides &Block) const {
     return *Site.Grid.sides();
   Sides Grid;
   for (unsigned Axis = 0; Axis < 3; ++Axis)
-    Grid[Axis] = reads("blockIdx", Axis) ? How.Blocks : 1;
+    Grid[Axis] =
+        reads("blockIdx", Axis) && !(How.Size == Style::Long && Axis == 2)
+            ? How.Blocks
+            : 1;
   uint64_t Elements = Largest ? Largest : Shortest;
   if (reads("blockIdx", 0) && Elements != UINT64_MAX &&
       (How.Size == Style::Ragged || Shortest != UINT64_MAX)) {
@@ -201,7 +205,10 @@ uint64_t Inventor::chooseSize(uint64_t Threads) const {
   // A few threads that have no element try the kernel's bounds check.
   const uint64_t Sizes[] = {Threads > 16 ? Threads - 4 : 60,
                             std::max<uint64_t>(Threads, 8) * (IsFlat ? 8 : 2),
-                            Threads, 16, 2};
+                            Threads,
+                            16,
+                            2,
+                            Threads * 9 + 3};
   if (IsFlat && How.Size == Style::Ragged && Shortest != UINT64_MAX)
     return Shortest;
   return std::min(Sizes[How.Size], Shortest);
@@ -256,7 +263,11 @@ RunRequest Inventor::complete(const std::vector<ModuleVariable> &Variables) {
         std::max<uint64_t>(Site.SharedBytes.value_or(0),
                            How.Size == Style::Exact ? 96 << 10 : 32 << 10));
 
-  uint64_t Size = chooseSize(Grid[0] * Block[0]);
+  uint64_t Size = chooseSize(
+      How.Size == Style::Long
+          ? std::min(productOf({productOf(Grid), productOf(Block), 1}),
+                     MaxLaunchThreads / 16)
+          : Grid[0] * Block[0]);
   unsigned Ordinal = 0;
   for (const ArgumentSlot &Place : Slots)
     if (Place.Type->Kind != ValueType::Pointer && !given(Place))
@@ -305,11 +316,16 @@ inventRequests(const KernelFacts &Kernel, const RunRequest &Given,
   CUDA2IR_TRY_VALUE(Slots, slotsOf(Kernel.Signature));
   std::vector<RunRequest> All;
   const LaunchSite NoLaunch;
-  for (size_t I = 0; I < std::size(Styles); ++I) {
+  // A loop over a grid of several axes must run often enough to be unrolled.
+  bool StridesAcross = Kernel.MayStride[0] && Kernel.MayStride[1];
+  size_t Next = 0;
+  for (const Style &How : Styles) {
+    if (How.Size == Style::Long && !StridesAcross)
+      continue;
     const std::vector<LaunchSite> &Sites = Kernel.Launches;
     RunRequest Made =
-        Inventor(Kernel, Slots, Styles[I],
-                 Sites.empty() ? NoLaunch : Sites[I % Sites.size()], Given)
+        Inventor(Kernel, Slots, How,
+                 Sites.empty() ? NoLaunch : Sites[Next++ % Sites.size()], Given)
             .complete(Variables);
     if (std::ranges::find(All, Made) == All.end())
       All.push_back(std::move(Made));
