@@ -39,11 +39,11 @@ def statement(rng: random.Random, counters: list[str], sums: bool) -> str:
 
 
 def loop(rng: random.Random, counter: str, bound: str) -> str:
-    kind = rng.choice(["int", "int", "unsigned", "long"])
+    kind, step = rng.choice(["int", "int", "unsigned", "long"]), rng.choice([1, 2, 3])
     return rng.choice(
         [
             f"for ({kind} {counter} = 0; {counter} < {bound}; ++{counter})",
-            f"for ({kind} {counter} = 1; {counter} <= {bound}; {counter} += {rng.choice([1, 2, 3])})",
+            f"for ({kind} {counter} = 1; {counter} <= {bound}; {counter} += {step})",
             f"for (int {counter} = {bound} - 1; {counter} >= 0; --{counter})",
         ]
     )
@@ -57,10 +57,11 @@ def kernel(rng: random.Random, name: str) -> str:
     sums = rng.random() < 0.5
     body = [statement(rng, counters, sums) for _ in range(rng.choice([1, 1, 2, 3]))]
     body.append(rng.choice([""] * 6 + ["if (c[q] % 16 == 0) break;", "last += b[i];"]))
+    lines = "\n    ".join(body)
     return (
         f"__global__ void {name}(unsigned *all, unsigned *a, unsigned *b, unsigned *c,\n"
         "    const int *count, int n, int s, int p, int q) {\n  unsigned last = 1;\n"
-        f"  {' '.join(heads)} {{\n    {(chr(10) + '    ').join(body)}\n  }}\n  *all = last << 8;\n}}\n"
+        f"  {' '.join(heads)} {{\n    {lines}\n  }}\n  *all = last << 8;\n}}\n"
     )
 
 
@@ -73,7 +74,7 @@ def launch(rng: random.Random, name: str, seed: int) -> str:
         "p": rng.randrange(4),
         "q": rng.randrange(3),
     }
-    for far, pointer in zip([-20000, 0, 20000], POINTERS):
+    for far, pointer in zip([-20000, 0, 20000], POINTERS, strict=True):
         values[pointer] = f'"&all[{MIDDLE + rng.choice([far, far, rng.choice(near)])}]"'
     settings = f'kernel = "{name}"\ngrid = 1\nblock = 1\nseed = {seed}\n'
     return f"[[run]]\n{settings}[run.args]\n" + "".join(f"{k} = {v}\n" for k, v in values.items())
