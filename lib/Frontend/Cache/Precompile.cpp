@@ -215,7 +215,8 @@ private:
     auto Number = [&](const Decl *D) {
       return Generator->getWriter().getDeclID(D).getRawValue();
     };
-    for (const DeclaratorDecl *D : Collector->Definitions)
+    // A copy, since looking at one may load more of the layers below.
+    for (const DeclaratorDecl *D : Collector->Definitions.getArrayRef().vec())
       if (mustBeListed(*D) && (!D->isFromASTFile() || Collector->isMadeHere(D)))
         Made.Definitions.push_back(Number(D));
     for (const auto &[Function, Errors] : CI.getSema().DeviceDeferredDiags)
