@@ -37,6 +37,7 @@ add_library(cuda2ir-gpu STATIC
   Gpu/CudaDriver.cpp
   Gpu/Launcher.cpp
   Gpu/Runner.cpp
+  Gpu/Scrubber.cpp
   Gpu/Stopwatch.cpp
   Gpu/Worker.cpp)
 target_link_libraries(cuda2ir-gpu

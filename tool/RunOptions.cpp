@@ -14,8 +14,8 @@ void addRunOptions(CLI::App &App, RunOptions &Options) {
   App.add_option("--shared-bytes", Run.SharedBytes, "Dynamic shared memory")
       ->type_name("N");
   App.add_option("--arg", Run.Arguments,
-                 "A scalar, or a buffer: [N], [N]:zeros, :iota, :random or "
-                 ":random(LOW,HIGH), or @FILE.npy")
+                 "A scalar, or a buffer: [N], [N]:zeros, :iota, :random, "
+                 ":random(LOW,HIGH) or :nans(N), or @FILE.npy")
       ->type_name("NAME=VALUE")
       ->allow_extra_args(false);
   App.add_option("--seed", Run.Seed, "Seeds the input")->type_name("N");

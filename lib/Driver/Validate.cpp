@@ -115,15 +115,39 @@ Result<std::vector<KernelFacts>> chooseKernels(const Translation &Translated,
                     "' with --kernel:" + Names);
 }
 
-static Result<Translation> unoptimized(Job Work, const Target &For) {
+/// The source at this level, without the user's passes.
+static Result<Translation> translatePlainly(Job Work, const Target &For,
+                                            unsigned Level) {
   Work.Arch = For.Arch;
   Work.Options.Kernels.clear();
-  Work.Options.OptLevel = 0;
+  Work.Options.OptLevel = Level;
   Work.Options.Specialize = false;
   Work.Options.Passes.clear();
   Work.Options.PassPlugins.clear();
   Diagnostics Messages;
-  Result<Translation> Plain = Translation::create(Work, Messages);
+  return Translation::create(Work, Messages);
+}
+
+/// Input is invented for the axes that a kernel reads. A pass that lost such a
+/// read must not thereby lose the input that would show it.
+static void addReadsOfSource(std::vector<KernelFacts> &Kernels, const Job &Work,
+                             const Target &For) {
+  Result<Translation> Plain = translatePlainly(Work, For, 2);
+  if (!Plain)
+    return;
+  for (const KernelFacts &Source : Plain->facts())
+    for (KernelFacts &Kernel : Kernels) {
+      if (Kernel.Signature.Symbol != Source.Signature.Symbol)
+        continue;
+      Kernel.Builtins.insert(Source.Builtins.begin(), Source.Builtins.end());
+      Kernel.UsesDynamicShared |= Source.UsesDynamicShared;
+      for (unsigned Axis = 0; Axis < 3; ++Axis)
+        Kernel.MayStride[Axis] |= Source.MayStride[Axis];
+    }
+}
+
+static Result<Translation> unoptimized(const Job &Work, const Target &For) {
+  Result<Translation> Plain = translatePlainly(Work, For, 0);
   if (!Plain)
     return unavailable("there is no reference, because '" + Work.Input +
                        "' does not translate at -O0");
@@ -279,6 +303,9 @@ Result<BundleModule> Planner::makeModule(const Job &Work,
   });
   if (Kernels.empty())
     return Module;
+  if (!Request.Ir.empty() || !Work.Options.Passes.empty() ||
+      !Work.Options.PassPlugins.empty())
+    addReadsOfSource(Kernels, Work, Translated.target());
   std::vector<ModuleVariable> Variables = gatherVariables(Translated.module());
 
   CUDA2IR_TRY(ForCpu ? addIr(*ForCpu, Translated, Work, Variables, Messages)

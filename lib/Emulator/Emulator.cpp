@@ -94,7 +94,7 @@ Result<std::unique_ptr<Program>> &KernelInquiry::program(bool IsOurs,
 
 Execution KernelInquiry::launch(LaunchOrder Order) {
   const KernelRun &Run = Whole.input(Order.Input);
-  // That only clears what a GPU's shared memory keeps between launches.
+  // That only clears what a GPU's local memory keeps between launches.
   if (Order.Variant == LaunchOrder::OtherSeed)
     return {};
   if (Kernel.Cluster || Kernel.NeedsCluster)

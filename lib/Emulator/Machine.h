@@ -41,7 +41,7 @@ struct Machine {
 
   Scheduler Threads;
   Memory Space;
-  char Unset = UnsetByte;
+  char Unset = 0;
   std::string FirstBadAccess; ///< A phrase, like Execution::Detail.
   std::string Printed;
   uint64_t HeapBytes = 0, Allocations = 0;

@@ -16,9 +16,6 @@
 
 namespace cuda2ir::emulator {
 
-/// Memory that is not set holds this byte. Zero would hide a lost store.
-constexpr char UnsetByte = 0x4d;
-
 /// Zeros that take no memory until they are written.
 struct Free {
   void operator()(char *Bytes) const { std::free(Bytes); }

@@ -227,7 +227,7 @@ Execution Program::launch(const KernelRun &Run,
     return {Execution::NotLoaded, "has other parameters than the source"};
   Machine &Device = Own->Device;
   Device.observe(Settings.Observers);
-  Device.Unset = Settings.IsPerturbed ? UnsetByte - 10 : UnsetByte;
+  Device.Unset = unsetByte(Settings.IsPerturbed);
   Device.FirstBadAccess = Device.Printed = "";
   Device.HeapBytes = Device.Allocations = 0;
   std::vector<const Object *> Shared, Buffers = Own->placeObjects(Run, Shared);

@@ -55,15 +55,18 @@ void noteCall(const CallBase &Call, KernelFacts &Facts) {
       return void(Facts.Barriers.insert(Barrier.str()));
 }
 
-bool isDynamicShared(const Value *V) {
+bool isShared(const Value *V, bool IsDynamic) {
   const auto *Global = dyn_cast<GlobalVariable>(V);
-  return Global && Global->getAddressSpace() == 3 && Global->isDeclaration();
+  return Global && Global->getAddressSpace() == 3 &&
+         Global->isDeclaration() == IsDynamic;
 }
 
-bool mentionsDynamicShared(const Value *V) {
-  const auto *Expression = dyn_cast<ConstantExpr>(V);
-  return isDynamicShared(V) ||
-         (Expression && any_of(Expression->operands(), mentionsDynamicShared));
+bool mentionsShared(const User &In, bool IsDynamic) {
+  return any_of(In.operands(), [&](const Value *V) {
+    const auto *Expression = dyn_cast<ConstantExpr>(V);
+    return isShared(V, IsDynamic) ||
+           (Expression && mentionsShared(*Expression, IsDynamic));
+  });
 }
 
 /// Values that are the same for all threads and that the host may have chosen
@@ -94,7 +97,8 @@ bool alwaysAccessesDynamicShared(const Function &Kernel) {
     if (const Value *Pointer = isa<AtomicRMWInst>(I)
                                    ? I.getOperand(0)
                                    : getLoadStorePointerOperand(&I);
-        Pointer && isDynamicShared(getUnderlyingObject(Pointer, 0)))
+        Pointer &&
+        isShared(getUnderlyingObject(Pointer, 0), /*IsDynamic=*/true))
       Accessing.insert(I.getParent());
   for (bool Grew = !Accessing.empty(); std::exchange(Grew, false);)
     for (const BasicBlock &Block : Kernel) {
@@ -116,7 +120,8 @@ KernelFacts factsOf(const Function &Kernel) {
   bool Opaque = false;
   for (size_t Next = 0; Next < Reached.size(); ++Next)
     for (const Instruction &I : instructions(Reached[Next])) {
-      Facts.UsesDynamicShared |= any_of(I.operands(), mentionsDynamicShared);
+      Facts.UsesStaticShared |= mentionsShared(I, /*IsDynamic=*/false);
+      Facts.UsesDynamicShared |= mentionsShared(I, /*IsDynamic=*/true);
       const auto *Call = dyn_cast<CallBase>(&I);
       if (!Call)
         continue;

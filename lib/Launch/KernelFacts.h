@@ -27,7 +27,7 @@ struct KernelFacts {
   // Of the kernel and everything that it calls.
   std::set<std::string> Builtins; ///< `threadIdx.x`, `warpSize`...
   std::set<std::string> Barriers; ///< `__syncthreads`, `__syncwarp`...
-  bool UsesDynamicShared = false;
+  bool UsesStaticShared = false, UsesDynamicShared = false;
   /// Whether every run accesses it, which a branch on an argument may prevent.
   bool NeedsDynamicShared = false;
   /// Whether it may visit more than one element for each thread on this axis.

@@ -15,20 +15,48 @@ struct Style {
   bool FollowsLaunch; ///< Takes the grid and the scalars that a launch gives.
   uint32_t Row, Tile; ///< A side of a block of one dimension, and of two.
   uint32_t Blocks;    ///< On each axis that the kernel reads.
-  /// How a size relates to the threads on the x axis; Long, to all of them.
-  enum { Ragged, Several, Exact, Small, Tiny, Long } Size;
-  enum { Signed, Positive, Bits } Values;
+  /// How a size relates to the threads on the x axis; Whole and Long, to all
+  /// of them.
+  enum { Ragged, Several, Exact, Small, Tiny, Whole, Long } Size;
+  enum { Signed, Positive, Bits, Nans } Values;
+  enum {
+    Even,
+    Uneven, ///< The sides of the grid differ.
+    Lone,   ///< One block, of one row if the kernel allows.
+  } Shape = Even;
 };
 
-constexpr Style Styles[] = {
+/// These are tried until two suit the kernel.
+constexpr Style Guesses[] = {
     {true, 256, 16, 4, Style::Ragged, Style::Signed},
-    {false, 64, 8, 2, Style::Long, Style::Signed},
     {false, 128, 16, 3, Style::Several, Style::Positive},
     {false, 64, 8, 2, Style::Exact, Style::Positive},
     {false, 256, 32, 2, Style::Small, Style::Positive},
     {false, 32, 4, 1, Style::Exact, Style::Bits},
     {false, 512, 32, 1, Style::Tiny, Style::Positive},
 };
+
+/// Each aims at a kind of mistake that the guesses cannot show.
+std::vector<Style> probesFor(const KernelFacts &Kernel) {
+  std::vector<Style> Probes;
+  // With many blocks, a stride that is too short only repeats work. And a loop
+  // must run often enough to reach its unrolled copy.
+  if (Kernel.MayStride[0])
+    Probes.push_back(
+        {false, 64, 8, 1, Style::Long, Style::Signed, Style::Lone});
+  bool StridesAcross = Kernel.MayStride[0] && Kernel.MayStride[1];
+  if (StridesAcross)
+    Probes.push_back({false, 64, 8, 2, Style::Long, Style::Signed});
+  // One axis taken for another, where launches have equal sides or sides of 1.
+  if (Kernel.MayStride[1] || Kernel.Builtins.contains("blockIdx.z"))
+    Probes.push_back({false, 64, 8, 4,
+                      StridesAcross ? Style::Whole : Style::Ragged,
+                      Style::Signed, Style::Uneven});
+  // A lost test for NaN, or a stray value that is then multiplied by zero.
+  Probes.push_back(Guesses[0]);
+  Probes.back().Values = Style::Nans;
+  return Probes;
+}
 
 constexpr uint64_t MaxLaunchThreads = 1 << 18;
 constexpr uint64_t MinElements = 1 << 16;
@@ -60,19 +88,6 @@ bool soundsSmall(std::string Name) {
       [&](const char *Word) { return Name.find(Word) != Name.npos; });
 }
 
-std::string fillFor(const ElementLayout &Element, const Style &How) {
-  auto Has = [&](auto Predicate) {
-    return std::ranges::any_of(Element.Members, Predicate,
-                               &ElementMember::Type);
-  };
-  if (How.Values == Style::Signed ||
-      Has([](ScalarType T) { return T == ScalarType::Bool; }))
-    return "";
-  if (!Has([](ScalarType T) { return !scalarInfo(T).isFloat(); }))
-    return ":random(0.125,1)";
-  return How.Values == Style::Bits ? ":random(0,1)" : ":random(0,31)";
-}
-
 class Inventor {
 public:
   Inventor(const KernelFacts &Kernel, const std::vector<ArgumentSlot> &Slots,
@@ -86,6 +101,9 @@ private:
   bool reads(const char *Builtin, unsigned Axis) const {
     return Kernel.Builtins.contains(std::string(Builtin) + "." + "xyz"[Axis]);
   }
+  bool hasBothSigns() const {
+    return How.Values == Style::Signed || How.Values == Style::Nans;
+  }
   std::optional<std::string_view> given(std::string_view Name) const;
   std::optional<std::string_view> given(const ArgumentSlot &Place) const;
   uint64_t furthestStart(const ArgumentSlot &Place) const;
@@ -95,6 +113,7 @@ private:
   uint64_t chooseSize(uint64_t Threads) const;
   std::string chooseScalar(const ArgumentSlot &Place, uint64_t Size,
                            unsigned Ordinal) const;
+  std::string chooseFill(const ElementLayout &Element) const;
 
   const KernelFacts &Kernel;
   const std::vector<ArgumentSlot> &Slots;
@@ -171,6 +190,11 @@ Sides Inventor::chooseBlock() const {
   for (unsigned Axis = 0; Axis < 3; ++Axis)
     if (Site.Block.Known[Axis].value_or(0))
       Block[Axis] = *Site.Block.Known[Axis];
+  // But one that asks for the depth of a block works out any shape, unless its
+  // arrays are laid out for one.
+  if (How.Shape == Style::Lone && reads("blockDim", 2) &&
+      !Kernel.UsesStaticShared)
+    Block = {productOf(Block), 1, 1};
   while (productOf(Block) >
          std::max<uint64_t>(Kernel.MaxThreads.value_or(1024), 1))
     *std::ranges::max_element(Block) /= 2;
@@ -184,7 +208,7 @@ Sides Inventor::chooseGrid(const Sides &Block) const {
   for (unsigned Axis = 0; Axis < 3; ++Axis)
     Grid[Axis] =
         reads("blockIdx", Axis) && !(How.Size == Style::Long && Axis == 2)
-            ? How.Blocks
+            ? How.Blocks - (How.Shape == Style::Uneven ? Axis : 0)
             : 1;
   uint64_t Elements = Largest ? Largest : Shortest;
   if (reads("blockIdx", 0) && Elements != UINT64_MAX &&
@@ -208,6 +232,7 @@ uint64_t Inventor::chooseSize(uint64_t Threads) const {
                             Threads,
                             16,
                             2,
+                            Threads + 3,
                             Threads * 9 + 3};
   if (IsFlat && How.Size == Style::Ragged && Shortest != UINT64_MAX)
     return Shortest;
@@ -221,7 +246,7 @@ std::string Inventor::chooseScalar(const ArgumentSlot &Place, uint64_t Size,
                                           "0.625"};
   switch (Place.Type->Kind) {
   case ValueType::Bool:
-    return How.Values == Style::Signed ? "true" : "false";
+    return hasBothSigns() ? "true" : "false";
   case ValueType::Float:
   case ValueType::BFloat:
     return Reals[Ordinal % std::size(Reals)];
@@ -234,7 +259,24 @@ std::string Inventor::chooseScalar(const ArgumentSlot &Place, uint64_t Size,
   }
 }
 
+std::string Inventor::chooseFill(const ElementLayout &Element) const {
+  // Some rows of a matrix must stay without a NaN.
+  if (How.Values == Style::Nans && holdsFloats(Element))
+    return ":nans(" +
+           std::to_string(std::max<uint64_t>(IsFlat ? 0 : Largest, 32)) + ")";
+  auto Has = [&](auto Predicate) {
+    return std::ranges::any_of(Element.Members, Predicate,
+                               &ElementMember::Type);
+  };
+  if (hasBothSigns() || Has([](ScalarType T) { return T == ScalarType::Bool; }))
+    return "";
+  if (!Has([](ScalarType T) { return !scalarInfo(T).isFloat(); }))
+    return ":random(0.125,1)";
+  return How.Values == Style::Bits ? ":random(0,1)" : ":random(0,31)";
+}
+
 RunRequest Inventor::complete(const std::vector<ModuleVariable> &Variables) {
+  bool HasGivenValues = !Made.Arguments.empty();
   IsFlat = !reads("threadIdx", 1) && !reads("blockIdx", 1);
   Sides Block = readOption(Made.Block).value_or(chooseBlock());
   std::optional<Sides> Launched = Site.Grid.sides();
@@ -258,13 +300,23 @@ RunRequest Inventor::complete(const std::vector<ModuleVariable> &Variables) {
     Made.Block = formatOption(Block);
   if (Made.Grid.empty())
     Made.Grid = formatOption(Grid);
+  // With no room to spare where the launch is known, so that an overrun faults.
+  bool IsAsLaunched =
+      FollowsLaunch && Site.SharedBytes.value_or(0) &&
+      Site.Block.sides() == Block && Site.Grid.sides() == Grid &&
+      !HasGivenValues &&
+      std::ranges::all_of(Slots, [&](const ArgumentSlot &Place) {
+        return Place.Type->Kind == ValueType::Pointer || given(Place);
+      });
+  uint64_t Room = IsAsLaunched               ? 0
+                  : How.Size == Style::Exact ? 96 << 10
+                                             : 32 << 10;
   if (Made.SharedBytes.empty() && Kernel.UsesDynamicShared)
-    Made.SharedBytes = std::to_string(
-        std::max<uint64_t>(Site.SharedBytes.value_or(0),
-                           How.Size == Style::Exact ? 96 << 10 : 32 << 10));
+    Made.SharedBytes =
+        std::to_string(std::max<uint64_t>(Site.SharedBytes.value_or(0), Room));
 
   uint64_t Size = chooseSize(
-      How.Size == Style::Long
+      How.Size == Style::Whole || How.Size == Style::Long
           ? std::min(productOf({productOf(Grid), productOf(Block), 1}),
                      MaxLaunchThreads / 16)
           : Grid[0] * Block[0]);
@@ -291,7 +343,7 @@ RunRequest Inventor::complete(const std::vector<ModuleVariable> &Variables) {
                   readNpy(Text.substr(Place.Name.size() + 2), Place.Pointee))
             Count = Bytes->size() / Place.Pointee.Size;
       Made.Arguments.push_back(Place.Name + "=[" + std::to_string(Count) + "]" +
-                               fillFor(Place.Pointee, How));
+                               chooseFill(Place.Pointee));
     }
 
   // A lone integer in device memory is usually a counter that starts at zero.
@@ -304,32 +356,34 @@ RunRequest Inventor::complete(const std::vector<ModuleVariable> &Variables) {
          Variable.Element.Kind != ValueType::Signed))
       Made.Arguments.push_back(Variable.Name + "=[" +
                                std::to_string(Variable.Count) + "]" +
-                               fillFor(*Element, How));
+                               chooseFill(*Element));
   return Made;
 }
 
 } // namespace
 
-Result<std::vector<RunRequest>>
+Result<std::vector<InventedRequest>>
 inventRequests(const KernelFacts &Kernel, const RunRequest &Given,
                const std::vector<ModuleVariable> &Variables) {
   CUDA2IR_TRY_VALUE(Slots, slotsOf(Kernel.Signature));
-  std::vector<RunRequest> All;
-  const LaunchSite NoLaunch;
-  // A loop over a grid of several axes must run often enough to be unrolled.
-  bool StridesAcross = Kernel.MayStride[0] && Kernel.MayStride[1];
-  size_t Next = 0;
-  for (const Style &How : Styles) {
-    if (How.Size == Style::Long && !StridesAcross)
-      continue;
+  std::vector<InventedRequest> All;
+  auto Add = [&](const Style &How, size_t Turn, bool IsProbe) {
     const std::vector<LaunchSite> &Sites = Kernel.Launches;
+    const LaunchSite NoLaunch;
     RunRequest Made =
         Inventor(Kernel, Slots, How,
-                 Sites.empty() ? NoLaunch : Sites[Next++ % Sites.size()], Given)
+                 Sites.empty() ? NoLaunch : Sites[Turn % Sites.size()], Given)
             .complete(Variables);
-    if (std::ranges::find(All, Made) == All.end())
-      All.push_back(std::move(Made));
+    if (!std::ranges::count(All, Made, &InventedRequest::Request))
+      All.push_back({std::move(Made), IsProbe});
+  };
+  for (size_t Turn = 0; Turn < std::size(Guesses); ++Turn) {
+    Add(Guesses[Turn], Turn, /*IsProbe=*/false);
+    if (!Given.Expectations.empty()) // They hold for one input only.
+      return All;
   }
+  for (const Style &How : probesFor(Kernel))
+    Add(How, 0, /*IsProbe=*/true);
   return All;
 }
 

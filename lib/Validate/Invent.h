@@ -11,9 +11,14 @@
 
 namespace cuda2ir {
 
-/// Distinct completions of Given, the likeliest first. Fails with the reason if
-/// no option can express the kernel's arguments.
-Result<std::vector<RunRequest>>
+struct InventedRequest {
+  RunRequest Request;
+  bool IsProbe = false; ///< As in KernelRun.
+};
+
+/// Distinct completions of Given, the likeliest first and probes last. Fails
+/// with the reason if no option can express the kernel's arguments.
+Result<std::vector<InventedRequest>>
 inventRequests(const KernelFacts &Kernel, const RunRequest &Given,
                const std::vector<ModuleVariable> &Variables);
 

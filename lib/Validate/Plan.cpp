@@ -23,9 +23,9 @@ planRuns(const KernelFacts &Kernel, const RunRequest &Request,
   // Where the options are wrong, not just short, this fails in the same way.
   auto Requests = inventRequests(Kernel, Request, Variables);
   if (!Requests)
-    Requests = std::vector{Request};
+    Requests = std::vector{InventedRequest{Request}};
   std::vector<KernelRun> Runs;
-  for (const RunRequest &Whole : *Requests) {
+  for (const auto &[Whole, IsProbe] : *Requests) {
     Result<KernelRun> Run = makeKernelRun(Kernel.Signature, Whole, Variables);
     // With no option to blame, the trouble costs only this kernel's verdict.
     if (!Run && Runs.empty() && Request == RunRequest())
@@ -36,6 +36,7 @@ planRuns(const KernelFacts &Kernel, const RunRequest &Request,
       return Run.failure();
     if (!Run)
       continue;
+    Run->IsProbe = IsProbe;
     Run->IsInvented = Run->SkipReason.empty();
     (Runs.empty() ? Runs : Runs.front().Alternatives)
         .push_back(std::move(*Run));

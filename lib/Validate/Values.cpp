@@ -109,10 +109,18 @@ static Result<FillRecipe> parseFill(std::string_view Text) {
   if (Text == ":iota")
     return FillRecipe{FillRecipe::Iota};
   std::string_view Bounds = Text;
+  if (Text.ends_with(')') && consume(Bounds, ":nans(")) {
+    Bounds.remove_suffix(1);
+    auto Period = parseScalar(Bounds, ScalarType::U64);
+    if (!Period || *Period == 0)
+      return usageError(
+          "':nans(N)' makes one value in N a NaN, so N is 1 or more");
+    return FillRecipe{FillRecipe::Random, {}, "", *Period};
+  }
   if (!consume(Bounds, ":random(") || !Bounds.ends_with(')') ||
       Bounds.find(',') == std::string_view::npos)
-    return usageError(quote(Text) + " is not one of :zeros, :iota, :random "
-                                    "and :random(LOW,HIGH)");
+    return usageError(quote(Text) + " is not one of :zeros, :iota, :random, "
+                                    ":random(LOW,HIGH) and :nans(N)");
   Bounds.remove_suffix(1);
   size_t Comma = Bounds.find(',');
   CUDA2IR_TRY_VALUE(Low, parseReal(trimSpaces(Bounds.substr(0, Comma))));

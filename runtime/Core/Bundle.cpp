@@ -14,6 +14,12 @@ std::string formatDim3(Dim3 Sides) {
          std::to_string(Sides.Z);
 }
 
+bool holdsFloats(const ElementLayout &Element) {
+  return std::ranges::any_of(Element.Members, [](const ElementMember &Member) {
+    return scalarInfo(Member.Type).isFloat();
+  });
+}
+
 std::string formatOptions(const OptionList &Options) {
   std::string Text;
   for (const auto &[Option, Value] : Options) {
@@ -58,6 +64,10 @@ static Status checkBuffer(const BufferSpec &Buffer, uint64_t BytesLeft) {
                       std::to_string(MaxRunBytes >> 30) + " GiB");
   if (Buffer.Fill.Range && Buffer.Fill.Kind != FillRecipe::Random)
     return inputError("only a random fill takes a range");
+  if (Buffer.Fill.NanPeriod && Buffer.Fill.Kind != FillRecipe::Random)
+    return inputError("only a random fill takes NaNs");
+  if (Buffer.Fill.NanPeriod && !holdsFloats(Element))
+    return inputError("it holds no floats, which alone can be NaN");
   if (Buffer.Fill.Kind == FillRecipe::Data &&
       Buffer.Fill.Bytes.size() != Buffer.bytes())
     return inputError("its data is not as long as the buffer");

@@ -57,6 +57,8 @@ struct ElementLayout {
   bool operator==(const ElementLayout &) const = default;
 };
 
+bool holdsFloats(const ElementLayout &Element);
+
 struct FillRange {
   double Low = 0, High = 0; ///< Both included.
 
@@ -68,6 +70,7 @@ struct FillRecipe {
   KindType Kind = Random;
   std::optional<FillRange> Range; ///< For Random; else it follows the type.
   std::string Bytes;              ///< For Data.
+  uint64_t NanPeriod = 0; ///< For Random: about one float in so many is NaN.
 
   bool operator==(const FillRecipe &) const = default;
 };
@@ -138,6 +141,9 @@ struct KernelRun {
   OptionList Options; ///< That give this very run.
   /// Other invented inputs to try in turn. They have none of their own.
   std::vector<KernelRun> Alternatives;
+  /// Of an alternative: it aims at what the others miss, so it is tried even
+  /// after they match. Probes come last.
+  bool IsProbe = false;
 
   /// The run itself, and then its alternatives.
   const KernelRun &input(size_t Index) const {

@@ -53,12 +53,17 @@ std::string makeInput(const BufferSpec &Buffer, uint64_t Seed) {
     for (const ElementMember &Member : Buffer.Element.Members) {
       unsigned Size = scalarInfo(Member.Type).Size;
       FillRange Range = Fill.Range ? *Fill.Range : usualRange(Member.Type);
-      for (uint64_t I = 0; I < Member.Count; ++I, ++Position)
-        storeBits(
-            &Bytes[At + Member.Offset + I * Size], Size,
-            Fill.Kind == FillRecipe::Iota
-                ? iotaScalar(Member.Type, Position)
-                : randomScalar(Member.Type, Range, mixBits(Stream + Position)));
+      uint64_t NanPeriod =
+          scalarInfo(Member.Type).isFloat() ? Fill.NanPeriod : 0;
+      for (uint64_t I = 0; I < Member.Count; ++I, ++Position) {
+        uint64_t Bits = mixBits(Stream + Position);
+        storeBits(&Bytes[At + Member.Offset + I * Size], Size,
+                  Fill.Kind == FillRecipe::Iota
+                      ? iotaScalar(Member.Type, Position)
+                  : NanPeriod && mixBits(Bits) % NanPeriod == 0
+                      ? encodeFloat(Member.Type, NAN)
+                      : randomScalar(Member.Type, Range, Bits));
+      }
     }
   return Bytes;
 }

@@ -13,6 +13,10 @@ namespace cuda2ir {
 /// Padding is zero. Buffer must belong to a run that passes checkRun.
 std::string makeInput(const BufferSpec &Buffer, uint64_t Seed);
 
+/// What memory holds before a kernel sets it. Zero would hide a lost store. A
+/// perturbed run shows whether a result depends on it.
+constexpr char unsetByte(bool IsPerturbed) { return IsPerturbed ? 0x43 : 0x4d; }
+
 } // namespace cuda2ir
 
 #endif

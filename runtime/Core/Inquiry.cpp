@@ -65,7 +65,7 @@ void Attempt::explainMismatch(const Execution &Reference,
         Again == Verdict::Mismatch || Again == Verdict::Fault)
       return BlameOrder();
 
-  // Or a kernel that lost a store to shared memory would find the reference's.
+  // Or a kernel that lost a store to local memory would find the reference's.
   reference(LaunchOrder::OtherSeed);
   Execution OursUnfused = ours(LaunchOrder::Unfused);
   Execution Unfused = reference(LaunchOrder::Unfused);
@@ -109,7 +109,7 @@ void Attempt::checkExpected(const Execution &Ours, RunVerdict &Judged) const {
 }
 
 Conclusion Attempt::conclude() {
-  // Ours goes first. Shared memory outlasts a launch, so after the reference a
+  // Ours goes first. Local memory outlasts a launch, so after the reference a
   // kernel that lost a store could read the right value anyway.
   auto How = Run.IsInvented ? LaunchOrder::Brief : LaunchOrder::Plain;
   Execution Ours = ours(How), Reference = reference(How);
@@ -136,8 +136,9 @@ Conclusion inquire(const BundleModule &Unit, const KernelRun &Run,
     return {judgeSkippedRun(Unit, Run)};
   Conclusion Best;
   unsigned Matches = 0;
-  for (size_t I = 0; I <= Run.Alternatives.size() && Matches < WantedMatches;
-       ++I) {
+  for (size_t I = 0; I <= Run.Alternatives.size(); ++I) {
+    if (Matches >= WantedMatches && !Run.input(I).IsProbe)
+      continue;
     Conclusion Next = Attempt(Unit, Run, I, Launch).conclude();
     Verdict Kind = Next.Judged.Kind;
     if (Kind == Verdict::Mismatch || Kind == Verdict::Fault)

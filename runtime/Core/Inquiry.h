@@ -18,7 +18,7 @@ struct LaunchOrder {
   enum VariantType {
     Plain,
     Brief,       ///< With a short time limit, as invented input may never end.
-    OtherSeed,   ///< Leaves other values behind in shared memory.
+    OtherSeed,   ///< Leaves other values behind in local memory.
     Unfused,     ///< See Unfuse.h.
     Unoptimized, ///< Unfused too. Its threads meet in another order.
   };

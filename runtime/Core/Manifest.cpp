@@ -36,6 +36,8 @@ static Json toJson(const BufferSpec &Buffer) {
   Json Fill = {{"kind", std::string(FillNames[Buffer.Fill.Kind])}};
   if (const auto &Range = Buffer.Fill.Range)
     Fill["range"] = {{"low", Range->Low}, {"high", Range->High}};
+  if (Buffer.Fill.NanPeriod)
+    Fill["nan_period"] = Buffer.Fill.NanPeriod;
   if (Buffer.Fill.Kind == FillRecipe::Data)
     Fill["file"] = dataFileName(Buffer.Fill.Bytes);
   Json Out = {
@@ -101,17 +103,25 @@ static Json toJson(const KernelRun &Run) {
       Out["invented"].push_back({{"option", Option}, {"value", Value}});
   }
   for (const KernelRun &Other : Run.Alternatives)
-    Out["alternatives"].push_back(toJson(Other));
+    Out[Other.IsProbe ? "probes" : "alternatives"].push_back(toJson(Other));
   return Out;
 }
 
-/// A reader of version 1 would ignore `start`, and run another launch.
-static bool needsVersion2(const KernelRun &Run) {
+/// An older reader would ignore `start` or `nan_period`, and run another
+/// launch. It may well ignore whole probes.
+static uint64_t versionFor(const KernelRun &Run) {
+  uint64_t Version = 1;
   for (const RunParameter &Parameter : Run.Parameters)
     for (const PointerPatch &Pointer : Parameter.Pointers)
       if (Pointer.Start)
-        return true;
-  return std::ranges::any_of(Run.Alternatives, needsVersion2);
+        Version = 2;
+  for (const BufferSpec &Buffer : Run.Buffers)
+    if (Buffer.Fill.NanPeriod)
+      Version = 3;
+  for (const KernelRun &Other : Run.Alternatives)
+    if (!Other.IsProbe)
+      Version = std::max(Version, versionFor(Other));
+  return Version;
 }
 
 std::string formatManifest(const Bundle &Job) {
@@ -119,10 +129,10 @@ std::string formatManifest(const Bundle &Job) {
   Json Modules = Json::array();
   for (const BundleModule &Unit : Job.Modules) {
     Json Runs = Json::array();
-    for (const KernelRun &Run : Unit.Runs)
+    for (const KernelRun &Run : Unit.Runs) {
       Runs.push_back(toJson(Run));
-    if (std::ranges::any_of(Unit.Runs, needsVersion2))
-      Version = 2;
+      Version = std::max(Version, versionFor(Run));
+    }
     size_t Index = Modules.size();
     Modules.push_back({{"source", Unit.Source},
                        {"architecture", Unit.Architecture},
@@ -262,6 +272,8 @@ static FillRecipe readFill(const Node &In) {
     Fill.Kind = FillRecipe::KindType(Kind - FillNames);
   if (Node Range = In["range"]; Range.exists())
     Fill.Range = {Range["low"].real(), Range["high"].real()};
+  if (Node Period = In["nan_period"]; Period.exists())
+    Fill.NanPeriod = Period.whole();
   return Fill;
 }
 
@@ -343,10 +355,11 @@ static KernelRun readRun(const Node &In, const BundleFileReader &ReadFile) {
       Run.Options.emplace_back(N["option"].text(), N["value"].text());
     });
   }
-  if (Node List = In["alternatives"]; List.exists())
-    List.forEach([&](const Node &N) {
-      Run.Alternatives.push_back(readRun(N, ReadFile));
-    });
+  for (bool IsProbe : {false, true})
+    if (Node List = In[IsProbe ? "probes" : "alternatives"]; List.exists())
+      List.forEach([&](const Node &N) {
+        Run.Alternatives.emplace_back(readRun(N, ReadFile)).IsProbe = IsProbe;
+      });
   return Run;
 }
 

@@ -2,6 +2,7 @@
 
 #include "Core/Inputs.h"
 #include "Gpu/CudaDriver.h"
+#include "Gpu/Scrubber.h"
 #include "Gpu/Stopwatch.h"
 
 #include <algorithm>
@@ -26,8 +27,9 @@ namespace {
 /// with the kernel says so through stop(), and returns false.
 class Launch {
 public:
-  Launch(CudaDriver &Driver, const KernelRun &Run, bool Optimizes)
-      : Driver(Driver), Run(Run), Optimizes(Optimizes) {}
+  Launch(CudaDriver &Driver, Scrubber &Shared, const KernelRun &Run,
+         bool IsPerturbed)
+      : Driver(Driver), Shared(Shared), Run(Run), IsPerturbed(IsPerturbed) {}
 
   Status run(const std::string &Ptx, const std::string &Symbol,
              const std::function<void(bool)> &OnKernel);
@@ -58,8 +60,9 @@ private:
   }
 
   CudaDriver &Driver;
+  Scrubber &Shared;
   const KernelRun &Run;
-  bool Optimizes;
+  bool IsPerturbed;
   CUmodule Module = nullptr;
   CUfunction Kernel = nullptr;
   std::vector<CUdeviceptr> Allocations;
@@ -77,8 +80,8 @@ Result<bool> Launch::load(const std::string &Ptx, const std::string &Symbol) {
                             CU_JIT_OPTIMIZATION_LEVEL};
   void *Values[] = {Log, reinterpret_cast<void *>(sizeof Log - 1), nullptr};
   CUmodule Loaded = nullptr;
-  CUresult Code = Driver.cuModuleLoadDataEx(&Loaded, Ptx.c_str(),
-                                            Optimizes ? 2 : 3, Options, Values);
+  CUresult Code = Driver.cuModuleLoadDataEx(
+      &Loaded, Ptx.c_str(), IsPerturbed ? 3 : 2, Options, Values);
   if (Code == CUDA_SUCCESS) {
     Module = Loaded;
     Code = Driver.cuModuleGetFunction(&Kernel, Module, Symbol.c_str());
@@ -190,12 +193,12 @@ Result<bool> Launch::refuse(CUresult Code) {
   CUDA2IR_TRY_VALUE(
       Static, Driver.attribute(Kernel, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES));
   CUDA2IR_TRY_VALUE(
-      Shared,
+      MostShared,
       Driver.attribute(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN));
   Compare("the number of threads in a block of this kernel",
           uint64_t(Run.Block.X) * Run.Block.Y * Run.Block.Z, Threads);
   Compare("shared memory in bytes, static and dynamic,",
-          uint64_t(Static) + Run.SharedBytes, Shared);
+          uint64_t(Static) + Run.SharedBytes, MostShared);
   return stop(Execution::Refused, Detail);
 }
 
@@ -272,6 +275,7 @@ Status Launch::run(const std::string &Ptx, const std::string &Symbol,
   if (!Fits)
     return success();
   CUDA2IR_TRY(upload());
+  CUDA2IR_TRY(Shared.fill(unsetByte(IsPerturbed)));
   OnKernel(true);
   CUDA2IR_TRY_VALUE(Ended, start());
   OnKernel(false);
@@ -325,11 +329,12 @@ bool spoilsProcess(const Execution &Seen) {
          Seen.Outcome == Execution::Unavailable;
 }
 
-Execution launchOnGpu(CudaDriver &Driver, const std::string &Ptx,
-                      const std::string &Symbol, const KernelRun &Run,
-                      bool IsTimed, const std::function<void(bool)> &OnKernel,
-                      bool Optimizes) {
-  Launch One(Driver, Run, Optimizes);
+Execution launchOnGpu(CudaDriver &Driver, Scrubber &Shared,
+                      const std::string &Ptx, const std::string &Symbol,
+                      const KernelRun &Run, bool IsTimed,
+                      const std::function<void(bool)> &OnKernel,
+                      bool IsPerturbed) {
+  Launch One(Driver, Shared, Run, IsPerturbed);
   Status Done = One.run(Ptx, Symbol, OnKernel);
   if (Done && IsTimed && ranCleanly(One.Seen))
     Done = One.time(OnKernel);

@@ -12,6 +12,7 @@
 namespace cuda2ir {
 
 class CudaDriver;
+class Scrubber;
 
 /// Bytes watched on each side of each buffer. A multiple of the driver's own
 /// alignment, so that buffers are aligned as `cudaMalloc` would align them.
@@ -19,12 +20,13 @@ constexpr uint64_t GuardBytes = 64 << 10;
 
 /// OnKernel is told when the kernel starts (true) and ends (false), so that a
 /// time limit can cover just that. If IsTimed, a clean launch is then repeated,
-/// and OnKernel is told of each start. Optimizes is for the driver's compiler.
-Execution launchOnGpu(CudaDriver &Driver, const std::string &Ptx,
-                      const std::string &Symbol, const KernelRun &Run,
-                      bool IsTimed,
+/// and OnKernel is told of each start. If IsPerturbed, the driver's compiler
+/// does not optimise, and unset shared memory holds other bytes.
+Execution launchOnGpu(CudaDriver &Driver, Scrubber &Shared,
+                      const std::string &Ptx, const std::string &Symbol,
+                      const KernelRun &Run, bool IsTimed,
                       const std::function<void(bool Running)> &OnKernel,
-                      bool Optimizes = true);
+                      bool IsPerturbed);
 
 /// Whether the process that saw this must not use the driver again.
 bool spoilsProcess(const Execution &Seen);

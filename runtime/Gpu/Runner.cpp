@@ -10,6 +10,7 @@
 #include "Core/Unfuse.h"
 #include "Gpu/CudaDriver.h"
 #include "Gpu/Launcher.h"
+#include "Gpu/Scrubber.h"
 #include "Gpu/Worker.h"
 
 #include <bit>
@@ -67,6 +68,7 @@ static void serve(const Bundle &Job, Channel &Line) {
   Line.sendText(Info->Architecture);
   Line.sendNumber(Info->DriverVersion);
 
+  Scrubber Shared(*Driver);
   while (true) {
     size_t UnitIndex = Line.receiveNumber(), RunIndex = Line.receiveNumber();
     LaunchOrder Order;
@@ -82,19 +84,19 @@ static void serve(const Bundle &Job, Channel &Line) {
       Run.setGeometry(Run.Trials[Trial - 1]);
     Run.Seed += Order.Variant == LaunchOrder::OtherSeed;
     bool IsOurs = Order.IsOurs;
-    bool Optimizes = Order.Variant != LaunchOrder::Unoptimized;
+    bool IsPerturbed = Order.Variant == LaunchOrder::Unoptimized;
     std::string Ptx = IsOurs ? Unit.Ptx : Unit.ReferencePtx;
-    if (Order.Variant == LaunchOrder::Unfused || !Optimizes)
+    if (Order.Variant == LaunchOrder::Unfused || IsPerturbed)
       Ptx = unfusePtx(Ptx);
     Execution Seen = launchOnGpu(
-        *Driver, Ptx,
+        *Driver, Shared, Ptx,
         IsOurs || Run.ReferenceSymbol.empty() ? Run.Symbol
                                               : Run.ReferenceSymbol,
         Run, Trial != 0,
         [&](bool Running) {
           Line.sendNumber(Running ? KernelStarted : KernelEnded);
         },
-        Optimizes);
+        IsPerturbed);
     Line.sendNumber(Finished);
     sendExecution(Line, Seen);
   }

@@ -65,9 +65,7 @@ def write(folder: Path, files: list[Path], count: int, flags: list[str]) -> int:
     for file in files:
         clean = folder / "clean" / file.stem
         subprocess.run(["cuda2ir", "validate", file, *flags, "--bundle", clean], check=True)
-        # At -O3, many mutations only move iterations between the copies of a loop.
-        command = ["cuda2ir", file, "-O2", *flags]
-        irs[file.stem] = subprocess.check_output(command, text=True).split("\n")
+        irs[file.stem] = subprocess.check_output(["cuda2ir", file, *flags], text=True).split("\n")
     possible = [each for source, ir in irs.items() for each in mutations(source, ir)]
     chosen = random.Random(1).sample(possible, min(count, len(possible)))
     for index, mutation in enumerate(chosen):

@@ -46,7 +46,7 @@ TEST(Manifest, VersionOneStaysReadable) {
 }
 
 TEST(Manifest, RefusesWhatIsInconsistent) {
-  EXPECT_HAS(refusal(": 1,", ": 3,"), "has version 3");
+  EXPECT_HAS(refusal(": 1,", ": 4,"), "has version 4");
   EXPECT_HAS(refusal("cuda2ir-bundle", "other"), "not the manifest");
   EXPECT_HAS(refusal("a.ptx", "../a.ptx"), "directly in the bundle's folder");
   EXPECT_HAS(refusal("b.ptx", "/b.ptx"), "directly in the bundle's folder");
@@ -110,6 +110,20 @@ TEST_F(BundleFolder, RoundTrip) {
   auto Read = readBundle(Folder);
   ASSERT_TRUE(Read) << messageOf(Read);
   EXPECT_TRUE(*Read == Job);
+}
+
+TEST_F(BundleFolder, OnlyNansOutsideProbesNeedVersion3) {
+  KernelRun &Run = Job.Modules[0].Runs[0], Other = Run;
+  Other.Buffers[0].Fill = {FillRecipe::Random, {}, "", 32};
+  for (bool IsProbe : {false, true}) {
+    Other.IsProbe = IsProbe;
+    Run.Alternatives = {Other};
+    EXPECT_HAS(formatManifest(Job),
+               IsProbe ? "\"version\": 1" : "\"version\": 3");
+    Folder += "-next";
+    ASSERT_TRUE(writeBundle(Job, Folder));
+    EXPECT_TRUE(*readBundle(Folder) == Job);
+  }
 }
 
 TEST_F(BundleFolder, ReplacesAnEarlierBundleWhole) {

@@ -16,7 +16,8 @@ static Conclusion ask(const std::function<Execution(LaunchOrder)> &Launch) {
   KernelRun &Run = Unit.Runs[0];
   Run.Buffers[0].Fill = {FillRecipe::Data, {}, std::string(32, 1)};
   Run.IsInvented = true;
-  Run.Alternatives = {Run, Run};
+  Run.Alternatives = {Run, Run, Run};
+  Run.Alternatives.back().IsProbe = true;
   return inquire(Unit, Run, Launch);
 }
 
@@ -36,6 +37,16 @@ TEST(Inquiry, InventedInputIsNotBlamed) {
 TEST(Inquiry, SecondInputCanOverturnAMatch) {
   auto Launch = [](auto O) { return wrote(O.IsOurs && O.Input ? 'B' : 'A'); };
   EXPECT_EQ(ask(Launch).Judged.Kind, Verdict::Mismatch);
+}
+
+TEST(Inquiry, OnlyProbesFollowTwoMatches) {
+  for (size_t Wrong : {2, 3}) {
+    auto Launch = [&](auto O) {
+      return wrote(O.IsOurs && O.Input == Wrong ? 'B' : 'A');
+    };
+    EXPECT_EQ(ask(Launch).Judged.Kind,
+              Wrong == 3 ? Verdict::Mismatch : Verdict::Match);
+  }
 }
 
 TEST(Inquiry, OrderOfThreads) {

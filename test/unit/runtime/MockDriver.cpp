@@ -24,6 +24,7 @@ struct CUevent_st {
 static double Clock;
 static CUresult Sticky = CUDA_SUCCESS;
 static int SharedLimit;
+static float Staged; // Shared memory, which outlasts a launch.
 static constexpr int MostShared = 227 << 10;
 
 static const std::string &behaviourOf(CUfunction Kernel) {
@@ -101,8 +102,11 @@ CUresult cuModuleLoadDataEx(CUmodule *Module, const void *Image, unsigned Count,
         std::strcpy(static_cast<char *>(Values[I]), "line 7: no such opcode\n");
     return CUDA_ERROR_INVALID_PTX;
   }
+  if (Behaviour.find(".entry scrub") != std::string::npos)
+    Behaviour = "scrub";
   *Module = new CUmod_st{Behaviour};
-  SharedLimit = 48 << 10;
+  if (Behaviour != "scrub")
+    SharedLimit = 48 << 10;
   return Sticky;
 }
 
@@ -114,7 +118,9 @@ CUresult cuModuleUnload(CUmodule Module) {
 CUresult cuModuleGetFunction(CUfunction *Kernel, CUmodule Module,
                              const char *Name) {
   *Kernel = reinterpret_cast<CUfunction>(Module);
-  std::string Entry = Module->Behaviour == "renamed" ? "other" : "twice";
+  std::string Entry = Module->Behaviour == "renamed" ? "other"
+                      : Module->Behaviour == "scrub" ? "scrub"
+                                                     : "twice";
   return Name == Entry ? CUDA_SUCCESS : CUDA_ERROR_NOT_FOUND;
 }
 
@@ -195,9 +201,13 @@ CUresult cuLaunchHostFunc(CUstream, CUhostFn, void *) { return Sticky; }
 CUresult cuLaunchKernel(CUfunction Kernel, unsigned, unsigned, unsigned,
                         unsigned X, unsigned Y, unsigned Z, unsigned Shared,
                         CUstream, void **Parameters, void **) {
+  std::string Behaviour = behaviourOf(Kernel);
+  if (Behaviour == "scrub") {
+    std::memcpy(&Staged, Parameters[0], sizeof Staged);
+    return CUDA_SUCCESS;
+  }
   if (X * Y * Z > 1024 || Shared > unsigned(SharedLimit))
     return CUDA_ERROR_INVALID_VALUE;
-  std::string Behaviour = behaviourOf(Kernel);
   // `wrong@128` misbehaves only in blocks of that size.
   if (std::string Suffix = "@" + std::to_string(X); Behaviour.ends_with(Suffix))
     Behaviour.resize(Behaviour.size() - Suffix.size());
@@ -213,6 +223,10 @@ CUresult cuLaunchKernel(CUfunction Kernel, unsigned, unsigned, unsigned,
   for (int I = 0; I < N; ++I)
     Out[I] = 2 * In[I];
 
+  if (Behaviour == "loses-store")
+    Out[1] = Staged;
+  else if (N > 1)
+    Staged = Out[1];
   if (Behaviour == "erratic")
     Out[0] = float(Clock);
   if (Behaviour == "wrong")

@@ -83,6 +83,7 @@ TEST(Request, WrongArguments) {
   EXPECT_HAS(refusal({"v=[0]"}), "number of elements");
   EXPECT_HAS(refusal({"v=[4"}), "expected a buffer");
   EXPECT_HAS(refusal({"v=[4]:ones"}), "is not one of");
+  EXPECT_HAS(refusal({"v=[4]:nans(0)"}), "N is 1 or more");
   EXPECT_HAS(refusal({"v=[4]:random(2,1)"}), "range is empty");
   EXPECT_HAS(refusal({"v=[4]:random(0,1e39)"}), "does not fit in f32");
   EXPECT_HAS(refusal({"v=[99999999999999]"}), "limit of 4 GiB");

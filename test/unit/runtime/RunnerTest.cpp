@@ -52,6 +52,12 @@ TEST(Runner, Mismatch) {
                "inconclusive: the kernel wrote nothing");
 }
 
+TEST(Runner, NothingIsLeftInSharedMemory) {
+  EXPECT_GIVES(
+      run({twiceModule("good", "good"), twiceModule("loses-store", "good")}), 1,
+      "mismatch: out[1] is 215274704 and nvcc gives 2");
+}
+
 TEST(Runner, GuardZones) {
   EXPECT_GIVES(run("overrun"), 1,
                "fault: our kernel wrote past the end of 'out' (32 bytes) at "

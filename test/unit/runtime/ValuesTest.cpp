@@ -58,6 +58,21 @@ TEST(Inputs, ARangeIsCoveredAndKept) {
             (std::set<int8_t>{-2, -1, 0, 1}));
 }
 
+TEST(Inputs, NansReplaceSomeRandomFloats) {
+  for (ScalarType Type : {F16, BF16, F32, F64}) {
+    unsigned Size = scalarInfo(Type).Size, Nans = 0;
+    std::string Plain = makeInput(bufferOf("a", Type, 1000), 7);
+    std::string Holed = makeInput(
+        bufferOf("a", Type, 1000, {FillRecipe::Random, {}, "", 10}), 7);
+    for (size_t At = 0; At < Plain.size(); At += Size)
+      if (std::isnan(decodeFloat(Type, loadBits(&Holed[At], Size))))
+        ++Nans;
+      else
+        EXPECT_EQ(Holed.substr(At, Size), Plain.substr(At, Size));
+    EXPECT_EQ(Nans, 104u); // From the description in docs/formats.md.
+  }
+}
+
 static const ElementLayout Mixed = {12,
                                     {{".tag", 0, U8, 1}, {".v", 4, F32, 2}}};
 

@@ -1,0 +1,29 @@
+// Shared memory outlasts a launch. A kernel that lost a store to it could read
+// the right value anyway, left there by the reference on an earlier input. So
+// a kernel of our own overwrites it before each launch.
+
+#ifndef CUDA2IR_GPU_SCRUBBER_H
+#define CUDA2IR_GPU_SCRUBBER_H
+
+#include "Gpu/CudaDriver.h"
+
+namespace cuda2ir {
+
+class Scrubber {
+public:
+  explicit Scrubber(CudaDriver &Driver) : Driver(Driver) {}
+
+  /// Sets all shared memory of the GPU to Byte. It needs the context.
+  Status fill(unsigned char Byte);
+
+private:
+  Status load();
+
+  CudaDriver &Driver;
+  CUfunction Kernel = nullptr; ///< Stays loaded as long as the context.
+  int Bytes = 0, Multiprocessors = 0;
+};
+
+} // namespace cuda2ir
+
+#endif
