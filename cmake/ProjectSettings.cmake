@@ -14,6 +14,8 @@ if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
 endif()
 
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers)
+# GCC 15's C++ library asks for loops to be unrolled, and Clang warns where it cannot.
+add_compile_options($<$<COMPILE_LANG_AND_ID:CXX,Clang>:-Wno-pass-failed>)
 if(CUDA2IR_WERROR)
   add_compile_options(-Werror)
 endif()
