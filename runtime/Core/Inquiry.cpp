@@ -137,7 +137,8 @@ Conclusion inquire(const BundleModule &Unit, const KernelRun &Run,
   Conclusion Best;
   unsigned Matches = 0;
   for (size_t I = 0; I <= Run.Alternatives.size(); ++I) {
-    if (Matches >= WantedMatches && !Run.input(I).IsProbe)
+    // Where no guess suits the kernel, a probe would only fail in the same way.
+    if (Run.input(I).IsProbe ? !Matches : Matches >= WantedMatches)
       continue;
     Conclusion Next = Attempt(Unit, Run, I, Launch).conclude();
     Verdict Kind = Next.Judged.Kind;
@@ -146,9 +147,11 @@ Conclusion inquire(const BundleModule &Unit, const KernelRun &Run,
     if ((Kind == Verdict::Match && ++Matches == 1) || I == 0)
       Best = std::move(Next);
   }
-  if (!Matches && !Run.Alternatives.empty())
-    Best.Judged.Message += "\n" + std::to_string(Run.Alternatives.size()) +
-                           " other inputs showed no more";
+  if (auto Others =
+          std::ranges::count(Run.Alternatives, false, &KernelRun::IsProbe);
+      !Matches && Others)
+    Best.Judged.Message +=
+        "\n" + std::to_string(Others) + " other inputs showed no more";
   return Best;
 }
 
