@@ -43,13 +43,13 @@ std::vector<Style> probesFor(const KernelFacts &Kernel) {
   // must run often enough to reach its unrolled copy.
   if (Kernel.MayStride[0])
     Probes.push_back(
-        {false, 64, 8, 1, Style::Long, Style::Signed, Style::Lone});
+        {false, 256, 16, 1, Style::Long, Style::Signed, Style::Lone});
   bool StridesAcross = Kernel.MayStride[0] && Kernel.MayStride[1];
   if (StridesAcross)
-    Probes.push_back({false, 64, 8, 2, Style::Long, Style::Signed});
+    Probes.push_back({false, 256, 16, 2, Style::Long, Style::Signed});
   // One axis taken for another, where launches have equal sides or sides of 1.
   if (Kernel.MayStride[1] || Kernel.Builtins.contains("blockIdx.z"))
-    Probes.push_back({false, 64, 8, 4,
+    Probes.push_back({false, 256, 16, 4,
                       StridesAcross ? Style::Whole : Style::Ragged,
                       Style::Signed, Style::Uneven});
   // A lost test for NaN, or a stray value that is then multiplied by zero.
@@ -100,6 +100,10 @@ public:
 private:
   bool reads(const char *Builtin, unsigned Axis) const {
     return Kernel.Builtins.contains(std::string(Builtin) + "." + "xyz"[Axis]);
+  }
+  /// Cooperative groups read every axis, even of a launch that has only one.
+  bool hasRows(const char *Index, const LaunchShape &Launched) const {
+    return reads(Index, 1) && Launched.Known[1] != 1u;
   }
   bool hasBothSigns() const {
     return How.Values == Style::Signed || How.Values == Style::Nans;
@@ -178,7 +182,7 @@ void Inventor::measureGiven() {
 Sides Inventor::chooseBlock() const {
   if (Kernel.RequiredBlock)
     return *Kernel.RequiredBlock;
-  bool IsRow = !reads("threadIdx", 1);
+  bool IsRow = !hasRows("threadIdx", Site.Block);
   Sides Block = {IsRow ? How.Row : How.Tile, How.Tile, 2};
   // A kernel with launch bounds is often written for just that many threads.
   if (IsRow && How.FollowsLaunch && Kernel.MaxThreads)
@@ -277,7 +281,7 @@ std::string Inventor::chooseFill(const ElementLayout &Element) const {
 
 RunRequest Inventor::complete(const std::vector<ModuleVariable> &Variables) {
   bool HasGivenValues = !Made.Arguments.empty();
-  IsFlat = !reads("threadIdx", 1) && !reads("blockIdx", 1);
+  IsFlat = !hasRows("threadIdx", Site.Block) && !hasRows("blockIdx", Site.Grid);
   Sides Block = readOption(Made.Block).value_or(chooseBlock());
   std::optional<Sides> Launched = Site.Grid.sides();
   FollowsLaunch = How.FollowsLaunch &&

@@ -35,6 +35,7 @@ private:
     return judgeRun(Unit, Run, A, B).Kind;
   }
   void explainMismatch(const Execution &Reference, RunVerdict &Judged) const;
+  void explainFault(Execution Reference, RunVerdict &Judged) const;
   void checkExpected(const Execution &Ours, RunVerdict &Judged) const;
 
   const BundleModule &Unit;
@@ -51,6 +52,27 @@ static void overrule(RunVerdict &Judged, Verdict Kind, std::string Message) {
   Judged.StrayWrites.clear();
 }
 
+static bool readsClock(std::string_view Ptx, const std::string &Symbol) {
+  std::string_view Body =
+      Ptx.substr(std::min(Ptx.find(".entry " + Symbol + "("), Ptx.size()));
+  Body = Body.substr(0, std::min(Body.find(".entry ", 1), Body.find(".func ")));
+  return Body.find("%clock") != Body.npos ||
+         Body.find("%globaltimer") != Body.npos;
+}
+
+/// Input that does not suit a kernel may send it through memory that is not
+/// ours, where it meets trouble only now and then.
+void Attempt::explainFault(Execution Reference, RunVerdict &Judged) const {
+  for (auto How :
+       {LaunchOrder::Brief, LaunchOrder::Brief, LaunchOrder::Unoptimized})
+    if (ranCleanly(Reference))
+      Reference = reference(How);
+  if (!ranCleanly(Reference))
+    overrule(Judged, Verdict::Inconclusive,
+             "the input does not suit the kernel: the reference " +
+                 describeExecution(Run, Reference));
+}
+
 void Attempt::explainMismatch(const Execution &Reference,
                               RunVerdict &Judged) const {
   auto BlameOrder = [&] {
@@ -59,6 +81,13 @@ void Attempt::explainMismatch(const Execution &Reference,
              "the order of threads or on memory that was never set\n" +
                  Judged.Message);
   };
+  if (readsClock(Unit.ReferencePtx, Run.ReferenceSymbol.empty()
+                                        ? Run.Symbol
+                                        : Run.ReferenceSymbol))
+    return overrule(
+        Judged, Verdict::Inconclusive,
+        "the kernel reads a clock, so its result may depend on its speed\n" +
+            Judged.Message);
   reference(LaunchOrder::OtherSeed);
   for (unsigned I = 0; I < ReferenceRepeats; ++I)
     if (Verdict Again = compare(reference(), Reference);
@@ -73,14 +102,12 @@ void Attempt::explainMismatch(const Execution &Reference,
       Exact.Kind == Verdict::Match) {
     // Unfusing is no explanation if our kernel merely varies from run to run.
     if (compare(ours(), Reference) == Verdict::Mismatch)
-      overrule(Judged, Verdict::Match,
-               Exact.Message +
-                   " once neither side fuses multiply-adds\nwith them, "
-                   "rounding differs: " +
-                   Judged.Message);
-    else
-      Judged.Message += "\nour kernel's result varies from run to run";
-    return;
+      return overrule(Judged, Verdict::Match,
+                      Exact.Message +
+                          " once neither side fuses multiply-adds\nwith them, "
+                          "rounding differs: " +
+                          Judged.Message);
+    Judged.Message += "\nour kernel's result varies from run to run";
   }
   if (compare(reference(LaunchOrder::Unoptimized), Unfused) ==
       Verdict::Mismatch)
@@ -118,10 +145,8 @@ Conclusion Attempt::conclude() {
     Ours = ours();
   RunVerdict Judged = judgeRun(Unit, Run, Ours, Reference);
   if (Run.IsInvented && Judged.Kind == Verdict::Fault &&
-      Ours.Outcome != Execution::NotLoaded && !ranCleanly(Reference))
-    overrule(Judged, Verdict::Inconclusive,
-             "the input does not suit the kernel: the reference " +
-                 describeExecution(Run, Reference));
+      Ours.Outcome != Execution::NotLoaded)
+    explainFault(Reference, Judged);
   if (Judged.Kind == Verdict::Mismatch)
     explainMismatch(Reference, Judged);
   checkExpected(Ours, Judged);

@@ -230,6 +230,7 @@ Result<bool> Launch::start() {
       return refuse(Code);
 
   bindParameters();
+  CUDA2IR_TRY(Shared.fill(unsetByte(IsPerturbed)));
   CUresult Code = enqueue();
   if (Code == CUDA_ERROR_OUT_OF_MEMORY)
     CUDA2IR_TRY(Driver.check(Code, "cuLaunchKernel"));
@@ -275,7 +276,7 @@ Status Launch::run(const std::string &Ptx, const std::string &Symbol,
   if (!Fits)
     return success();
   CUDA2IR_TRY(upload());
-  CUDA2IR_TRY(Shared.fill(unsetByte(IsPerturbed)));
+  CUDA2IR_TRY(Shared.load());
   OnKernel(true);
   CUDA2IR_TRY_VALUE(Ended, start());
   OnKernel(false);

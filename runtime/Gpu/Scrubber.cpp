@@ -27,6 +27,8 @@ next:
 })";
 
 Status Scrubber::load() {
+  if (Kernel)
+    return success();
   CUDA2IR_TRY_VALUE(
       Most,
       Driver.attribute(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN));
@@ -43,15 +45,12 @@ Status Scrubber::load() {
 }
 
 Status Scrubber::fill(unsigned char Byte) {
-  if (!Kernel)
-    CUDA2IR_TRY(load());
   uint32_t Word = Byte * 0x01010101u;
   void *Parameters[] = {&Word, &Bytes};
   // A block that takes all that it may leaves little room for another on its
   // multiprocessor, so a few for each reach them all.
-  CUDA2IR_TRY_CALL(Driver, cuLaunchKernel, Kernel, 4 * Multiprocessors, 1, 1,
-                   Threads, 1, 1, Bytes, nullptr, Parameters, nullptr);
-  return Driver.check(Driver.SynchronizeContext(), "cuCtxSynchronize");
+  return CUDA2IR_CALL(Driver, cuLaunchKernel, Kernel, 4 * Multiprocessors, 1, 1,
+                      Threads, 1, 1, Bytes, nullptr, Parameters, nullptr);
 }
 
 } // namespace cuda2ir

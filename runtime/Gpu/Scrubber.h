@@ -13,12 +13,13 @@ class Scrubber {
 public:
   explicit Scrubber(CudaDriver &Driver) : Driver(Driver) {}
 
-  /// Sets all shared memory of the GPU to Byte. It needs the context.
+  /// Slow the first time. It needs the context.
+  Status load();
+  /// Starts to set all shared memory of the GPU to Byte. Launch right behind
+  /// it: were the GPU idle in between, another process might get its turn.
   Status fill(unsigned char Byte);
 
 private:
-  Status load();
-
   CudaDriver &Driver;
   CUfunction Kernel = nullptr; ///< Stays loaded as long as the context.
   int Bytes = 0, Multiprocessors = 0;

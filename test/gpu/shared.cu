@@ -1,7 +1,7 @@
 // A store to shared memory that a pass lost is caught every time, although the
 // reference has just left the very same values there.
 // RUN: rm -rf %t && mkdir %t && cd %t
-// RUN: cuda2ir %s -arch=native | sed '/store.*addrspace(3)/d' > bad.ll
+// RUN: cuda2ir %s -arch=native | sed '0,/^  store/{/^  store/d}' > bad.ll
 // RUN: echo 'version = 1' > head
 // RUN: printf '[[run]]\nkernel = "flip"\ngrid = 1024\nblock = 256\nshared-bytes = 1024\nargs.v = "[262144]"\n' > run
 // RUN: cat head run run run > runs.toml

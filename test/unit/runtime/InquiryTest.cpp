@@ -11,8 +11,9 @@ static Execution wrote(char Byte) {
       Execution::Completed, "", {std::string(32, 1), std::string(32, Byte)}};
 }
 
-static Conclusion ask(const std::function<Execution(LaunchOrder)> &Launch) {
-  BundleModule Unit = twiceModule();
+static Conclusion ask(const std::function<Execution(LaunchOrder)> &Launch,
+                      const char *ReferencePtx = "good") {
+  BundleModule Unit = twiceModule("good", ReferencePtx);
   KernelRun &Run = Unit.Runs[0];
   Run.Buffers[0].Fill = {FillRecipe::Data, {}, std::string(32, 1)};
   Run.IsInvented = true;
@@ -57,6 +58,41 @@ TEST(Inquiry, OrderOfThreads) {
     return wrote(O.IsOurs || O.Variant == LaunchOrder::Unoptimized ? 'B' : 'A');
   };
   EXPECT_EQ(ask(Launch).Judged.Kind, Verdict::Inconclusive);
+}
+
+TEST(Inquiry, AFaultOfTheReferenceMayComeLate) {
+  unsigned Launches = 0;
+  auto Launch = [&](auto O) {
+    return O.IsOurs || ++Launches % 3 == 0
+               ? Execution{Execution::Faulted, "stopped"}
+               : wrote('A');
+  };
+  EXPECT_EQ(ask(Launch).Judged.Kind, Verdict::Inconclusive);
+}
+
+TEST(Inquiry, AResultThatVariesIsBlamedOnlyIfTheReferenceIsSteady) {
+  for (bool IsSteady : {false, true}) {
+    unsigned Launches = 0;
+    auto Launch = [&](auto O) {
+      return wrote(!Launches++ ||
+                           (!IsSteady && O.Variant == LaunchOrder::Unoptimized)
+                       ? 'B'
+                       : 'A');
+    };
+    EXPECT_EQ(ask(Launch).Judged.Kind,
+              IsSteady ? Verdict::Mismatch : Verdict::Match);
+  }
+}
+
+TEST(Inquiry, Clocks) {
+  auto Launch = [](auto O) { return wrote(O.IsOurs ? 'B' : 'A'); };
+  EXPECT_HAS(
+      ask(Launch, ".entry twice() { mov.u32 %r, %clock; }").Judged.Message,
+      "reads a clock");
+  EXPECT_EQ(
+      ask(Launch, ".entry twice() {} .entry other() { mov.u32 %r, %clock; }")
+          .Judged.Kind,
+      Verdict::Mismatch);
 }
 
 TEST(Inquiry, Rounding) {
