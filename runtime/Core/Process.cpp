@@ -12,39 +12,34 @@
 
 namespace cuda2ir {
 
-Result<ProcessOutput> runProgram(std::vector<std::string> Argv,
-                                 std::filesystem::path Directory,
-                                 std::vector<std::string> Settings) {
-  auto CannotRun = [&](int Error) {
-    return unavailable("cannot run '" + Argv[0] + "': " + std::strerror(Error));
-  };
-  std::vector<char *> Words;
-  for (std::string &Word : Argv)
-    Words.push_back(Word.data());
-  Words.push_back(nullptr);
-  std::vector<char *> Environment;
+static std::vector<char *> pointersTo(std::vector<std::string> &Strings) {
+  std::vector<char *> Pointers;
+  Pointers.reserve(Strings.size() + 1);
+  for (std::string &String : Strings)
+    Pointers.push_back(String.data());
+  Pointers.push_back(nullptr);
+  return Pointers;
+}
+
+int startProgram(pid_t &Child, ProgramStart How) {
+  std::vector<std::string> Environment = How.Settings;
   for (char **Entry = environ; *Entry; ++Entry)
-    if (std::ranges::none_of(Settings, [&](const std::string &Setting) {
+    if (std::ranges::none_of(How.Settings, [&](const std::string &Setting) {
           return Setting.compare(0, Setting.find('=') + 1, *Entry,
                                  std::strcspn(*Entry, "=") + 1) == 0;
         }))
-      Environment.push_back(*Entry);
-  for (std::string &Setting : Settings)
-    Environment.push_back(Setting.data());
-  Environment.push_back(nullptr);
+      Environment.emplace_back(*Entry);
 
-  int Pipe[2];
-  if (::pipe2(Pipe, O_CLOEXEC) != 0)
-    return CannotRun(errno);
   posix_spawn_file_actions_t Actions;
   posix_spawn_file_actions_init(&Actions);
-  posix_spawn_file_actions_addopen(&Actions, 0, "/dev/null", O_RDONLY, 0);
-  posix_spawn_file_actions_adddup2(&Actions, Pipe[1], 1);
-  posix_spawn_file_actions_adddup2(&Actions, Pipe[1], 2);
-  if (!Directory.empty())
-    posix_spawn_file_actions_addchdir_np(&Actions, Directory.c_str());
-  // In a group of its own, so that what it starts can be stopped with it. It
-  // may not check its writes, so it must not ignore their signals as we do.
+  if (!How.KeepsInput)
+    posix_spawn_file_actions_addopen(&Actions, 0, "/dev/null", O_RDONLY, 0);
+  for (auto [From, To] : {std::pair(How.Output, 1), {How.Errors, 2}})
+    if (From != To)
+      posix_spawn_file_actions_adddup2(&Actions, From, To);
+  if (!How.Directory.empty())
+    posix_spawn_file_actions_addchdir_np(&Actions, How.Directory.c_str());
+  // It may not check its writes, so it must not ignore their signals as we do.
   posix_spawnattr_t Attributes;
   posix_spawnattr_init(&Attributes);
   sigset_t Signals;
@@ -52,14 +47,39 @@ Result<ProcessOutput> runProgram(std::vector<std::string> Argv,
   sigaddset(&Signals, SIGPIPE);
   sigaddset(&Signals, SIGXFSZ);
   posix_spawnattr_setsigdefault(&Attributes, &Signals);
-  posix_spawnattr_setflags(&Attributes,
-                           POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETPGROUP);
-  DeferredStop UntilItHasEnded;
-  pid_t Child;
-  int Error = posix_spawnp(&Child, Words[0], &Actions, &Attributes,
-                           Words.data(), Environment.data());
+  posix_spawnattr_setflags(
+      &Attributes, short(POSIX_SPAWN_SETSIGDEF |
+                         (How.HasOwnGroup ? POSIX_SPAWN_SETPGROUP : 0)));
+  int Error =
+      posix_spawnp(&Child, How.Argv[0].c_str(), &Actions, &Attributes,
+                   pointersTo(How.Argv).data(), pointersTo(Environment).data());
   posix_spawnattr_destroy(&Attributes);
   posix_spawn_file_actions_destroy(&Actions);
+  return Error;
+}
+
+int exitCodeOf(int WaitStatus) {
+  return WIFSIGNALED(WaitStatus) ? 128 + WTERMSIG(WaitStatus)
+                                 : WEXITSTATUS(WaitStatus);
+}
+
+Result<ProcessOutput> runProgram(std::vector<std::string> Argv,
+                                 std::filesystem::path Directory,
+                                 std::vector<std::string> Settings) {
+  auto CannotRun = [&](int Error) {
+    return unavailable("cannot run '" + Argv[0] + "': " + std::strerror(Error));
+  };
+  int Pipe[2];
+  if (::pipe2(Pipe, O_CLOEXEC) != 0)
+    return CannotRun(errno);
+  DeferredStop UntilItHasEnded;
+  pid_t Child = 0;
+  int Error = startProgram(Child, {.Argv = Argv,
+                                   .Settings = std::move(Settings),
+                                   .Directory = std::move(Directory),
+                                   .Output = Pipe[1],
+                                   .Errors = Pipe[1],
+                                   .HasOwnGroup = true});
   ::close(Pipe[1]);
   DeferredStop::watch(Error ? 0 : Child);
 
@@ -80,8 +100,7 @@ Result<ProcessOutput> runProgram(std::vector<std::string> Argv,
   while (::waitpid(Child, &WaitStatus, 0) < 0)
     if (errno != EINTR)
       return CannotRun(errno);
-  Output.ExitCode = WIFSIGNALED(WaitStatus) ? 128 + WTERMSIG(WaitStatus)
-                                            : WEXITSTATUS(WaitStatus);
+  Output.ExitCode = exitCodeOf(WaitStatus);
   if (WIFSIGNALED(WaitStatus))
     Output.Text +=
         "\n" + std::filesystem::path(Argv[0]).filename().string() +

@@ -2,12 +2,12 @@
 
 #include "Core/DeferredStop.h"
 #include "Core/Files.h"
+#include "Core/Process.h"
 #include "Gpu/Program/Trial.h"
 #include "Gpu/Runner.h"
 
 #include <chrono>
 #include <csignal>
-#include <spawn.h>
 #include <sys/wait.h>
 #include <thread>
 #include <unistd.h>
@@ -49,7 +49,7 @@ Result<std::vector<std::string>> splitCommand(const std::string &Command) {
 static Result<fs::path> findLibrary() {
   constexpr const char *Name = "libcuda2ir-inject.so";
   std::error_code Ignored;
-  fs::path Here = fs::read_symlink("/proc/self/exe", Ignored).parent_path();
+  fs::path Here = programFolder();
   for (const fs::path &Folder : {Here, Here.parent_path() / "lib"})
     if (fs::exists(Folder / Name, Ignored))
       return Folder / Name;
@@ -59,45 +59,17 @@ static Result<fs::path> findLibrary() {
                      "toolkit has CUPTI's headers");
 }
 
-static std::vector<char *> pointersTo(std::vector<std::string> &Strings) {
-  std::vector<char *> Pointers;
-  Pointers.reserve(Strings.size() + 1);
-  for (std::string &String : Strings)
-    Pointers.push_back(String.data());
-  Pointers.push_back(nullptr);
-  return Pointers;
-}
-
-static Result<pid_t> spawn(std::vector<std::string> Words,
-                           std::vector<std::string> Environment,
+static Result<pid_t> spawn(const std::vector<std::string> &Words,
+                           std::vector<std::string> Settings,
                            const ProgramOptions &Options) {
-  for (char **Entry = environ; *Entry; ++Entry)
-    if (!std::string_view(*Entry).starts_with("CUDA2IR_PROGRAM_"))
-      Environment.emplace_back(*Entry);
-  posix_spawn_file_actions_t Actions;
-  posix_spawn_file_actions_init(&Actions);
-  if (Options.DivertOutput)
-    posix_spawn_file_actions_adddup2(&Actions, STDERR_FILENO, STDOUT_FILENO);
-  // We ignore two signals, which the program must not inherit. If it is to be
-  // stopped it gets a process group, so that its children are stopped too.
-  posix_spawnattr_t Attributes;
-  posix_spawnattr_init(&Attributes);
-  sigset_t Signals;
-  sigemptyset(&Signals);
-  sigaddset(&Signals, SIGPIPE);
-  sigaddset(&Signals, SIGXFSZ);
-  posix_spawnattr_setsigdefault(&Attributes, &Signals);
-  posix_spawnattr_setflags(
-      &Attributes,
-      short(POSIX_SPAWN_SETSIGDEF |
-            (Options.StopAfterSeconds > 0 ? POSIX_SPAWN_SETPGROUP : 0)));
   pid_t Child = 0;
-  int Error =
-      posix_spawnp(&Child, Words[0].c_str(), &Actions, &Attributes,
-                   pointersTo(Words).data(), pointersTo(Environment).data());
-  posix_spawnattr_destroy(&Attributes);
-  posix_spawn_file_actions_destroy(&Actions);
-  if (Error)
+  if (int Error =
+          startProgram(Child, {.Argv = Words,
+                               .Settings = std::move(Settings),
+                               .KeepsInput = true,
+                               .Output = Options.DivertOutput ? STDERR_FILENO
+                                                              : STDOUT_FILENO,
+                               .HasOwnGroup = Options.StopAfterSeconds > 0}))
     return inputError("cannot start '" + Words[0] +
                       "': " + std::generic_category().message(Error));
   return Child;
@@ -131,8 +103,7 @@ static std::pair<int, bool> await(pid_t Child, double StopAfter) {
   }
   std::signal(SIGINT, OnInterrupt);
   std::signal(SIGTERM, OnTerminate);
-  return {WIFSIGNALED(State) ? 128 + WTERMSIG(State) : WEXITSTATUS(State),
-          Stopped};
+  return {exitCodeOf(State), Stopped};
 }
 
 Result<ProgramReport> validateInProgram(const ProgramJob &Job,
