@@ -6,6 +6,8 @@
 #include "Manual.h"
 #include "Options/Flags.h"
 
+#include "llvm/ADT/StringRef.h"
+
 #include <CLI/CLI.hpp>
 #include <unistd.h>
 
@@ -33,19 +35,25 @@ constexpr const char *FlagsHelp =
     "--use_fast_math and the rest. Clang's\nusual ones work too, such as "
     "--cuda-path=DIR, and any other after '--'.";
 
-/// A subcommand is the first word that is no compiler flag.
-Subcommand chooseSubcommand(std::vector<std::string> &Words, CLI::App &App) {
+/// Not CLI11's footer, whose lines some versions of it would run together.
+std::string endOfHelp(const Subcommand &Chosen) {
   std::string List = "Subcommands, each with its own --help:\n";
   for (const Subcommand &Sub : Subcommands) {
-    if (!Words.empty() && Words[0] == Sub.Name) {
-      Words.erase(Words.begin());
-      App.name(std::string("cuda2ir ") + Sub.Name)->footer(FlagsHelp);
-      return Sub;
-    }
     std::string Name = Sub.Name;
     List += "  " + Name.append(12 - Name.size(), ' ') + Sub.Summary + "\n";
   }
-  App.name("cuda2ir")->footer(List + "\n" + FlagsHelp);
+  return (*Chosen.Name ? "" : List + "\n") + FlagsHelp + "\n";
+}
+
+/// A subcommand is the first word that is no compiler flag.
+Subcommand chooseSubcommand(std::vector<std::string> &Words, CLI::App &App) {
+  for (const Subcommand &Sub : Subcommands)
+    if (!Words.empty() && Words[0] == Sub.Name) {
+      Words.erase(Words.begin());
+      App.name(std::string("cuda2ir ") + Sub.Name);
+      return Sub;
+    }
+  App.name("cuda2ir");
   return {"", "Translates CUDA to LLVM IR, PTX or a cubin", defineTranslate};
 }
 
@@ -76,6 +84,10 @@ Result<ExitStatus> dispatch(std::vector<std::string> Given, Session &S) {
   try {
     std::reverse(Words.begin(), Words.end());
     App.parse(Words);
+  } catch (const CLI::CallForHelp &) {
+    S.Out << llvm::StringRef(App.help()).rtrim().str() << "\n\n"
+          << endOfHelp(Chosen);
+    return ExitStatus::Success;
   } catch (const CLI::Success &Answered) {
     return ExitStatus(App.exit(Answered, S.Out, S.Errors));
   } catch (const CLI::ExtrasError &) {
