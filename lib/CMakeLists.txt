@@ -36,6 +36,7 @@ add_library(cuda2ir-driver STATIC
   Driver/Jobs.cpp
   Driver/Outputs.cpp
   Driver/Program.cpp
+  Driver/Reference.cpp
   Driver/ScreenIr.cpp
   Driver/TimeTrace.cpp
   Driver/Translate.cpp

@@ -1,84 +1,20 @@
 #include "Driver/Validate.h"
 
-#include "Core/DeferredStop.h"
 #include "Core/Files.h"
 #include "Core/InputFiles.h"
-#include "Core/Process.h"
 #include "Core/Text.h"
+#include "Driver/Reference.h"
 #include "Frontend/Frontend.h"
 #include "Gpu/Runner.h"
-#include "Options/Flags.h"
 #include "Validate/LaunchFile.h"
 #include "Validate/Plan.h"
 
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Demangle/Demangle.h"
 #include "llvm/IR/Module.h"
 
 using namespace llvm;
 
 namespace cuda2ir {
-namespace {
-
-Result<std::string> referencePtx(const Job &Work, const Target &For) {
-  if (For.Kit.Nvcc.empty())
-    return unavailable("the reference is nvcc's PTX, and the toolkit in '" +
-                       For.Kit.Root +
-                       "' has no nvcc; --reference=O0 needs none");
-  DeferredStop UntilFolderIsGone;
-  CUDA2IR_TRY_VALUE(Folder, TemporaryFolder::create());
-  std::error_code Ignored;
-  std::filesystem::path Scratch =
-      std::filesystem::absolute(Folder.path(), Ignored);
-  std::string Path = Scratch / "reference.ptx";
-  // nvcc passes the input on both as it is given and resolved.
-  std::string Resolved = std::filesystem::canonical(
-      std::filesystem::path(Work.Options.WorkingDirectory) / Work.Input,
-      Ignored);
-  if (Status Safe =
-          checkForNvccShell(Work.Options, {Work.Input, Resolved, Path});
-      !Safe)
-    return unavailable("there is no reference, because " +
-                       Safe.failure().Message +
-                       "; --reference=O0 needs no nvcc");
-  std::string Input = Work.Input;
-  if (!Work.Options.Instantiations.empty()) {
-    Input = Folder.path() / "instances.cu";
-    std::string Included = std::filesystem::absolute(
-        std::filesystem::path(Work.Options.WorkingDirectory) / Work.Input);
-    CUDA2IR_TRY(writeFileAtomically(
-        Input, "#include \"" + Included + "\"" +
-                   instantiationsOf(Work.Options.Instantiations)));
-  }
-  std::vector<std::string> Command = {For.Kit.Nvcc, "-ptx", "-w", "-x", "cu"};
-  append_range(Command, nvccFlags(Work.Options, For.Arch));
-  Command.insert(Command.end(), {Input, "-o", Path});
-  // Its own temporary files then go with ours, however it ends.
-  CUDA2IR_TRY_VALUE(Ran, runProgram(Command, Work.Options.WorkingDirectory,
-                                    {"TMPDIR=" + Scratch.string()}));
-  if (Ran.ExitCode != 0)
-    return unavailable("there is no reference, because nvcc refuses '" +
-                       Work.Input + "':\n" + StringRef(Ran.Text).trim().str());
-  return readFile(Path);
-}
-
-/// nvcc puts a hash in the names of anonymous namespaces and, with -rdc, before
-/// those of static kernels. Demangled, the names agree again.
-std::string referenceSymbol(const std::string &Symbol, StringRef Ptx) {
-  std::string Wanted = demangle(Symbol), Found;
-  while (!(Ptx = Ptx.split(".entry ").second).empty()) {
-    StringRef Entry = Ptx.split('(').first.trim();
-    if (Entry == Symbol)
-      return "";
-    if (demangle(Entry.substr(
-            Entry.starts_with("__nv_static_") ? Entry.rfind("__Z") + 1 : 0)) ==
-        Wanted)
-      Found = Entry;
-  }
-  return Found;
-}
-
-} // namespace
 
 Status targetThisGpu(const BundleRequest &Request, CompileOptions &Options) {
   if (!Request.RunsHere)
