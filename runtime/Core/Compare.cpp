@@ -29,10 +29,23 @@ BufferComparison compareBuffer(const BufferSpec &Buffer,
   if (Ours == Input && Reference == Input)
     return Found;
   uint64_t Total = 0;
-  for (uint64_t Index = 0; Index < Buffer.Count; ++Index)
+  for (const ElementMember &Member : Buffer.Element.Members)
+    Total += Member.Count * Buffer.Count;
+  for (uint64_t Index = 0; Index < Buffer.Count; ++Index) {
+    // Most of an invented buffer is untouched.
+    constexpr uint64_t Run = 256;
+    auto Part = [&](std::string_view Bytes) {
+      return Bytes.substr(Index * Buffer.Element.Size,
+                          Run * Buffer.Element.Size);
+    };
+    if (Index % Run == 0 && Part(Ours) == Part(Input) &&
+        Part(Reference) == Part(Input)) {
+      Index += Run - 1;
+      continue;
+    }
     for (const ElementMember &Member : Buffer.Element.Members) {
       unsigned Size = scalarInfo(Member.Type).Size;
-      for (uint64_t I = 0; I < Member.Count; ++I, ++Total) {
+      for (uint64_t I = 0; I < Member.Count; ++I) {
         uint64_t At = Index * Buffer.Element.Size + Member.Offset + I * Size;
         uint64_t Before = loadBits(&Input[At], Size);
         uint64_t A = loadBits(&Ours[At], Size);
@@ -53,6 +66,7 @@ BufferComparison compareBuffer(const BufferSpec &Buffer,
         ++Found.Mismatch->Count;
       }
     }
+  }
   if (Found.Mismatch)
     Found.Mismatch->Total = Total;
   return Found;

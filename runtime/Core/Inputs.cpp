@@ -16,23 +16,49 @@ static FillRange usualRange(ScalarType Type) {
   return Info.IsSigned ? FillRange{-128, 127} : FillRange{0, 255};
 }
 
-static uint64_t randomScalar(ScalarType Type, FillRange Range, uint64_t Bits) {
-  if (scalarInfo(Type).isFloat()) {
-    // An explicit fma, because a compiler may or may not fuse `a * b + c`.
-    double Value = std::fma(double(Bits >> 11) * 0x1p-53,
-                            Range.High - Range.Low, Range.Low);
-    return encodeFloat(Type, std::min(Value, Range.High));
-  }
-  int64_t Low = std::ceil(Range.Low), High = std::floor(Range.High);
-  return uint64_t(Low) + Bits % uint64_t(High - Low + 1);
-}
-
 /// Floats wrap where they could no longer tell neighbours apart.
 static uint64_t iotaScalar(ScalarType Type, uint64_t Position) {
   const ScalarInfo &Info = scalarInfo(Type);
   if (Info.isFloat())
     return encodeFloat(Type, Position % (uint64_t(1) << Info.Precision));
   return Type == ScalarType::Bool ? Position % 2 : Position;
+}
+
+/// Sets one member of every element. Its first scalar is number First, of Step
+/// in an element.
+template <typename Word>
+static void fillMember(std::string &Bytes, const BufferSpec &Buffer,
+                       const ElementMember &Member, uint64_t First,
+                       uint64_t Step, uint64_t Stream) {
+  auto Each = [&](auto Value) {
+    for (uint64_t Index = 0; Index < Buffer.Count; ++Index)
+      for (uint64_t I = 0; I < Member.Count; ++I)
+        storeBits(&Bytes[Index * Buffer.Element.Size + Member.Offset +
+                         I * sizeof(Word)],
+                  sizeof(Word), Value(First + Index * Step + I));
+  };
+  const FillRecipe &Fill = Buffer.Fill;
+  ScalarType Type = Member.Type;
+  if (Fill.Kind == FillRecipe::Iota)
+    return Each([&](uint64_t Position) { return iotaScalar(Type, Position); });
+
+  FillRange Range = Fill.Range ? *Fill.Range : usualRange(Type);
+  if (!scalarInfo(Type).isFloat()) {
+    int64_t Low = std::ceil(Range.Low), High = std::floor(Range.High);
+    return Each([=](uint64_t Position) {
+      return uint64_t(Low) +
+             mixBits(Stream + Position) % uint64_t(High - Low + 1);
+    });
+  }
+  Each([=, NanPeriod = Fill.NanPeriod](uint64_t Position) {
+    uint64_t Bits = mixBits(Stream + Position);
+    if (NanPeriod && mixBits(Bits) % NanPeriod == 0)
+      return encodeFloat(Type, NAN);
+    // An explicit fma, because a compiler may or may not fuse `a * b + c`.
+    double Value = std::fma(double(int64_t(Bits >> 11)) * 0x1p-53,
+                            Range.High - Range.Low, Range.Low);
+    return encodeFloat(Type, std::min(Value, Range.High));
+  });
 }
 
 std::string makeInput(const BufferSpec &Buffer, uint64_t Seed) {
@@ -48,23 +74,18 @@ std::string makeInput(const BufferSpec &Buffer, uint64_t Seed) {
   for (unsigned char Letter : Buffer.Name)
     Stream = mixBits(Stream ^ Letter);
 
-  uint64_t Position = 0;
-  for (uint64_t At = 0; At < Bytes.size(); At += Buffer.Element.Size)
-    for (const ElementMember &Member : Buffer.Element.Members) {
-      unsigned Size = scalarInfo(Member.Type).Size;
-      FillRange Range = Fill.Range ? *Fill.Range : usualRange(Member.Type);
-      uint64_t NanPeriod =
-          scalarInfo(Member.Type).isFloat() ? Fill.NanPeriod : 0;
-      for (uint64_t I = 0; I < Member.Count; ++I, ++Position) {
-        uint64_t Bits = mixBits(Stream + Position);
-        storeBits(&Bytes[At + Member.Offset + I * Size], Size,
-                  Fill.Kind == FillRecipe::Iota
-                      ? iotaScalar(Member.Type, Position)
-                  : NanPeriod && mixBits(Bits) % NanPeriod == 0
-                      ? encodeFloat(Member.Type, NAN)
-                      : randomScalar(Member.Type, Range, Bits));
-      }
-    }
+  uint64_t First = 0, Step = 0;
+  for (const ElementMember &Member : Buffer.Element.Members)
+    Step += Member.Count;
+  for (const ElementMember &Member : Buffer.Element.Members) {
+    unsigned Size = scalarInfo(Member.Type).Size;
+    (Size == 1   ? fillMember<uint8_t>
+     : Size == 2 ? fillMember<uint16_t>
+     : Size == 4
+         ? fillMember<uint32_t>
+         : fillMember<uint64_t>)(Bytes, Buffer, Member, First, Step, Stream);
+    First += Member.Count;
+  }
   return Bytes;
 }
 

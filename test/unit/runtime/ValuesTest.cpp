@@ -76,6 +76,21 @@ TEST(Inputs, NansReplaceSomeRandomFloats) {
 static const ElementLayout Mixed = {12,
                                     {{".tag", 0, U8, 1}, {".v", 4, F32, 2}}};
 
+TEST(Compare, FindsOneValueAmongUntouchedOnes) {
+  BufferSpec Buffer = bufferOf("a", U8, 1000, {FillRecipe::Zeros});
+  const std::string Input = makeInput(Buffer, 0);
+  for (uint64_t At : {0, 255, 256, 511, 768, 999}) {
+    std::string Changed = Input;
+    Changed[At] = 1;
+    for (auto Found : {compareBuffer(Buffer, {}, Input, Changed, Input),
+                       compareBuffer(Buffer, {}, Input, Input, Changed)}) {
+      ASSERT_TRUE(Found.Mismatch);
+      EXPECT_EQ(Found.Mismatch->Index, At);
+      EXPECT_EQ(Found.Mismatch->Total, 1000u);
+    }
+  }
+}
+
 TEST(Inputs, IotaCountsScalarsAndSkipsPadding) {
   EXPECT_EQ(makeInput({"a", Mixed, 2, {FillRecipe::Iota}}, 0),
             bytesOf<int>({0}) + bytesOf<float>({1, 2}) + bytesOf<int>({3}) +
