@@ -4,6 +4,7 @@
 #include "llvm/IR/DiagnosticPrinter.h"
 #include "llvm/IR/LLVMContext.h"
 #include "llvm/MC/TargetRegistry.h"
+#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Regex.h"
 #include "llvm/Support/TargetSelect.h"
 
@@ -32,10 +33,18 @@ struct Forwarder : DiagnosticHandler {
   }
   bool isAnyRemarkEnabled() const override { return Remarks.any(); }
 
+  /// As the user wrote it, unless that was from another folder.
+  static std::string pathOf(const DiagnosticLocation &Where) {
+    std::string Absolute = Where.getAbsolutePath();
+    return sys::fs::equivalent(Where.getRelativePath(), Absolute)
+               ? Where.getRelativePath().str()
+               : Absolute;
+  }
+
   void forward(const DiagnosticInfoOptimizationBase &Remark) {
     SourcePosition At;
     if (DiagnosticLocation Where = Remark.getLocation(); Where.isValid())
-      At = {Where.getAbsolutePath(), Where.getLine(), Where.getColumn()};
+      At = {pathOf(Where), Where.getLine(), Where.getColumn()};
     const char *Flag = Remark.isPassed()   ? "-Rpass="
                        : Remark.isMissed() ? "-Rpass-missed="
                                            : "-Rpass-analysis=";

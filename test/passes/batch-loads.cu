@@ -2,6 +2,9 @@
 // RUN:   | FileCheck %s --implicit-check-not=remark:
 // RUN: FileCheck %s --check-prefix=PTX < %t.ptx
 
+// A remark names the file as it was given.
+// RUN: cd %S && cuda2ir batch-loads.cu -Rpass=batch-loads -o %t.ll 2>&1 | grep '^batch-loads.cu:.*remark'
+
 // The pass alone.
 // RUN: cuda2ir -arch=sm_90 %s -O2 --kernel scale '--passes=function(cuda2ir-batch-loads)' | FileCheck %s --check-prefix=IR
 // IR: batch:
