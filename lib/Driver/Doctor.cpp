@@ -17,6 +17,9 @@ std::vector<Component> examineMachine(const CompileOptions &Options) {
     return Use + "; it comes with the CUDA Toolkit (conda-forge: " + Package +
            ")";
   };
+  // Without its advice to come here.
+  std::string NoToolkit = Search ? "" : Search.failure().Message;
+  NoToolkit.erase(std::min(NoToolkit.find("; give"), NoToolkit.size()));
   return {
       {"LLVM", true, LLVM_VERSION_STRING},
       {"Clang headers", true, Host.ClangResources,
@@ -25,10 +28,10 @@ std::vector<Component> examineMachine(const CompileOptions &Options) {
        "install g++, or name a GCC with -ccbin"},
       {"CUDA Toolkit", true,
        Search ? Kit.Root + " (CUDA " + versionName(Kit.Cuda) + ")" : "",
-       (Search ? "" : Search.failure().Message + "; ") +
-           "install CUDA 12 or 13 (conda-forge: cuda-nvcc; pip: "
-           "nvidia-cuda-nvcc), then activate its environment, put its nvcc on "
-           "PATH or set CUDA_PATH"},
+       NoToolkit + "; install CUDA 12 or 13 (conda-forge: cuda-nvcc; pip: "
+                   "nvidia-cuda-nvcc nvidia-cuda-runtime nvidia-cuda-cccl), "
+                   "then activate its environment, put its nvcc on "
+                   "PATH or set CUDA_PATH"},
       {"libdevice", true, Kit.Libdevice,
        FromToolkit("device math needs it", "cuda-nvvm")},
       {"CCCL", false, Kit.Cccl,
