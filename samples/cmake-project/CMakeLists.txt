@@ -2,6 +2,8 @@
 #
 #   cmake -B build -DCMAKE_PREFIX_PATH=<cuda2ir's build folder or installation>
 #   cmake --build build && ctest --test-dir build && build/scale
+#
+# Add -DCUDAToolkit_ROOT=<the toolkit that `cuda2ir doctor` shows> if nvcc is not on PATH.
 
 cmake_minimum_required(VERSION 3.22)
 project(scale LANGUAGES CXX)
