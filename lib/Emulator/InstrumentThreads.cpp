@@ -36,11 +36,6 @@ void callExit(Machine &M) { M.Threads.exit(); }
 void callFault(Machine &M, const char *What) {
   M.Threads.stop(Execution::Faulted, What + (", in " + M.describeThread()));
 }
-void callUnsupported(Machine &M, const char *What) {
-  M.Threads.stop(Execution::Unavailable,
-                 "uses " + std::string(What) +
-                     ", which the CPU device does not support");
-}
 /// Time passes only as it is read, which ends a wait for the clock.
 uint64_t callClock(Machine &M) { return M.Threads.Regs.Clock += 1000; }
 
@@ -120,6 +115,10 @@ auto ThreadInstrumenter::lowerRegister(StringRef Name) -> Lowered {
     return B.CreateUDiv(read(Regs.Thread), B.getInt32(WarpSize));
   if (Name == "dynamic_smem_size")
     return read(Regs.DynamicShared);
+  // `this_grid()` reads these, even if it is only asked for a thread's rank.
+  if (Name == "envreg1" || Name == "envreg2")
+    return B.getInt32(Name == "envreg1" ? Hi_32(Memory::GridWorkspace)
+                                        : Lo_32(Memory::GridWorkspace));
   if (Name == "smid" || Name == "nsmid")
     return B.getInt32(Name == "nsmid");
   if (Name.starts_with("clock") || Name.starts_with("globaltimer"))
@@ -291,7 +290,7 @@ void ThreadInstrumenter::lowerCall(CallBase &Call) {
                    : IsNvvm ? lowerNvvm(Name, Call)
                             : lowerLibrary(Name, Call);
   if (!Result)
-    With.call(B, callUnsupported, {With.keep(B, nameOfUnsupported(Call))});
+    With.call(B, Machine::giveUp, {With.keep(B, nameOfUnsupported(Call))});
   if (Type *T = Call.getType(); !T->isVoidTy())
     Call.replaceAllUsesWith(!Result            ? Constant::getNullValue(T)
                             : T->isIntegerTy() ? B.CreateZExtOrTrunc(*Result, T)
@@ -329,7 +328,7 @@ void ThreadInstrumenter::run(Function &F) {
     if (auto *Call = dyn_cast<CallBase>(I))
       lowerCall(*Call);
     else if (isa<AllocaInst>(I))
-      With.call(B, callUnsupported, {With.keep(B, "alloca")});
+      With.call(B, Machine::giveUp, {With.keep(B, "alloca")});
     else
       fault("reaches code that the compiler took to be unreachable");
   }
@@ -344,7 +343,7 @@ void ThreadInstrumenter::run(Function &F) {
       B.CreateIntrinsic(Intrinsic::frameaddress, B.getPtrTy(), B.getInt32(0)),
       B.CreateLoad(B.getPtrTy(),
                    hostAddress(B, &With.Device.Threads.Regs.StackLimit))));
-  With.call(B, callUnsupported, {With.keep(B, "so deep a recursion")});
+  With.call(B, Machine::giveUp, {With.keep(B, "so deep a recursion")});
   countIteration(First);
 }
 

@@ -59,7 +59,15 @@ void Machine::observe(std::span<Observer *const> All) {
         (IsShared ? OfShared : OfGlobal).push_back(Each);
 }
 
+void Machine::giveUp(Machine &M, const char *What) {
+  M.Threads.stop(Execution::Unavailable,
+                 "uses " + std::string(What) +
+                     ", which the CPU device does not support");
+}
+
 void Machine::refuse(const Access &Asked) {
+  if (Asked.Address - Memory::GridWorkspace < 64)
+    giveUp(*this, "grid-wide synchronisation");
   if (FirstBadAccess.empty())
     FirstBadAccess = describeBadAccess(Asked) + ", in " + describeThread();
   for (Observer *Each : Observers)

@@ -22,6 +22,8 @@ struct Machine {
   static void fill(Machine &, const AccessSite &, uint64_t To, uint32_t Byte,
                    uint64_t Size);
   static void fence(Machine &, uint32_t IsOfBlock);
+  /// Ends the launch, which uses something that is not supported.
+  static void giveUp(Machine &, const char *What);
   /// An Object::KindType, or -1.
   static int32_t kindOf(Machine &, uint64_t Address);
 

@@ -51,6 +51,8 @@ public:
   static constexpr unsigned PageBits = 22, GapBits = 40, CacheSize = 4096;
   static constexpr uint64_t SharedEnd = uint64_t(1) << 32;
   static constexpr uint64_t LocalStart = uint64_t(1) << 62;
+  /// Where cooperative groups expect the grid's barrier. No object is there.
+  static constexpr uint64_t GridWorkspace = LocalStart - SharedEnd;
   static constexpr unsigned MaxShared = (SharedEnd >> PageBits) - 1;
 
   /// The next block tends to go on where this one's rows end, and the host's
