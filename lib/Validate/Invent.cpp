@@ -77,15 +77,18 @@ std::optional<Sides> readOption(const std::string &Text) {
   return std::nullopt;
 }
 
-/// Whether the name is that of a count of steps or a place, not of a size.
-bool soundsSmall(std::string Name) {
+bool mentions(std::string Name, std::initializer_list<const char *> Words) {
   for (char &Letter : Name)
     Letter = char(std::tolower(static_cast<unsigned char>(Letter)));
   return std::ranges::any_of(
-      std::initializer_list<const char *>{
-          "iter", "pass", "radius", "level", "offset", "shift", "bit", "log",
-          "idx", "index", "start", "begin", "depth", "loop", "repeat"},
-      [&](const char *Word) { return Name.find(Word) != Name.npos; });
+      Words, [&](const char *Word) { return Name.find(Word) != Name.npos; });
+}
+
+/// Whether the name is that of a count of steps or a place, not of a size.
+bool soundsSmall(const std::string &Name) {
+  return mentions(Name, {"iter", "pass", "radius", "level", "offset", "shift",
+                         "bit", "log", "idx", "index", "start", "begin",
+                         "depth", "loop", "repeat"});
 }
 
 class Inventor {
@@ -258,6 +261,9 @@ std::string Inventor::chooseScalar(const ArgumentSlot &Place, uint64_t Size,
     if (Place.Type->Size == 1 || !Place.ArrayName.empty() ||
         soundsSmall(Place.Name))
       return std::to_string(How.Size == Style::Tiny ? 0 : 1 + How.Blocks);
+    // A pitch is often in bytes, and rows must not overlap even so.
+    if (mentions(Place.Name, {"pitch"}))
+      Size *= 16;
     return std::to_string(std::min<uint64_t>(
         Size, Place.Type->Size == 2 ? INT16_MAX : INT32_MAX));
   }
