@@ -1,4 +1,5 @@
 add_library(cuda2ir-backend STATIC
+  AmendPtx.cpp
   Emit.cpp
   Finish.cpp
   FloatModes.cpp

@@ -1,5 +1,6 @@
 #include "Backend/Backend.h"
 
+#include "Backend/AmendPtx.h"
 #include "Backend/FloatModes.h"
 #include "Backend/Machine.h"
 #include "Backend/Ptxas.h"
@@ -35,19 +36,6 @@ void useHardwareSaturation(Function &F) {
                                  ? B.CreateFPToSI(X, Call->getType())
                                  : B.CreateFPToUI(X, Call->getType()));
     Call->eraseFromParent();
-  }
-}
-
-/// NVPTX has no way to write this directive, which goes before a function's
-/// body.
-void addLocalMaxRegisters(std::string &Ptx, const Module &M) {
-  for (const Function &F : M) {
-    Attribute Limit = F.getFnAttribute("cuda2ir.local_maxnreg");
-    if (!Limit.isValid() || F.isDeclaration() || F.hasLocalLinkage())
-      continue;
-    size_t Begin = Ptx.find("// -- Begin function " + F.getName().str() + "\n");
-    if (size_t Body = Ptx.find("\n{", Begin); Body != std::string::npos)
-      Ptx.insert(Body, "\n.local_maxnreg " + Limit.getValueAsString().str());
   }
 }
 
@@ -88,9 +76,7 @@ Result<std::string> emitPtx(Module &M, const CompileOptions &Options,
   }
   if (hasErrors(Messages))
     return inputError("");
-  std::string Ptx(Text);
-  addLocalMaxRegisters(Ptx, M);
-  return Ptx;
+  return amendPtx(std::string(Text), M, Options, For);
 }
 
 } // namespace

@@ -1,7 +1,6 @@
 // With no gcc on PATH, nvcc is given the one of its conda environment, though that is not active.
 // RUN: rm -rf %t && %python %S/Inputs/layouts.py %t
 // RUN: mkdir %t/bin && sh -c 'ln -s "$(command -v cuda2ir)" %t/bin/'
-// RUN: rm -f %t/conda/bin/nvcc
 // RUN: printf '#!/bin/sh\necho "$@"\nexit 1\n' > %t/conda/bin/nvcc && chmod +x %t/conda/bin/nvcc
 // RUN: cp %t/conda/bin/nvcc %t/conda/bin/x86_64-conda-linux-gnu-g++
 // DEFINE: %{validate} = cuda2ir validate %s --cuda-path=%t/conda --no-cache --bundle %t/job

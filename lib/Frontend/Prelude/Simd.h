@@ -100,8 +100,13 @@ __cuda2ir_arithmetic(4, 0x80808080u, 0x01010101u);
 
 __cuda2ir_tests(2, 0x80008000u, 0xbb99);
 #if __CUDA_ARCH__ >= 900
-__cuda2ir_native(__vadd2, "add.u16x2 %0, %1, %2;");
-__cuda2ir_binary(__vsub2, __vadd2(__a, __vadd2(~__b, 0x00010001u)));
+__cuda2ir_native(__vadd2, "add.s16x2 %0, %1, %2;");
+// ptxas makes this one instruction, if the add is the signed one.
+__cuda2ir_inline unsigned __vsub2(unsigned __a, unsigned __b) {
+  typedef unsigned short __halves __attribute__((__vector_size__(4)));
+  return __vadd2(
+      __a, __builtin_bit_cast(unsigned, -__builtin_bit_cast(__halves, __b)));
+}
 __cuda2ir_native(__vmaxs2, "max.s16x2 %0, %1, %2;");
 __cuda2ir_native(__vmaxu2, "max.u16x2 %0, %1, %2;");
 __cuda2ir_native(__vmins2, "min.s16x2 %0, %1, %2;");

@@ -1,0 +1,21 @@
+// Changes to the text of the PTX, for what no IR can make NVPTX write.
+
+#ifndef CUDA2IR_BACKEND_AMENDPTX_H
+#define CUDA2IR_BACKEND_AMENDPTX_H
+
+#include "Options/CompileOptions.h"
+#include "Options/Toolkit.h"
+
+namespace llvm {
+class Module;
+} // namespace llvm
+
+namespace cuda2ir {
+
+/// Ptx is what NVPTX made of M.
+std::string amendPtx(std::string Ptx, const llvm::Module &M,
+                     const CompileOptions &Options, const Target &For);
+
+} // namespace cuda2ir
+
+#endif
