@@ -174,6 +174,20 @@ CallLowering readOnlyLoad(StringRef Name) {
   };
 }
 
+/// `sin` or `cos` of the first argument, which counts whole turns.
+CallLowering ofTurns(std::string Name) {
+  return [=](IRBuilder<> &B, CallInst &Call) {
+    return createPtx(B, Name + ".approx.2pi.ftz.f32 $0, $1;", B.getFloatTy(),
+                     Call.getArgOperand(0), PtxEffects::None);
+  };
+}
+
+Value *sineAndCosineOfTurns(IRBuilder<> &B, CallInst &Call) {
+  B.CreateStore(ofTurns("sin")(B, Call), Call.getArgOperand(1));
+  B.CreateStore(ofTurns("cos")(B, Call), Call.getArgOperand(2));
+  return nullptr;
+}
+
 StringMap<CallLowering> builtins() {
   using namespace Intrinsic;
   using enum PtxEffects;
@@ -283,6 +297,9 @@ StringMap<CallLowering> builtins() {
       {"__nv_idp2a_hi_s_s_impl", ptx("dp2a.hi.s32.s32 $0, $1, $2, $3;", None)},
       {"__nv_idp2a_hi_u_u_impl", ptx("dp2a.hi.u32.u32 $0, $1, $2, $3;", None)},
 
+      {"__sin2pif", ofTurns("sin")},
+      {"__cos2pif", ofTurns("cos")},
+      {"__sincos2pif", sineAndCosineOfTurns},
       {"__nv_bswap16_impl", intrinsic(bswap)},
       {"__nv_bswap32_impl", intrinsic(bswap)},
       {"__nv_bswap64_impl", intrinsic(bswap)},

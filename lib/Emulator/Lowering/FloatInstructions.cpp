@@ -178,13 +178,15 @@ private:
         Value *Result = reciprocal(B, nearest(B, Basic::Root, Wide));
         return Coarse ? upperWord(Result) : Result;
       });
-    auto *Function = StringSwitch<float (*)(float)>(Op.Name)
-                         .Case("sin", host::sine)
-                         .Case("cos", host::cosine)
-                         .Case("ex2", host::exp2)
-                         .Case("lg2", host::log2)
-                         .Case("tanh", host::tanh)
-                         .Default(nullptr);
+    bool InTurns = Op.named({"sin", "cos"}) && Op.take("2pi");
+    auto *Function =
+        StringSwitch<float (*)(float)>(Op.Name)
+            .Case("sin", InTurns ? host::sineOfTurns : host::sine)
+            .Case("cos", InTurns ? host::cosineOfTurns : host::cosine)
+            .Case("ex2", host::exp2)
+            .Case("lg2", host::log2)
+            .Case("tanh", host::tanh)
+            .Default(nullptr);
     if (!Function || T.is(Format::F64))
       return Op.fail();
     How.Flushes |= Op.named({"sin", "cos"});

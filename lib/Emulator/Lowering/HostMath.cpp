@@ -135,6 +135,13 @@ double directedInteger(uint64_t Bits, uint32_t Signed, Rounding Mode) {
 // By way of double, so that the result hardly depends on the C library.
 float sine(float X) { return static_cast<float>(std::sin(reduceAngle(X))); }
 float cosine(float X) { return static_cast<float>(std::cos(reduceAngle(X))); }
+static double radians(float Turns) {
+  return 2 * std::numbers::pi * std::remainder(Turns, 1.0);
+}
+float sineOfTurns(float X) { return static_cast<float>(std::sin(radians(X))); }
+float cosineOfTurns(float X) {
+  return static_cast<float>(std::cos(radians(X)));
+}
 float exp2(float X) { return static_cast<float>(std::exp2(double{X})); }
 float log2(float X) { return static_cast<float>(std::log2(double{X})); }
 float tanh(float X) { return static_cast<float>(std::tanh(double{X})); }

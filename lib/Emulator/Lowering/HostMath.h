@@ -31,6 +31,8 @@ double directedInteger(uint64_t Bits, uint32_t Signed, Rounding Mode);
 
 float sine(float X);
 float cosine(float X);
+float sineOfTurns(float X);
+float cosineOfTurns(float X);
 float exp2(float X);
 float log2(float X);
 float tanh(float X);
