@@ -58,8 +58,12 @@ Result<std::string> emitPtx(Module &M, const CompileOptions &Options,
   MessageScope Scope(M.getContext(), Messages);
   std::unique_ptr<TargetMachine> Machine =
       createMachine(For, Options.optLevel(), floatModesOf(M, {}).contracts());
-  for (Function &F : M)
+  for (Function &F : M) {
     useHardwareSaturation(F);
+    // CUDA 12.9 has `__block_size__`, but not yet this directive for it.
+    if (For.Kit.Cuda / 10 < 13)
+      F.removeFnAttr("nvvm.blocksareclusters");
+  }
   // The default pipelines end with this, and the user's own may not.
   separateFloatBits(M);
   localizeSharedTables(M);
