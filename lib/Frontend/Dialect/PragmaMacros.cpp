@@ -19,7 +19,9 @@ public:
   void MacroDefined(const Token &, const MacroDirective *Directive) override {
     auto *Macro = const_cast<MacroInfo *>(Directive->getMacroInfo());
     ArrayRef<Token> Body = Macro->tokens();
-    if (Body.size() < 3 || Body[0].isNot(tok::hash) ||
+    // Where there are parameters, `#` makes a string of one.
+    if (Macro->isFunctionLike() || Body.size() < 3 ||
+        Body[0].isNot(tok::hash) ||
         Body[1].getIdentifierInfo() != PP.getIdentifierInfo("pragma"))
       return;
     reportLeniency(PP.getDiagnostics(), Body[0].getLocation(),
@@ -41,7 +43,13 @@ public:
     for (Token &Next : Replacement)
       Raw.LexFromRawLexer(Next);
     PP.LookUpIdentifierInfo(Replacement[0]);
-    Macro->setTokens(Replacement, PP.getPreprocessorAllocator());
+
+    // A macro's tokens can be set only once.
+    MacroInfo &Repaired = *PP.AllocateMacroInfo(Macro->getDefinitionLoc());
+    Repaired.setDefinitionEndLoc(Macro->getDefinitionEndLoc());
+    Repaired.setTokens(Replacement, PP.getPreprocessorAllocator());
+    Repaired.setIsWarnIfUnused(Macro->isWarnIfUnused());
+    *Macro = Repaired;
   }
 
 private:
