@@ -58,7 +58,7 @@ Path("toolkit/bin").mkdir(parents=True)
 for part in Path(ptxas).parents[1].iterdir():
     if part.name != "bin":
         Path("toolkit", part.name).symlink_to(part)
-Path("toolkit/bin/ptxas").write_text("#!/bin/sh\nexec sleep 300\n")
+Path("toolkit/bin/ptxas").write_text("#!/bin/sh\n: > started\nexec sleep 300\n")
 Path("toolkit/bin/ptxas").chmod(0o755)
 for name in ["a.ll", "b.ll"]:
     Path(name).write_text("define ptx_kernel void @k() { ret void }\n")
@@ -68,8 +68,8 @@ scratch.mkdir()
 for stop, how in [(os.killpg, signal.SIGINT), (os.kill, signal.SIGKILL)]:
     words = ["a.ll", "b.ll", "-j2", "-cubin", "--cuda-path=toolkit", "--output-dir=stopped"]
     parent = start(*words, env={**os.environ, "TMPDIR": str(scratch)})
-    wait_until(lambda parent=parent: len(living(parent)) == 5)
-    assert len(list(scratch.iterdir())) == 2
+    wait_until(lambda: len(list(scratch.glob("*/started"))) == 2)
+    assert len(living(parent)) == 5
     stop(parent.pid, how)
     assert parent.wait() == -how
     wait_until(lambda parent=parent: not living(parent))
