@@ -183,6 +183,14 @@ void keepSharedProducts(Function &F) {
   }
 }
 
+/// libdevice's promises that a result does not wrap are not all true: `__mul24`
+/// is defined to give the low half of its product.
+void allowWrapping(Function &F) {
+  for (Instruction &I : instructions(F))
+    if (isa<OverflowingBinaryOperator>(I))
+      I.dropPoisonGeneratingFlags();
+}
+
 Status link(Module &M, std::unique_ptr<Module> Library, const MathOptions &Math,
             const Target &For) {
   Library->setTargetTriple(M.getTargetTriple());
@@ -209,6 +217,7 @@ Status link(Module &M, std::unique_ptr<Module> Library, const MathOptions &Math,
     reflect(F, Math, For);
     applyFloatModes(F, Math);
     keepSharedProducts(F);
+    allowWrapping(F);
     for (Attribute A : F.getAttributes().getFnAttrs())
       if (A.isStringAttribute() && !A.getKindAsString().starts_with("denormal"))
         F.removeFnAttr(A.getKindAsString());
