@@ -3,6 +3,7 @@
 #include "Backend/FloatModes.h"
 #include "Launch/Metadata.h"
 #include "Passes/Calls.h"
+#include "Passes/Passes.h"
 
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/ADT/StringSwitch.h"
@@ -218,6 +219,7 @@ Status link(Module &M, std::unique_ptr<Module> Library, const MathOptions &Math,
     applyFloatModes(F, Math);
     keepSharedProducts(F);
     allowWrapping(F);
+    defineConversionsIn(F);
     for (Attribute A : F.getAttributes().getFnAttrs())
       if (A.isStringAttribute() && !A.getKindAsString().starts_with("denormal"))
         F.removeFnAttr(A.getKindAsString());

@@ -91,17 +91,23 @@ Value *define(CastInst &Cast) {
 
 } // namespace
 
+bool defineConversionsIn(Function &F) {
+  bool Changed = false;
+  for (Instruction &I : make_early_inc_range(instructions(F)))
+    if (isa<FPToSIInst, FPToUIInst, SIToFPInst, UIToFPInst>(I))
+      if (Value *Defined = define(cast<CastInst>(I))) {
+        Defined->takeName(&I);
+        I.replaceAllUsesWith(Defined);
+        I.eraseFromParent();
+        Changed = true;
+      }
+  return Changed;
+}
+
 bool defineConversions(Module &M) {
   bool Changed = false;
   for (Function &F : M)
-    for (Instruction &I : make_early_inc_range(instructions(F)))
-      if (isa<FPToSIInst, FPToUIInst, SIToFPInst, UIToFPInst>(I))
-        if (Value *Defined = define(cast<CastInst>(I))) {
-          Defined->takeName(&I);
-          I.replaceAllUsesWith(Defined);
-          I.eraseFromParent();
-          Changed = true;
-        }
+    Changed |= defineConversionsIn(F);
   return Changed;
 }
 

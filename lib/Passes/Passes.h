@@ -22,6 +22,9 @@ inline constexpr char RelocatableFlag[] = "cuda2ir.relocatable";
 /// Replaces what the front end left of CUDA's built-ins with plain NVPTX IR.
 void lowerCuda(llvm::Module &M);
 
+/// `defineConversions` for a function that is linked in after the lowering.
+bool defineConversionsIn(llvm::Function &F);
+
 /// Makes each pass known by its name, and adds ours to the default pipelines.
 void registerPasses(llvm::PassBuilder &Builder);
 
