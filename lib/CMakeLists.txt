@@ -28,6 +28,7 @@ add_library(cuda2ir-driver STATIC
   Driver/Check.cpp
   Driver/Doctor.cpp
   Driver/Examine.cpp
+  Driver/FailedFiles.cpp
   Driver/Forks.cpp
   Driver/Inspect.cpp
   Driver/InspectJson.cpp

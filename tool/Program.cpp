@@ -12,9 +12,10 @@ static Result<ExitStatus> validate(const ValidateRequest &Request,
   if (Request.RunsHere || !Program.Command.empty())
     CUDA2IR_TRY(splitCommand(Program.Command));
   Diagnostics Messages;
+  FailedFiles Failed(Request.RunsHere);
   Result<ProgramJob> Made =
       makeProgramJob(Request, S.Options, Messages,
-                     std::bind_front(&Session::showProgress, &S));
+                     std::bind_front(&Session::showProgress, &S), Failed);
   S.showProgress(0, 2, "");
   S.print(Messages);
   CUDA2IR_TRY(Made);
@@ -26,8 +27,9 @@ static Result<ExitStatus> validate(const ValidateRequest &Request,
   Program.TimeoutSeconds = Run.Settings.TimeoutSeconds;
   Program.DivertOutput = S.Format != "text" && S.Options.Output.empty();
   CUDA2IR_TRY_VALUE(Report, validateInProgram(*Made, Program));
+  ExitStatus Whole = Failed.conclude(Report.Validation);
   CUDA2IR_TRY(S.writeReport(formatProgramReport(Report, S.Format)));
-  return exitStatusOf(Report.Validation);
+  return Whole;
 }
 
 Action withProgramOption(CLI::App &App, Session &S, const RunOptions &Run,

@@ -35,10 +35,11 @@ Result<ExitStatus> validate(const Given &Options, Session &S) {
   CUDA2IR_TRY_VALUE(OnCpu, choosesCpu(Options));
   Diagnostics Messages;
   std::vector<EmulatedModule> Code;
+  FailedFiles Failed(Options.Request.RunsHere && Options.LaunchOutput.empty());
   Result<Bundle> Made = makeBundle(
       {Options.Request, Options.From, Options.Ir, Options.LaunchFile,
        Options.Reference == "O0"},
-      S.Options, Messages, std::bind_front(&Session::showProgress, &S),
+      S.Options, Messages, std::bind_front(&Session::showProgress, &S), Failed,
       OnCpu ? &Code : nullptr);
   S.showProgress(0, 2, "");
   S.print(Messages);
@@ -60,8 +61,9 @@ Result<ExitStatus> validate(const Given &Options, Session &S) {
   CUDA2IR_TRY_VALUE(Report, OnCpu ? runBundleOnCpu(*Made, Code, Settings, Cpu)
                                   : runBundleOnGpu(*Made, Settings));
   S.showProgress(0, 2, "");
+  ExitStatus Whole = Failed.conclude(Report);
   CUDA2IR_TRY(S.writeReport(formatValidation(Report, S.Format)));
-  return exitStatusOf(Report);
+  return Whole;
 }
 
 } // namespace

@@ -207,7 +207,7 @@ Status parseTolerance(StringRef Option, StringRef Text,
 
 Result<ProgramJob> makeProgramJob(const ValidateRequest &Request,
                                   CompileOptions Options, Diagnostics &Messages,
-                                  const Progress &OnJob) {
+                                  const Progress &OnJob, FailedFiles &Failed) {
   ProgramJob Made{"cuda2ir " CUDA2IR_VERSION};
   CUDA2IR_TRY(parseTolerance("--rtol", Request.Run.RelativeTolerance,
                              Made.Tolerance.Relative));
@@ -226,12 +226,16 @@ Result<ProgramJob> makeProgramJob(const ValidateRequest &Request,
   CUDA2IR_TRY(HasGpu);
   for (auto [Index, Work] : enumerate(Jobs)) {
     OnJob(Index, Jobs.size(), Work.Input);
-    CUDA2IR_TRY_VALUE(Unit, makeModule(Work, Request.Ir, Messages));
-    if (!Unit.Kernels.empty())
-      Made.Modules.push_back(std::move(Unit));
+    Diagnostics Own; // An error in them stops a translation.
+    Result<ProgramModule> Unit = makeModule(Work, Request.Ir, Own);
+    append_range(Messages, Own);
+    if (!Unit)
+      CUDA2IR_TRY(Failed.add(Work.Input, Unit.failure()));
+    else if (!Unit->Kernels.empty())
+      Made.Modules.push_back(std::move(*Unit));
   }
   if (Made.Modules.empty())
-    return unavailable("these files have no kernel to run");
+    return Failed.explainNoKernels();
   resolveNamesakes(Made);
   return Made;
 }

@@ -12,7 +12,7 @@ namespace cuda2ir {
 /// Of Request.Run, only the tolerances count.
 Result<ProgramJob> makeProgramJob(const ValidateRequest &Request,
                                   CompileOptions Options, Diagnostics &Messages,
-                                  const Progress &OnJob);
+                                  const Progress &OnJob, FailedFiles &Failed);
 
 } // namespace cuda2ir
 

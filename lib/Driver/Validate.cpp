@@ -284,7 +284,7 @@ readEntries(const ValidateRequest &Request) {
 
 Result<Bundle> makeBundle(const ValidateRequest &Request,
                           CompileOptions Options, Diagnostics &Messages,
-                          const Progress &OnJob,
+                          const Progress &OnJob, FailedFiles &Failed,
                           std::vector<EmulatedModule> *ForCpu) {
   for (StringRef Input : Request.From.Inputs)
     if (Input == "-" || Input.ends_with(".ll") || Input.ends_with(".bc"))
@@ -307,19 +307,25 @@ Result<Bundle> makeBundle(const ValidateRequest &Request,
   for (auto [Index, Work] : enumerate(Jobs)) {
     OnJob(Index, Jobs.size(), Work.Input);
     EmulatedModule Code;
-    CUDA2IR_TRY_VALUE(
-        Module, Plan.makeModule(Work, ForCpu ? &Code : nullptr, Messages));
-    CUDA2IR_TRY(HasGpu);
-    if (Module.Runs.empty())
+    Diagnostics Own; // An error in them stops a translation.
+    Result<BundleModule> Module =
+        Plan.makeModule(Work, ForCpu ? &Code : nullptr, Own);
+    append_range(Messages, Own);
+    if (!Module) {
+      CUDA2IR_TRY(Failed.add(Work.Input, Module.failure()));
       continue;
-    Made.Modules.push_back(std::move(Module));
+    }
+    CUDA2IR_TRY(HasGpu);
+    if (Module->Runs.empty())
+      continue;
+    Made.Modules.push_back(std::move(*Module));
     if (ForCpu)
       ForCpu->push_back(std::move(Code));
   }
-  if (Options.Kernels.empty() || Request.LaunchFile.empty())
+  if (Failed.empty() && (Options.Kernels.empty() || Request.LaunchFile.empty()))
     CUDA2IR_TRY(Plan.checkAllUsed());
   if (Made.Modules.empty())
-    return unavailable("these files have no kernel to run");
+    return Failed.explainNoKernels();
   return Made;
 }
 

@@ -4,6 +4,7 @@
 #ifndef CUDA2IR_DRIVER_VALIDATE_H
 #define CUDA2IR_DRIVER_VALIDATE_H
 
+#include "Driver/FailedFiles.h"
 #include "Driver/Translate.h"
 #include "Emulator/Emulator.h"
 #include "Validate/Defaults.h"
@@ -33,7 +34,7 @@ using Progress = std::function<void(size_t, size_t, const std::string &)>;
 /// With ForCpu, the bundle has no PTX, and each of its modules has IR there.
 Result<Bundle> makeBundle(const ValidateRequest &Request,
                           CompileOptions Options, Diagnostics &Messages,
-                          const Progress &OnJob,
+                          const Progress &OnJob, FailedFiles &Failed,
                           std::vector<EmulatedModule> *ForCpu = nullptr);
 
 /// Sets the default architecture. Look at the result last, so that a wrong
