@@ -311,10 +311,11 @@ Result<Bundle> makeBundle(const ValidateRequest &Request,
     Result<BundleModule> Module =
         Plan.makeModule(Work, ForCpu ? &Code : nullptr, Own);
     append_range(Messages, Own);
-    if (!Module) {
+    if (!Module && HasGpu) {
       CUDA2IR_TRY(Failed.add(Work.Input, Module.failure()));
       continue;
     }
+    CUDA2IR_TRY(Module);
     CUDA2IR_TRY(HasGpu);
     if (Module->Runs.empty())
       continue;
