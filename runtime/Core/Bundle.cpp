@@ -20,6 +20,13 @@ bool holdsFloats(const ElementLayout &Element) {
   });
 }
 
+uint64_t countScalars(const ElementLayout &Element) {
+  uint64_t Count = 0;
+  for (const ElementMember &Member : Element.Members)
+    Count += Member.Count;
+  return Count;
+}
+
 std::string formatOptions(const OptionList &Options) {
   std::string Text;
   for (const auto &[Option, Value] : Options) {

@@ -58,6 +58,7 @@ struct ElementLayout {
 };
 
 bool holdsFloats(const ElementLayout &Element);
+uint64_t countScalars(const ElementLayout &Element);
 
 struct FillRange {
   double Low = 0, High = 0; ///< Both included.
@@ -150,6 +151,9 @@ struct KernelRun {
     return Index ? Alternatives[Index - 1] : *this;
   }
 
+  const std::string &referenceEntry() const {
+    return ReferenceSymbol.empty() ? Symbol : ReferenceSymbol;
+  }
   Geometry geometry() const { return {Grid, Block, SharedBytes}; }
   void setGeometry(const Geometry &Launch) {
     Grid = Launch.Grid;

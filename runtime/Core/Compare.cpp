@@ -28,9 +28,6 @@ BufferComparison compareBuffer(const BufferSpec &Buffer,
   BufferComparison Found;
   if (Ours == Input && Reference == Input)
     return Found;
-  uint64_t Total = 0;
-  for (const ElementMember &Member : Buffer.Element.Members)
-    Total += Member.Count * Buffer.Count;
   for (uint64_t Index = 0; Index < Buffer.Count; ++Index) {
     // Most of an invented buffer is untouched.
     constexpr uint64_t Run = 256;
@@ -68,7 +65,7 @@ BufferComparison compareBuffer(const BufferSpec &Buffer,
     }
   }
   if (Found.Mismatch)
-    Found.Mismatch->Total = Total;
+    Found.Mismatch->Total = Buffer.Count * countScalars(Buffer.Element);
   return Found;
 }
 

@@ -74,9 +74,7 @@ std::string makeInput(const BufferSpec &Buffer, uint64_t Seed) {
   for (unsigned char Letter : Buffer.Name)
     Stream = mixBits(Stream ^ Letter);
 
-  uint64_t First = 0, Step = 0;
-  for (const ElementMember &Member : Buffer.Element.Members)
-    Step += Member.Count;
+  uint64_t First = 0, Step = countScalars(Buffer.Element);
   for (const ElementMember &Member : Buffer.Element.Members) {
     unsigned Size = scalarInfo(Member.Type).Size;
     (Size == 1   ? fillMember<uint8_t>

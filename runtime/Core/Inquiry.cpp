@@ -81,9 +81,7 @@ void Attempt::explainMismatch(const Execution &Reference,
              "the order of threads or on memory that was never set\n" +
                  Judged.Message);
   };
-  if (readsClock(Unit.ReferencePtx, Run.ReferenceSymbol.empty()
-                                        ? Run.Symbol
-                                        : Run.ReferenceSymbol))
+  if (readsClock(Unit.ReferencePtx, Run.referenceEntry()))
     return overrule(
         Judged, Verdict::Inconclusive,
         "the kernel reads a clock, so its result may depend on its speed\n" +

@@ -89,10 +89,8 @@ static void serve(const Bundle &Job, Channel &Line) {
     if (Order.Variant == LaunchOrder::Unfused || IsPerturbed)
       Ptx = unfusePtx(Ptx);
     Execution Seen = launchOnGpu(
-        *Driver, Shared, Ptx,
-        IsOurs || Run.ReferenceSymbol.empty() ? Run.Symbol
-                                              : Run.ReferenceSymbol,
-        Run, Trial != 0,
+        *Driver, Shared, Ptx, IsOurs ? Run.Symbol : Run.referenceEntry(), Run,
+        Trial != 0,
         [&](bool Running) {
           Line.sendNumber(Running ? KernelStarted : KernelEnded);
         },
