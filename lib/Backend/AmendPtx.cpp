@@ -1,9 +1,6 @@
 #include "Backend/AmendPtx.h"
 
-#include "llvm/ADT/StringExtras.h"
-#include "llvm/ADT/StringSet.h"
 #include "llvm/IR/Module.h"
-#include "llvm/Support/FormatVariadic.h"
 
 using namespace llvm;
 
@@ -34,42 +31,6 @@ void raiseVersion(std::string &Ptx, Version Cuda) {
                 "\n.version " + versionName(Cuda - 40) + "\n");
 }
 
-/// If only one half of the sum is used, the assembler of CUDA 13.0 and of its
-/// driver takes a constant operand of `add.s16x2` for zero. So such a sum is
-/// made of whole words.
-std::string splitPackedAdds(StringRef Ptx) {
-  std::string Amended;
-  StringSet<> Constants; // Registers of this function that may hold one.
-  auto IsConstant = [&](StringRef Operand) {
-    int64_t Value = 0;
-    return Operand.getAsInteger(0, Value) ? Constants.contains(Operand)
-                                          : Value != 0;
-  };
-  for (StringRef Line : split(Ptx.rtrim('\n'), '\n')) {
-    SmallVector<StringRef> Words;
-    SplitString(Line, Words, " \t,;");
-    if (Line.contains("-- Begin function"))
-      Constants.clear();
-    if (Words.size() == 3 && Words[0] == "mov.b32" && IsConstant(Words[2]))
-      Constants.insert(Words[1]);
-    // A sum that stays inside inline PTX is fused with what follows it.
-    if (Words.size() == 4 &&
-        (Words[0] == "add.s16x2" || Words[0] == "add.u16x2") &&
-        Words[1].starts_with('%') &&
-        (IsConstant(Words[2]) || IsConstant(Words[3])))
-      Amended +=
-          formatv("\t{{ .reg .b32 %low, %high; add.s32 %low, {1}, {2}; "
-                  "and.b32 %high, {2}, 0xffff0000; add.s32 %high, %high, {1}; "
-                  "prmt.b32 {0}, %low, %high, 0x7610; }",
-                  Words[1], Words[2], Words[3])
-              .str();
-    else
-      Amended += Line;
-    Amended += '\n';
-  }
-  return Amended;
-}
-
 } // namespace
 
 std::string amendPtx(std::string Ptx, const Module &M,
@@ -77,7 +38,7 @@ std::string amendPtx(std::string Ptx, const Module &M,
   addLocalMaxRegisters(Ptx, M);
   if (Options.PtxVersion.empty())
     raiseVersion(Ptx, For.Kit.Cuda);
-  return Ptx.find("16x2") == Ptx.npos ? Ptx : splitPackedAdds(Ptx);
+  return Ptx;
 }
 
 } // namespace cuda2ir

@@ -1,6 +1,10 @@
 add_library(cuda2ir-backend STATIC
   AmendPtx.cpp
   Emit.cpp
+  Faults/Assembler.cpp
+  Faults/Instructions.cpp
+  Faults/SignBits.cpp
+  Faults/Symbols.cpp
   Finish.cpp
   FloatModes.cpp
   Libdevice.cpp
@@ -9,6 +13,8 @@ add_library(cuda2ir-backend STATIC
   Pipeline.cpp
   Ptxas.cpp
   Read.cpp
+  SelectConversions.cpp
+  SelectShifts.cpp
   Specialize.cpp)
 target_link_libraries(cuda2ir-backend PUBLIC cuda2ir-options cuda2ir-loop-passes
   cuda2ir-tuning-passes)

@@ -1,5 +1,6 @@
 #include "Backend/Pipeline.h"
 
+#include "Backend/Faults/Faults.h"
 #include "Passes/Loops/Loops.h"
 #include "Passes/Passes.h"
 #include "Passes/Tuning/Tuning.h"
@@ -25,6 +26,7 @@ static Status runOn(Module &M, TargetMachine *Machine,
   OptNone.registerCallbacks(Callbacks);
   TimeProfilingPassesHandler Timer;
   Timer.registerCallbacks(Callbacks);
+  keepSignBitOperations(Callbacks);
   // NVPTX's costs let it cut the load of a `float4` into four, which then sink
   // into different branches and cannot be joined again.
   if (!StringRef(Pipeline).contains("vector-combine"))

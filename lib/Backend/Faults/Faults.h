@@ -1,0 +1,40 @@
+// Guards against what LLVM 22's NVPTX back end, or ptxas, gets wrong.
+//
+// Each guard rewrites valid input into an equivalent form that the faulty code
+// does not recognise. Its test in test/faults also shows the fault in plain
+// llc, so that test fails when an upgrade of LLVM makes the guard needless.
+
+#ifndef CUDA2IR_BACKEND_FAULTS_FAULTS_H
+#define CUDA2IR_BACKEND_FAULTS_FAULTS_H
+
+#include "Core/Result.h"
+
+#include <string>
+
+namespace llvm {
+class Function;
+class Module;
+class PassInstrumentationCallbacks;
+class StringRef;
+} // namespace llvm
+
+namespace cuda2ir {
+
+/// Stops the optimiser from making a floating-point operation of an integer
+/// one on a float's bits.
+void keepSignBitOperations(llvm::PassInstrumentationCallbacks &Callbacks);
+
+/// Rewrites the aliases and initialisers that NVPTX would misprint, and refuses
+/// the symbols that PTX cannot express. Runs before the back end.
+Status guardSymbols(llvm::Module &M);
+
+/// Rewrites the instructions that NVPTX would select wrongly. No pass that
+/// simplifies IR may run between this and instruction selection.
+void guardInstructions(llvm::Function &F);
+
+/// Rewrites the instructions that ptxas would assemble wrongly.
+std::string guardAssembler(llvm::StringRef Ptx);
+
+} // namespace cuda2ir
+
+#endif

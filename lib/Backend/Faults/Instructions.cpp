@@ -1,0 +1,257 @@
+// One function for each instruction that NVPTX selects wrongly. The numbers are
+// those of llvm-project's pull requests that describe the faults.
+
+#include "Backend/Faults/Faults.h"
+
+#include "Backend/Selection.h"
+#include "Passes/Calls.h"
+
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/PatternMatch.h"
+#include "llvm/Support/KnownBits.h"
+#include "llvm/Support/NVPTXAddrSpace.h"
+#include "llvm/Transforms/Utils/LowerAtomic.h"
+
+using namespace llvm;
+using namespace llvm::PatternMatch;
+
+namespace cuda2ir {
+namespace {
+
+void replace(Instruction &I, Value *With) {
+  I.replaceAllUsesWith(With);
+  I.eraseFromParent();
+}
+
+/// Whether the low 32 bits of Count may be those of a value that has more.
+bool isPartOfWideValue(Value *Count, const DataLayout &Layout) {
+  while (auto *I = dyn_cast<Instruction>(Count)) {
+    const APInt *Mask;
+    bool KeepsLowBits =
+        isa<CastInst, FreezeInst, ExtractElementInst>(I) ||
+        (match(I, m_And(m_Value(), m_APInt(Mask))) && Mask->countr_one() >= 32);
+    if (!KeepsLowBits || !I->getOperand(0)->getType()->isIntOrIntVectorTy())
+      break;
+    Count = I->getOperand(0);
+  }
+  return Count->getType()->getScalarSizeInBits() > 32 &&
+         computeKnownBits(Count, Layout).countMaxActiveBits() > 32;
+}
+
+/// 201165: NVPTX drops the test from `n < 64 ? x >> n : 0`, although the shift
+/// sees only the low 32 bits of `n`. A move hides that the count is `n`.
+void hideWideCount(Instruction &Shift) {
+  Value *Count = Shift.getOperand(1);
+  if (isa<Constant>(Count) || !isPartOfWideValue(Count, Shift.getDataLayout()))
+    return;
+  IRBuilder<> B(&Shift);
+  Shift.setOperand(1, mapElements(B, Count, Count->getType(), [&](Value *N) {
+                     Value *Copy =
+                         createPtx(B, "mov.b32 $0, $1;", B.getInt32Ty(),
+                                   B.CreateZExtOrTrunc(N, B.getInt32Ty()),
+                                   PtxEffects::None);
+                     return B.CreateZExtOrTrunc(Copy, N->getType());
+                   }));
+}
+
+/// 200924: `sext (shl nsw x, 31)` becomes a signed product with 1 << 31, which
+/// is negative.
+void allowShiftIntoSignBit(Instruction &Shift) {
+  unsigned Width = Shift.getType()->getScalarSizeInBits();
+  if (!match(Shift.getOperand(1),
+             m_SpecificInt_ICMP(CmpInst::ICMP_ULT, APInt(Width, Width - 1))))
+    Shift.setHasNoSignedWrap(false);
+}
+
+/// 200718: a conversion to `i1` becomes a test for zero, which is the opposite.
+void convertToBit(Instruction &Cast) {
+  if (!Cast.getType()->isIntOrIntVectorTy(1))
+    return;
+  IRBuilder<> B(&Cast);
+  Value *X = Cast.getOperand(0);
+  replace(Cast, isa<FPToSIInst>(Cast)
+                    ? B.CreateFCmpOLE(X, ConstantFP::get(X->getType(), -1.0))
+                    : B.CreateFCmpOGE(X, ConstantFP::get(X->getType(), 1.0)));
+}
+
+/// 188118: a signed `i1` that is set becomes a `bfloat` of 1, and not of -1.
+void convertFromSignedBit(Instruction &Cast) {
+  Type *To = Cast.getType();
+  Value *Bit = Cast.getOperand(0);
+  match(Bit, m_SExt(m_Value(Bit)));
+  if (To->getScalarType()->isBFloatTy() &&
+      Bit->getType()->isIntOrIntVectorTy(1))
+    replace(Cast, IRBuilder<>(&Cast).CreateSelect(
+                      Bit, ConstantFP::get(To, -1.0), ConstantFP::getZero(To)));
+}
+
+/// 219089: `copysign` of 16 bits is made of `abs` and `neg`, which replace a
+/// NaN's payload. InstCombine makes it of integer operations.
+void copySignBit(Instruction &Call) {
+  Type *Real = Call.getType();
+  if (Real->getScalarSizeInBits() != 16)
+    return;
+  IRBuilder<> B(&Call);
+  Type *Bits = Real->getWithNewType(B.getInt16Ty());
+  Value *Size = B.CreateAnd(B.CreateBitCast(Call.getOperand(0), Bits), 0x7fff);
+  Value *Sign = B.CreateAnd(B.CreateBitCast(Call.getOperand(1), Bits), 0x8000);
+  replace(Call, B.CreateBitCast(B.CreateOr(Size, Sign), Real));
+}
+
+/// The reverse of that: `fneg` or `fabs` of an integer's bits becomes an
+/// integer operation, which does not flush a denormal when it should.
+void keepFlushing(Instruction &I) {
+  Value *X = I.getOperand(0), *Bits;
+  if (!I.getType()->getScalarType()->isFloatTy() ||
+      !I.getFunction()
+           ->getDenormalMode(APFloat::IEEEsingle())
+           .inputsAreZero() ||
+      !match(X, m_BitCast(m_Value(Bits))) ||
+      // What is left of a `copysign` that was made of integer operations.
+      match(Bits, m_And(m_Value(), m_MaxSignedValue())))
+    return;
+  I.setOperand(0, IRBuilder<>(&I).CreateArithmeticFence(X, X->getType()));
+}
+
+/// 201177: a large load that is only stored becomes a loop that copies
+/// forwards, at the place of the store, whatever the two overlap or lies
+/// between them.
+void separateFromLoad(StoreInst &Store) {
+  constexpr unsigned SmallestLoop = 128;
+  auto *Load = dyn_cast<LoadInst>(Store.getValueOperand());
+  if (Load &&
+      Store.getDataLayout().getTypeStoreSize(Load->getType()) >= SmallestLoop)
+    Store.setOperand(0, IRBuilder<>(&Store).CreateFreeze(Load));
+}
+
+/// NVPTX marks every load through a read-only `noalias` parameter as invariant,
+/// and selects `ld.global.nc` for a volatile or atomic one too.
+void keepLoadCoherent(LoadInst &Load) {
+  if (!Load.isSimple())
+    Load.setMetadata(LLVMContext::MD_invariant_load, nullptr);
+}
+
+/// The end of the `atom` instruction for Update, or nothing if it has none.
+std::string atomicOperation(const AtomicRMWInst &Update) {
+  Type *T = Update.getType();
+  std::string Bits = std::to_string(T->getScalarSizeInBits());
+  switch (Update.getOperation()) {
+  case AtomicRMWInst::Xchg:
+    return "exch.b" + Bits;
+  case AtomicRMWInst::Add:
+  case AtomicRMWInst::Sub:
+    return "add.u" + Bits;
+  case AtomicRMWInst::And:
+    return "and.b" + Bits;
+  case AtomicRMWInst::Or:
+    return "or.b" + Bits;
+  case AtomicRMWInst::Xor:
+    return "xor.b" + Bits;
+  case AtomicRMWInst::Max:
+    return "max.s" + Bits;
+  case AtomicRMWInst::Min:
+    return "min.s" + Bits;
+  case AtomicRMWInst::UMax:
+    return "max.u" + Bits;
+  case AtomicRMWInst::UMin:
+    return "min.u" + Bits;
+  case AtomicRMWInst::UIncWrap:
+    return "inc.u" + Bits;
+  case AtomicRMWInst::UDecWrap:
+    return "dec.u" + Bits;
+  case AtomicRMWInst::FAdd:
+    return T->isBFloatTy() ? "add.noftz.bf16"
+           : T->isHalfTy() ? "add.noftz.f16"
+                           : "add.f" + Bits;
+  default:
+    return "";
+  }
+}
+
+/// 179553: an `atomicrmw` that PTX has an instruction for loses its ordering
+/// and its scope, and is relaxed at device scope. The others are loops by now.
+void keepOrderingAndScope(AtomicRMWInst &Update) {
+  unsigned Bits = Update.getType()->getPrimitiveSizeInBits();
+  if (Bits > 64)
+    return;
+  IRBuilder<> B(&Update);
+  AtomicOrdering Ordering = Update.getOrdering();
+  SyncScope::ID Scope = Update.getSyncScopeID();
+  if (isReleaseOrStronger(Ordering))
+    B.CreateFence(Ordering == AtomicOrdering::SequentiallyConsistent
+                      ? Ordering
+                      : AtomicOrdering::Release,
+                  Scope);
+  if (isAcquireOrStronger(Ordering))
+    B.CreateFence(AtomicOrdering::Acquire, Scope)->moveAfter(&Update);
+
+  // Only global memory is seen from outside the device, and only from sm_60 on.
+  unsigned Space = Update.getPointerAddressSpace();
+  bool Global = Space == NVPTXAS::ADDRESS_SPACE_GLOBAL;
+  std::string Operation = atomicOperation(Update);
+  if (Scope != SyncScope::System || Operation.empty() || !Bits ||
+      (!Global && Space != NVPTXAS::ADDRESS_SPACE_GENERIC) ||
+      Update.getFunction()
+          ->getFnAttribute("target-cpu")
+          .getValueAsString()
+          .starts_with("sm_5"))
+    return;
+  Value *Operand = B.CreateBitCast(Update.getValOperand(), B.getIntNTy(Bits));
+  if (Update.getOperation() == AtomicRMWInst::Sub)
+    Operand = B.CreateNeg(Operand);
+  Value *Old =
+      createPtx(B,
+                Twine("atom.sys.") + (Global ? "global." : "") + Operation +
+                    " $0, [$1], $2;",
+                Operand->getType(), {Update.getPointerOperand(), Operand},
+                PtxEffects::Memory);
+  replace(Update, B.CreateBitCast(Old, Update.getType()));
+}
+
+/// PTX has no atomics on local memory, and NVPTX removes only `atomicrmw`
+/// there.
+void exchangeLocally(AtomicCmpXchgInst &Exchange) {
+  if (Exchange.getPointerAddressSpace() == NVPTXAS::ADDRESS_SPACE_LOCAL)
+    lowerAtomicCmpXchgInst(&Exchange);
+}
+
+void guard(Instruction &I) {
+  switch (I.getOpcode()) {
+  case Instruction::Shl:
+    allowShiftIntoSignBit(I);
+    return hideWideCount(I);
+  case Instruction::LShr:
+  case Instruction::AShr: // The selector may make `lshr` of it.
+    return hideWideCount(I);
+  case Instruction::FPToSI:
+  case Instruction::FPToUI:
+    return convertToBit(I);
+  case Instruction::SIToFP:
+    return convertFromSignedBit(I);
+  case Instruction::FNeg:
+    return keepFlushing(I);
+  case Instruction::Load:
+    return keepLoadCoherent(cast<LoadInst>(I));
+  case Instruction::Store:
+    return separateFromLoad(cast<StoreInst>(I));
+  case Instruction::AtomicRMW:
+    return keepOrderingAndScope(cast<AtomicRMWInst>(I));
+  case Instruction::AtomicCmpXchg:
+    return exchangeLocally(cast<AtomicCmpXchgInst>(I));
+  default:
+    if (match(&I, m_FAbs(m_Value())))
+      keepFlushing(I);
+    else if (match(&I, m_CopySign(m_Value(), m_Value())))
+      copySignBit(I);
+  }
+}
+
+} // namespace
+
+void guardInstructions(Function &F) {
+  for (Instruction &I : make_early_inc_range(instructions(F)))
+    guard(I);
+}
+
+} // namespace cuda2ir
