@@ -43,9 +43,18 @@ __global__ void signs(int *out) {
 
 __global__ void shorts(int *out) {
   int t = threadIdx.x, expected = t ? 32768 - t : -32768;
+  volatile short *slot = (short *)(out + t);
   short x = hide(out, t - 32768);
-  assert(hide(out, short(-x)) == expected);
-  assert(hide(out, short(x < 0 ? -x : x)) == expected);
+  *slot = x;
+  x = *slot;
+  short negated = -x;
+  *slot = negated;
+  assert(hide(out, negated) == expected);
+  *slot = x;
+  x = *slot;
+  short size = x < 0 ? -x : x;
+  *slot = size;
+  assert(hide(out, size) == expected);
 
   unsigned char a = hide(out, t), b = hide(out, 200);
   unsigned char sum = __builtin_elementwise_add_sat(a, b);

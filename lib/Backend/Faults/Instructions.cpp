@@ -24,6 +24,10 @@ void replace(Instruction &I, Value *With) {
   I.eraseFromParent();
 }
 
+bool flushes(const Function &F) {
+  return F.getDenormalMode(APFloat::IEEEsingle()).outputsAreZero();
+}
+
 /// Whether the low 32 bits of Count may be those of a value that has more.
 bool isPartOfWideValue(Value *Count, const DataLayout &Layout) {
   while (auto *I = dyn_cast<Instruction>(Count)) {
@@ -70,6 +74,8 @@ void convertToBit(Instruction &Cast) {
     return;
   IRBuilder<> B(&Cast);
   Value *X = Cast.getOperand(0);
+  if (X->getType()->getScalarType()->isBFloatTy())
+    X = B.CreateFPExt(X, X->getType()->getWithNewType(B.getFloatTy()));
   replace(Cast, isa<FPToSIInst>(Cast)
                     ? B.CreateFCmpOLE(X, ConstantFP::get(X->getType(), -1.0))
                     : B.CreateFCmpOGE(X, ConstantFP::get(X->getType(), 1.0)));
@@ -104,14 +110,37 @@ void copySignBit(Instruction &Call) {
 void keepFlushing(Instruction &I) {
   Value *X = I.getOperand(0), *Bits;
   if (!I.getType()->getScalarType()->isFloatTy() ||
-      !I.getFunction()
-           ->getDenormalMode(APFloat::IEEEsingle())
-           .inputsAreZero() ||
-      !match(X, m_BitCast(m_Value(Bits))) ||
+      !flushes(*I.getFunction()) || !match(X, m_BitCast(m_Value(Bits))) ||
       // What is left of a `copysign` that was made of integer operations.
       match(Bits, m_And(m_Value(), m_MaxSignedValue())))
     return;
   I.setOperand(0, IRBuilder<>(&I).CreateArithmeticFence(X, X->getType()));
+}
+
+/// In a function that flushes denormals, a comparison of `bfloat` gets a `.ftz`
+/// that PTX has only for other types.
+void compareAsFloat(Instruction &Compare) {
+  Type *T = Compare.getOperand(0)->getType();
+  if (!T->getScalarType()->isBFloatTy() || !flushes(*Compare.getFunction()))
+    return;
+  IRBuilder<> B(&Compare);
+  for (Use &Operand : Compare.operands()) {
+    Value *Bits = B.CreateBitCast(Operand, T->getWithNewType(B.getInt16Ty()));
+    Bits = B.CreateZExt(Bits, T->getWithNewType(B.getInt32Ty()));
+    Operand = B.CreateBitCast(B.CreateShl(Bits, 16),
+                              T->getWithNewType(B.getFloatTy()));
+  }
+}
+
+/// NVPTX keeps some pairs in one register, and cannot select these for a pair.
+void splitElements(IntrinsicInst &Call) {
+  if (!Call.getType()->isVectorTy())
+    return;
+  IRBuilder<> B(&Call);
+  replace(Call,
+          mapElements(B, Call.getArgOperand(0), Call.getType(), [&](Value *X) {
+            return B.CreateUnaryIntrinsic(Call.getIntrinsicID(), X);
+          }));
 }
 
 /// 201177: a large load that is only stored becomes a loop that copies
@@ -231,6 +260,8 @@ void guard(Instruction &I) {
     return convertFromSignedBit(I);
   case Instruction::FNeg:
     return keepFlushing(I);
+  case Instruction::FCmp:
+    return compareAsFloat(I);
   case Instruction::Load:
     return keepLoadCoherent(cast<LoadInst>(I));
   case Instruction::Store:
@@ -244,6 +275,9 @@ void guard(Instruction &I) {
       keepFlushing(I);
     else if (match(&I, m_CopySign(m_Value(), m_Value())))
       copySignBit(I);
+    else if (match(&I,
+                   m_CombineOr(m_BSwap(m_Value()), m_FCanonicalize(m_Value()))))
+      splitElements(cast<IntrinsicInst>(I));
   }
 }
 
