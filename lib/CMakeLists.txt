@@ -1,8 +1,11 @@
 add_library(cuda2ir-options STATIC
   Options/Architecture.cpp
+  Options/ArchitectureFlags.cpp
   Options/CompileDatabase.cpp
   Options/FlagTable.cpp
   Options/Flags.cpp
+  Options/HostFlags.cpp
+  Options/NvccFlags.cpp
   Options/Toolkit.cpp)
 target_link_libraries(cuda2ir-options PUBLIC cuda2ir-core cuda2ir-llvm)
 target_compile_definitions(cuda2ir-options PRIVATE CUDA2IR_BUILD_TOOLKIT="${CUDA2IR_TOOLKIT}")
@@ -42,6 +45,7 @@ add_library(cuda2ir-driver STATIC
   Driver/TimeTrace.cpp
   Driver/Translate.cpp
   Driver/Tune.cpp
+  Driver/UnlinkableCode.cpp
   Driver/Validate.cpp)
 target_link_libraries(cuda2ir-driver PUBLIC
   cuda2ir-frontend cuda2ir-emulator cuda2ir-validate cuda2ir-gpu cuda2ir-program)

@@ -37,7 +37,8 @@ std::string formatReport(const CheckReport &Report, const std::string &Format) {
 
 Result<ExitStatus> check(Given &Asked, Session &S) {
   const JobSource &From = Asked.Inputs.From;
-  CUDA2IR_TRY_VALUE(Jobs, selectJobs(From, S.Options));
+  CUDA2IR_TRY_VALUE(Selected, selectJobs(From, S.Options));
+  std::vector<Job> Jobs = splitByRealArchitecture(Selected);
   CUDA2IR_TRY_VALUE(Known, Asked.Baseline.empty()
                                ? Baseline()
                                : readBaseline(Asked.Baseline));
@@ -56,7 +57,8 @@ Result<ExitStatus> check(Given &Asked, Session &S) {
       !Asked.NewBaseline.empty() && exitStatusOf(Report) <= ExitStatus::Error;
   if (Accepts)
     CUDA2IR_TRY(writeBaseline(Report, Asked.NewBaseline));
-  else if (size_t Hidden = compareWithBaseline(Known, Report, From, S.Options))
+  else if (size_t Hidden = compareWithBaseline(
+               withRealArchitectures(Known, Jobs), Report, From, S.Options))
     S.Errors << "not shown, as they are in the baseline: " << Hidden << '\n';
   CUDA2IR_TRY(S.writeReport(formatReport(Report, S.Format)));
   if (!S.Options.Output.empty() && S.Options.Output != "-")

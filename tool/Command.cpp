@@ -72,10 +72,24 @@ ExitStatus describeTool(std::span<const std::string> Given, Session &S) {
   return ExitStatus::Success;
 }
 
+/// nvcc's variables count for a command that compiles with its own flags. A
+/// database applies them to each of its entries.
+Result<std::vector<std::string>> takeFlags(std::vector<std::string> Given,
+                                           CompileOptions &Options) {
+  auto Excludes = [](const std::string &Word) {
+    return Word == "-p" || Word == "-h" || Word == "--help" || Word == "-V" ||
+           Word == "--version";
+  };
+  return std::ranges::any_of(Given, Excludes) ||
+                 (!Given.empty() && Given[0] == "cache")
+             ? takeCompilerFlags(std::move(Given), Options)
+             : takeCommandFlags(std::move(Given), Options, FlagOrigin::Cuda2ir);
+}
+
 Result<ExitStatus> dispatch(std::vector<std::string> Given, Session &S) {
   if (!Given.empty() && (Given[0] == "--man-page" || Given[0] == "--complete"))
     return describeTool(Given, S);
-  CUDA2IR_TRY_VALUE(Words, takeCompilerFlags(std::move(Given), S.Options));
+  CUDA2IR_TRY_VALUE(Words, takeFlags(std::move(Given), S.Options));
   CLI::App App;
   Subcommand Chosen = chooseSubcommand(Words, App);
   App.description(Chosen.Summary);

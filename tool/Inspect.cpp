@@ -11,7 +11,7 @@ static Result<ExitStatus> inspectFile(const std::string &Input, Session &S) {
   CUDA2IR_TRY_VALUE(Jobs, makeJobs({Input}, S.Options));
   ExitStatus Worst = ExitStatus::Success;
   std::vector<Inspection> All;
-  for (const Job &Work : Jobs) {
+  for (const Job &Work : splitByRealArchitecture(Jobs)) {
     Diagnostics Messages;
     Result<Inspection> Seen = inspect(Work, Messages);
     S.print(Messages);

@@ -53,8 +53,8 @@ bool steersTranslation(const Flag &Entry) {
                [&](const Flag &F) { return is_contained(namesOf(F), Name); })
         ->Apply;
   };
-  static const auto Ignore = EffectOf("--verbose"), Refuse = EffectOf("--run");
-  return Entry.Apply != Ignore && Entry.Apply != Refuse;
+  static const auto Ignore = EffectOf("--compile"), Refuse = EffectOf("--run");
+  return Entry.Apply && Entry.Apply != Ignore && Entry.Apply != Refuse;
 }
 
 std::string roff(StringRef Text) {
@@ -97,6 +97,9 @@ The CUDA Toolkit, unless \fB\-\-cuda\-path\fR names it.
 .TP
 .BR PATH ", " VIRTUAL_ENV ", " CONDA_PREFIX
 Where a toolkit is looked for otherwise, before the usual places.
+.TP
+.BR NVCC_PREPEND_FLAGS ", " NVCC_APPEND_FLAGS ", " NVCC_CCBIN
+As for nvcc: flags before and after those of the command, and the host compiler.
 .TP
 .BR CUDA2IR_CACHE_DIR ", " CUDA2IR_CACHE_SIZE
 The folder of the header cache, and the limit on its size.

@@ -9,7 +9,7 @@ namespace cuda2ir {
 
 static Result<ExitStatus> translate(Batch &Inputs, Session &S) {
   const JobSource &From = Inputs.From;
-  CUDA2IR_TRY_VALUE(Jobs, selectJobs(From, S.Options));
+  CUDA2IR_TRY_VALUE(Jobs, selectTranslations(From, S.Options));
   CUDA2IR_TRY_VALUE(Outputs, planOutputs(Jobs));
   auto Translate = [&](size_t I) {
     CheckedFile File;

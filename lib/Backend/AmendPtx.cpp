@@ -1,5 +1,8 @@
 #include "Backend/AmendPtx.h"
 
+#include "Backend/SourceInPtx.h"
+
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/Module.h"
 
 using namespace llvm;
@@ -31,6 +34,11 @@ void raiseVersion(std::string &Ptx, Version Cuda) {
                 "\n.version " + versionName(Cuda - 40) + "\n");
 }
 
+/// ptxas takes only ASCII, even in comments, where NVPTX writes files' names.
+void replaceNonAscii(std::string &Ptx) {
+  std::ranges::replace_if(Ptx, [](char C) { return !isASCII(C); }, '?');
+}
+
 } // namespace
 
 std::string amendPtx(std::string Ptx, const Module &M,
@@ -38,6 +46,9 @@ std::string amendPtx(std::string Ptx, const Module &M,
   addLocalMaxRegisters(Ptx, M);
   if (Options.PtxVersion.empty())
     raiseVersion(Ptx, For.Kit.Cuda);
+  if (Options.SourceInPtx)
+    Ptx = interleaveSource(Ptx, Options);
+  replaceNonAscii(Ptx);
   return Ptx;
 }
 

@@ -15,6 +15,7 @@ add_library(cuda2ir-backend STATIC
   Read.cpp
   SelectConversions.cpp
   SelectShifts.cpp
+  SourceInPtx.cpp
   Specialize.cpp)
 target_link_libraries(cuda2ir-backend PUBLIC cuda2ir-options cuda2ir-loop-passes
   cuda2ir-tuning-passes)

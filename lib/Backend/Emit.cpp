@@ -91,6 +91,9 @@ Result<std::string> emitModule(Module &M, OutputKind Kind,
   if (Kind == OutputKind::Ptx)
     return Ptx;
   CUDA2IR_TRY_VALUE(Assembled, assemble(Ptx, Options, For));
+  reportPtxasMessages(Assembled, Options, Messages);
+  if (hasErrors(Messages))
+    return inputError("");
   return Assembled.Cubin;
 }
 

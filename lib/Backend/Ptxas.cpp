@@ -78,11 +78,11 @@ Result<Assembly> assemble(const std::string &Ptx, const CompileOptions &Options,
   CUDA2IR_TRY_VALUE(Folder, TemporaryFolder::create());
   CUDA2IR_TRY(writeFileAtomically(Folder.path() / "module.ptx", Ptx));
   // Relative names keep the folder's own name out of the cubin.
-  std::vector<std::string> Command = {For.Kit.Ptxas, "-arch=" + For.Arch.name(),
-                                      "-v",          "module.ptx",
-                                      "-o",          "module.cubin"};
+  std::vector<std::string> Command = {
+      For.Kit.Ptxas, "-arch=" + For.gpu().name(), "-v", "module.ptx", "-o",
+      "module.cubin"};
   if (Options.Relocatable)
-    Command.push_back("--compile-only");
+    Command.push_back(Options.ExtensibleProgram ? "-ewp" : "--compile-only");
   if (!Options.Math.contracts())
     Command.push_back("--fmad=false");
   if (Options.DeviceDebug && Options.optLevel() == 0)
@@ -103,7 +103,26 @@ Result<Assembly> assemble(const std::string &Ptx, const CompileOptions &Options,
   }
   CUDA2IR_TRY_VALUE(Cubin, readFile(Folder.path() / "module.cubin"));
   auto Resources = readResources(Ran.Text, Cubin, Options.Relocatable);
-  return Assembly{std::move(Cubin), std::move(Resources)};
+  return Assembly{std::move(Cubin), std::move(Resources), std::move(Ran.Text)};
+}
+
+void reportPtxasMessages(const Assembly &Assembled,
+                         const CompileOptions &Options, Diagnostics &Messages) {
+  std::string Report;
+  for (StringRef Line : split(StringRef(Assembled.Log).rtrim(), '\n')) {
+    // `ptxas warning : ...`, or `ptxas FILE, line N; warning : ...`
+    auto [Head, Text] = Line.split(": ");
+    if (!Head.rtrim().ends_with(" warning"))
+      Report += "\n" + Line.str();
+    else if (!Options.NoWarnings && !is_contained(Options.Disabled, "ptxas"))
+      Messages.push_back(
+          {Options.WarningsAsErrors ? Severity::Error : Severity::Warning,
+           {},
+           "ptxas: " + Text.str(),
+           "-Wptxas"});
+  }
+  if (Options.ShowPtxasMessages)
+    Messages.push_back({Severity::Note, {}, "ptxas reports:" + Report});
 }
 
 } // namespace cuda2ir

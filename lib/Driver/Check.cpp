@@ -48,9 +48,7 @@ static CheckedKernel summarize(const KernelFacts &Kernel) {
 }
 
 CheckedFile checkJob(const Job &Work) {
-  CheckedFile File{
-      Work.Input,
-      Work.Arch.value_or(defaultArchitecture(Work.Kit.Cuda)).name()};
+  CheckedFile File{Work.Input, Work.gpu().name()};
   auto Fail = [&](const Failure &Why) {
     File.Status = Why.Status;
     if (!Why.Message.empty())
@@ -90,6 +88,21 @@ CheckedFile checkJob(const Job &Work) {
       Findings.end());
   append_range(File.Messages, Findings);
   return File;
+}
+
+Baseline withRealArchitectures(Baseline Known, const std::vector<Job> &Jobs) {
+  for (BaselineFile &File : Known.Files) {
+    auto IsVirtual = [&](const Job &Work) {
+      return Work.Real && Work.Arch && Work.Arch->name() == File.Architecture;
+    };
+    auto IsReal = [&](const Job &Work) {
+      return Work.gpu().name() == File.Architecture;
+    };
+    if (auto Found = find_if(Jobs, IsVirtual);
+        Found != Jobs.end() && none_of(Jobs, IsReal))
+      File.Architecture = Found->gpu().name();
+  }
+  return Known;
 }
 
 size_t compareWithBaseline(const Baseline &Known, CheckReport &Report,

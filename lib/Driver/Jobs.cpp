@@ -2,6 +2,7 @@
 
 #include "Core/InputFiles.h"
 #include "Gpu/Runner.h"
+#include "Options/ArchitectureFlags.h"
 #include "Options/CompileDatabase.h"
 
 #include "llvm/ADT/STLExtras.h"
@@ -15,11 +16,19 @@ namespace fs = std::filesystem;
 namespace cuda2ir {
 namespace {
 
-Status expandArchitectures(CompileOptions &Options, const Toolkit &Kit) {
+Status expandArchitectures(CompileOptions &Options, const Toolkit &Kit,
+                           Diagnostics &Notices) {
   std::vector<std::string> Names;
   if (Options.NativeArchitecture) {
-    CUDA2IR_TRY_VALUE(Gpu, queryGpu());
-    Names.push_back(Gpu.Architecture);
+    Result<GpuInfo> Gpu = queryGpu();
+    Names.push_back(Gpu ? Gpu->Architecture
+                        : defaultArchitecture(Kit.Cuda).name());
+    if (!Gpu)
+      Notices.push_back({Severity::Warning,
+                         {},
+                         "-arch=native finds no GPU, so " + Names.back() +
+                             " is used: " + Gpu.failure().Message,
+                         "-Wnative-architecture"});
   }
   std::string Known = knownArchitectures(Kit.Cuda);
   for (StringRef Name : split(Known, ' '))
@@ -32,8 +41,13 @@ Status expandArchitectures(CompileOptions &Options, const Toolkit &Kit) {
     if (!is_contained(Options.Architectures, Arch))
       Options.Architectures.push_back(Arch);
   }
-  for (Architecture Arch : Options.Architectures)
+  for (Architecture Arch : Options.Architectures) {
     CUDA2IR_TRY(choosePtxVersion(Options.PtxVersion, Arch, Kit.Cuda));
+    for (Architecture Real : realArchitectures(Options, Arch))
+      if (Real.Number < Arch.Number)
+        return usageError("code for " + Real.name() +
+                          " cannot be made from PTX for " + Arch.name());
+  }
   return success();
 }
 
@@ -112,7 +126,12 @@ Result<std::vector<Job>> jobsFromDatabase(const JobSource &From,
 Result<std::vector<Job>> makeJobs(const std::vector<std::string> &Inputs,
                                   CompileOptions Options) {
   CUDA2IR_TRY_VALUE(Kit, findToolkit(Options.ToolkitPath));
-  CUDA2IR_TRY(expandArchitectures(Options, Kit));
+  Diagnostics Notices;
+  CUDA2IR_TRY(expandArchitectures(Options, Kit, Notices));
+  for (const std::string &Flag : Options.IneffectiveFlags)
+    if (!Options.NoWarnings)
+      Notices.push_back(
+          {Severity::Note, {}, "'" + Flag + "' has no effect in cuda2ir"});
   for (const std::string &Plugin : Options.PassPlugins)
     noteInput(Plugin);
   std::vector<Job> Jobs;
@@ -122,7 +141,28 @@ Result<std::vector<Job>> makeJobs(const std::vector<std::string> &Inputs,
     if (Options.Architectures.empty())
       Jobs.push_back({Input, Options, Kit, std::nullopt});
   }
+  if (!Jobs.empty())
+    Jobs.front().Notices = std::move(Notices);
   return Jobs;
+}
+
+std::vector<Job> splitByRealArchitecture(const std::vector<Job> &Jobs) {
+  std::vector<Job> Split;
+  for (const Job &Work : Jobs) {
+    Split.push_back(Work);
+    if (!Work.Arch)
+      continue;
+    std::vector<Architecture> All = realArchitectures(Work.Options, *Work.Arch);
+    for (auto [Index, Real] : enumerate(All)) {
+      if (Index) {
+        Split.push_back(Work);
+        Split.back().Notices.clear();
+      }
+      if (Real != Work.Arch)
+        Split.back().Real = Real;
+    }
+  }
+  return Split;
 }
 
 Result<std::vector<Job>> selectJobs(const JobSource &From,

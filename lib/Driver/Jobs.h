@@ -16,16 +16,27 @@ struct Job {
   Toolkit Kit;
   /// Unset means what an IR input records, or else the toolkit's default.
   std::optional<Architecture> Arch;
+  /// The GPU to assemble for, if it is another than Arch.
+  std::optional<Architecture> Real;
   /// With `--link-ir`: all inputs, the first included.
   std::vector<std::string> Linked;
   /// What was amiss with its entry in a database.
   Diagnostics Notices;
   std::optional<Failure> Problem;
+
+  /// Not for an IR input that records its own.
+  Architecture gpu() const {
+    return Real.value_or(Arch.value_or(defaultArchitecture(Kit.Cuda)));
+  }
 };
 
 /// A job for each input and each architecture that the options name.
 Result<std::vector<Job>> makeJobs(const std::vector<std::string> &Inputs,
                                   CompileOptions Options);
+
+/// For work that ends in ptxas: a job for each real architecture that `code=`
+/// names.
+std::vector<Job> splitByRealArchitecture(const std::vector<Job> &Jobs);
 
 struct JobSource {
   /// With a database, these choose among its entries, as files or folders.

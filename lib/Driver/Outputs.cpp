@@ -3,7 +3,10 @@
 #include "Core/DeferredStop.h"
 #include "Core/Files.h"
 #include "Core/InputFiles.h"
+#include "Options/ArchitectureFlags.h"
+#include "Options/FlagTable.h"
 
+#include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/BuryPointer.h"
 #include "llvm/Support/TimeProfiler.h"
 
@@ -27,6 +30,15 @@ static OutputKind kindOf(const CompileOptions &Options) {
   return Options.Emit.value_or(Named);
 }
 
+/// Whether other tools would take a file of this name for one of nvcc's
+/// products that we do not make.
+static bool namesOtherProduct(const fs::path &Output) {
+  return llvm::is_contained<llvm::StringRef>({".o", ".obj", ".lo", ".a", ".lib",
+                                              ".so", ".exe", ".fatbin",
+                                              ".ltoir", ".optixir"},
+                                             Output.extension().string());
+}
+
 static Result<Output> outputOf(const Job &Work, bool IsAlone) {
   const CompileOptions &Options = Work.Options;
   OutputKind Kind = kindOf(Options);
@@ -34,6 +46,12 @@ static Result<Output> outputOf(const Job &Work, bool IsAlone) {
     if (!IsAlone || !Options.OutputDirectory.empty())
       return usageError("-o names one output; for several inputs or "
                         "architectures use --output-dir alone");
+    if (!Options.Emit && namesOtherProduct(Options.Output))
+      return usageError(
+          "cuda2ir makes no host objects, libraries or fat "
+          "binaries, such as '" +
+          Options.Output +
+          "'; name a .ll, .bc, .ptx or .cubin file, or give --emit");
     return Output{Kind, Options.Output == "-" ? "" : Options.Output};
   }
   if (Options.OutputDirectory.empty()) {
@@ -44,7 +62,7 @@ static Result<Output> outputOf(const Job &Work, bool IsAlone) {
     return Output{Kind, ""};
   }
   fs::path Name = Work.Input == "-" ? "stdin" : fs::path(Work.Input).stem();
-  Name += "." + Work.Arch.value_or(defaultArchitecture(Work.Kit.Cuda)).name();
+  Name += "." + Work.gpu().name();
   Name += Extensions[int(Kind)];
   return Output{Kind, Options.OutputDirectory / Name};
 }
@@ -62,29 +80,19 @@ static Result<std::string> dependencyFileOf(const DependencyOptions &Asked,
                             : Asked.File;
 }
 
-static std::string escapeForMake(const std::string &Path) {
-  std::string Escaped;
-  for (char C : Path) {
-    if (C == ' ' || C == '#' || C == '$')
-      Escaped += C == '$' ? '$' : '\\';
-    Escaped += C;
-  }
-  return Escaped;
-}
-
 static std::string formatDependencies(const Job &Work, const Output &To,
                                       const std::vector<std::string> &Files) {
   const DependencyOptions &Asked = Work.Options.Dependencies;
   std::string Rule, Phony;
-  for (const std::string &Target :
-       Asked.Targets.empty() ? std::vector{To.Path} : Asked.Targets)
-    Rule += (Rule.empty() ? "" : " ") +
-            (Target.find('\\') == Target.npos ? escapeForMake(Target) : Target);
+  for (const std::string &Target : Asked.Targets.empty()
+                                       ? std::vector{escapeForMake(To.Path)}
+                                       : Asked.Targets)
+    Rule += (Rule.empty() ? "" : " ") + Target;
   Rule += ":";
   std::set<std::string> Listed;
   for (const std::string &File : Files) {
-    std::string Path =
-        escapeForMake(fs::path(Work.Options.WorkingDirectory) / File);
+    std::string Path = escapeForMake(
+        (fs::path(Work.Options.WorkingDirectory) / File).string());
     if (!Listed.insert(Path).second)
       continue;
     Rule += " \\\n  " + Path;
@@ -92,6 +100,20 @@ static std::string formatDependencies(const Job &Work, const Output &To,
       Phony += "\n" + Path + ":\n";
   }
   return Rule + "\n" + Phony;
+}
+
+Result<std::vector<Job>> selectTranslations(const JobSource &From,
+                                            CompileOptions Options) {
+  if (!Options.Output.empty())
+    keepLastArchFlag(Options);
+  CUDA2IR_TRY_VALUE(Jobs, selectJobs(From, Options));
+  if (kindOf(Options) != OutputKind::Cubin)
+    return std::move(Jobs);
+  std::vector<Job> Split = splitByRealArchitecture(Jobs);
+  // One name holds one cubin, and the oldest GPU's runs on the most.
+  if (!Options.Output.empty() && Jobs.size() == 1)
+    Split.resize(1);
+  return Split;
 }
 
 Result<std::vector<Output>> planOutputs(const std::vector<Job> &Jobs) {

@@ -13,6 +13,11 @@ struct Output {
   std::string DependencyFile;
 };
 
+/// The jobs of a translation. With `-o` only the last `-arch` counts, and
+/// cubins are made for the real architectures.
+Result<std::vector<Job>> selectTranslations(const JobSource &From,
+                                            CompileOptions Options);
+
 /// One for each job. Refuses a clash of names, or one with an input.
 Result<std::vector<Output>> planOutputs(const std::vector<Job> &Jobs);
 

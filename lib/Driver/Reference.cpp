@@ -4,6 +4,7 @@
 #include "Core/Files.h"
 #include "Core/Process.h"
 #include "Frontend/Frontend.h"
+#include "Frontend/HostCompiler.h"
 #include "Options/Flags.h"
 
 #include "llvm/Demangle/Demangle.h"
@@ -16,15 +17,9 @@ namespace cuda2ir {
 /// nvcc needs a GCC. conda's brings one under another name, which nvcc is told
 /// of only while the environment is active.
 static std::string condaCompiler(const Toolkit &Kit) {
-  if (sys::findProgramByName("gcc") || std::getenv("NVCC_CCBIN") ||
-      std::getenv("NVCC_PREPEND_FLAGS"))
-    return "";
-  for (const char *Processor : {"x86_64", "aarch64"})
-    if (auto Found = sys::findProgramByName(std::string(Processor) +
-                                                "-conda-linux-gnu-g++",
-                                            {Kit.Root + "/bin"}))
-      return *Found;
-  return "";
+  return sys::findProgramByName("gcc") || std::getenv("NVCC_CCBIN")
+             ? ""
+             : defaultHostCompiler(Kit);
 }
 
 Result<std::string> referencePtx(const Job &Work, const Target &For) {
@@ -63,9 +58,12 @@ Result<std::string> referencePtx(const Job &Work, const Target &For) {
       Work.Options.HostCompiler.empty() && !Compiler.empty())
     Command.push_back("-ccbin=" + Compiler);
   Command.insert(Command.end(), {Input, "-o", Path});
-  // Its own temporary files then go with ours, however it ends.
-  CUDA2IR_TRY_VALUE(Ran, runProgram(Command, Work.Options.WorkingDirectory,
-                                    {"TMPDIR=" + Scratch.string()}));
+  // Its own temporary files then go with ours, however it ends. The flags from
+  // the environment are among the options already.
+  CUDA2IR_TRY_VALUE(Ran,
+                    runProgram(Command, Work.Options.WorkingDirectory,
+                               {"TMPDIR=" + Scratch.string(),
+                                "NVCC_PREPEND_FLAGS=", "NVCC_APPEND_FLAGS="}));
   if (Ran.ExitCode != 0)
     return unavailable("there is no reference, because nvcc refuses '" +
                        Work.Input + "':\n" + StringRef(Ran.Text).trim().str());

@@ -4,7 +4,9 @@
 #include "Core/Files.h"
 #include "Core/InputFiles.h"
 #include "Driver/ScreenIr.h"
+#include "Driver/UnlinkableCode.h"
 #include "Frontend/Frontend.h"
+#include "Frontend/HostCompiler.h"
 #include "Launch/Metadata.h"
 
 #include "llvm/Demangle/Demangle.h"
@@ -78,6 +80,13 @@ void reportUnresolved(const ParsedUnit &Unit, const CompileOptions &Options,
   }
 }
 
+/// nvcc's name for it, as in `-Werror KIND`.
+StringRef kindOfWarning(const Diagnostic &Message) {
+  StringRef Name = Message.Rule;
+  Name.consume_front("-W");
+  return Name == "reorder-ctor" ? "reorder" : Name;
+}
+
 /// A note, and no warning: such a file must pass under -Werror.
 void reportNoKernels(const ParsedUnit &Unit, const std::string &Path,
                      Diagnostics &Messages) {
@@ -107,13 +116,17 @@ void applyWarningFlags(Diagnostics &Messages, const CompileOptions &Options) {
            ((IsWarning || !IsClangs) && is_contained(Options.Disabled, Name));
   });
   for (Diagnostic &Message : Messages)
-    if (Options.WarningsAsErrors && Message.Level == Severity::Warning)
+    if (Message.Level == Severity::Warning &&
+        (Options.WarningsAsErrors ||
+         is_contained(Options.Errors, kindOfWarning(Message))))
       Message.Level = Severity::Error;
 }
 
 Translation::Translation(const Job &Work)
     : Options(Work.Options), For{Work.Kit},
-      Context(std::make_unique<LLVMContext>()) {}
+      Context(std::make_unique<LLVMContext>()) {
+  For.Real = Work.Real;
+}
 Translation::Translation(Translation &&) = default;
 Translation::~Translation() = default;
 
@@ -146,6 +159,8 @@ Result<ParsedUnit> Translation::load(const std::string &Path, const Job &Work,
                       "; choose with -arch");
   }
   if (!Unit.Module) {
+    if (!For.Host)
+      For.Host = askHostCompiler(With, For.Kit, Messages);
     CUDA2IR_TRY_VALUE(Parsed, parseCuda(Input, With, For, *Context, Messages));
     Unit = std::move(Parsed);
     if (Work.Linked.empty() && !With.NoWarnings &&
@@ -189,6 +204,7 @@ Status Translation::build(const Job &Work, Diagnostics &Messages) {
       finishModule(*Unit.Module, originOf(Unit), Options, For, Messages));
   if (Unit.IsCuda || Links)
     reportUnresolved(Unit, Options, Messages);
+  IsCuda = Unit.IsCuda;
   Module = std::move(Unit.Module);
   Kernels = readSignatures(*Module);
   return success();
@@ -207,6 +223,10 @@ Result<Translation> Translation::create(const Job &Work,
 
 Result<std::string> Translation::emit(OutputKind Kind, Diagnostics &Messages) {
   TimeTraceScope Timed("Emit");
+  if (IsCuda && Kernels.empty() && !Options.Relocatable &&
+      !Options.KeepDeviceFunctions && Options.LinkLibdevice &&
+      (Kind == OutputKind::Ptx || Kind == OutputKind::Cubin))
+    removeUnlinkableCode(*Module, Options, Messages);
   return emitModule(*Module, Kind, Options, For, Messages);
 }
 

@@ -50,6 +50,7 @@ private:
 
   CompileOptions Options;
   Target For;
+  bool IsCuda = false;
   std::vector<KernelSignature> Kernels;
   std::vector<std::string> Dependencies;
   std::unique_ptr<llvm::LLVMContext> Context;

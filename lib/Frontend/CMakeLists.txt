@@ -24,6 +24,7 @@ add_library(cuda2ir-frontend STATIC
   Dialect/Repairs.cpp
   Dialect/Symbols.cpp
   Frontend.cpp
+  HostCompiler.cpp
   HostOnly.cpp
   Invocation.cpp
   Launches/ArchDependence.cpp
@@ -32,7 +33,9 @@ add_library(cuda2ir-frontend STATIC
   Launches/HostValue.cpp
   Launches/LaunchReader.cpp
   Launches/Mutations.cpp
+  Macros.cpp
   MessageCollector.cpp
+  NvccWarnings.cpp
   Reachability.cpp
   Signatures.cpp
   SourceEdits.cpp

@@ -7,6 +7,7 @@
 #include "Frontend/HostOnly.h"
 #include "Frontend/Invocation.h"
 #include "Frontend/MessageCollector.h"
+#include "Frontend/NvccWarnings.h"
 
 #include "clang/Frontend/CompilerInstance.h"
 #include "clang/Frontend/FrontendAction.h"
@@ -38,6 +39,7 @@ private:
     std::vector<std::unique_ptr<ASTConsumer>> Consumers;
     Consumers.push_back(createDialectConsumer(CI, Fixes));
     Consumers.push_back(createHostOnlyConsumer(CI));
+    Consumers.push_back(createOptionalWarningsConsumer(Options));
     Consumers.push_back(createDeviceCodeConsumer(CI, Options, Headers, *Arch,
                                                  Fixes.Edits, Context, Unit));
     return std::make_unique<MultiplexConsumer>(std::move(Consumers));

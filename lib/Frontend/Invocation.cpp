@@ -2,6 +2,8 @@
 
 #include "Core/Process.h"
 #include "Frontend/Frontend.h"
+#include "Frontend/HostCompiler.h"
+#include "Frontend/Macros.h"
 
 #include "clang/Driver/CreateInvocationFromArgs.h"
 #include "clang/Frontend/CompilerInstance.h"
@@ -20,65 +22,12 @@ using Words = std::vector<std::string>;
 /// The prelude is a system header, which a main file cannot be.
 constexpr llvm::StringLiteral PreludeIncluder = "/<cuda2ir>/Prelude.cu";
 
-Words nvccMacros(const CompileOptions &Options, const Target &For) {
-  std::string Arch = std::to_string(For.Arch.Number * 10);
-  std::string Major = std::to_string(For.Kit.Cuda / 10);
-  std::string Minor = std::to_string(For.Kit.Cuda % 10);
-  std::set<unsigned> Numbers = {For.Arch.Number};
-  for (Architecture Other : Options.Architectures)
-    Numbers.insert(Other.Number);
-  std::string List;
-  for (unsigned Number : Numbers)
-    List += (List.empty() ? "" : ",") + std::to_string(Number * 10);
-
-  // Without Clang's own CUDA macros, libraries take us for nvcc with Clang as
-  // its host compiler: a pair that they support.
-  Words Macros = {"-U__CUDA__",
-                  "-U__NVPTX__",
-                  "-U__PTX__",
-                  "-U__CLANG_RDC__",
-                  "-D__CUDACC__",
-                  "-D__NVCC__",
-                  "-D__CUDA2IR__",
-                  "-DCUDA_DOUBLE_MATH_FUNCTIONS",
-                  "-D__NVCC_DIAG_PRAGMA_SUPPORT__",
-                  "-U__CUDA_ARCH_LIST__",
-                  "-D__CUDA_ARCH_LIST__=" + List,
-                  "-D__CUDACC_VER_MAJOR__=" + Major,
-                  "-D__CUDACC_VER_MINOR__=" + Minor,
-                  "-D__CUDACC_VER_BUILD__=" + std::to_string(For.Kit.Build),
-                  "-D__CUDA_API_VER_MAJOR__=" + Major,
-                  "-D__CUDA_API_VER_MINOR__=" + Minor};
-  auto When = [&](bool Condition, const std::string &Macro) {
-    if (Condition)
-      Macros.push_back("-D" + Macro);
-  };
-  When(For.Kit.Cuda >= 128, "__CUDACC_DEVICE_ATOMIC_BUILTINS__");
-  When(For.Arch.Suffix == 'a',
-       "__CUDA_ARCH_FEAT_SM" + std::to_string(For.Arch.Number) + "_ALL");
-  When(For.Arch.Suffix == 'a', "__CUDA_ARCH_SPECIFIC__=" + Arch);
-  When(For.Arch.Suffix, "__CUDA_ARCH_FAMILY_SPECIFIC__=" + Arch);
-  When(Options.Relocatable, "__CUDACC_RDC__");
-  When(Options.DeviceDebug, "__CUDACC_DEBUG__");
-  When(Options.ExtendedLambdas, "__CUDACC_EXTENDED_LAMBDA__");
-  When(Options.RelaxedConstexpr, "__CUDACC_RELAXED_CONSTEXPR__");
-  When(Options.PerThreadStream, "CUDA_API_PER_THREAD_DEFAULT_STREAM");
-  return Macros;
-}
-
-/// The GCC that `-ccbin` names decides the C++ library, as it does for nvcc.
-void selectHostCompiler(Words &Args, std::string Compiler) {
-  if (llvm::sys::fs::is_directory(Compiler))
-    Compiler += "/gcc";
-  Result<ProcessOutput> Asked =
-      runProgram({Compiler, "-print-libgcc-file-name"});
-  if (!Asked || Asked->ExitCode != 0)
-    return;
-  StringRef Folder =
-      llvm::sys::path::parent_path(StringRef(Asked->Text).trim());
-  if (llvm::sys::fs::exists(Folder + "/crtbegin.o"))
-    Args.push_back("--gcc-install-dir=" + Folder.str());
-}
+/// nvcc allows a million calls and iterations, where Clang counts statements.
+constexpr unsigned ConstantEvaluationSteps = 1 << 25;
+/// nvcc allows 512 calls, and Clang counts some that it does not.
+constexpr unsigned ConstantEvaluationDepth = 1024;
+/// nvcc limits the depth of each template, and Clang that of all together.
+constexpr unsigned DefaultTemplateDepth = 200, TemplatesInCycle = 10;
 
 /// An installation carries Clang's own headers. A build folder uses LLVM's.
 std::string clangResources() {
@@ -94,8 +43,6 @@ runDriver(Words Args, const CompileOptions &Options) {
   // itself for, which finds conda's. That program is never run.
   Args.insert(Args.begin(), {CUDA2IR_LLVM_BIN "/clang++", "-fsyntax-only",
                              "-resource-dir=" + clangResources()});
-  if (!Options.HostCompiler.empty())
-    selectHostCompiler(Args, Options.HostCompiler);
   Args.push_back(PreludeIncluder.str());
   std::vector<const char *> Argv;
   for (const std::string &Arg : Args)
@@ -121,6 +68,85 @@ std::string cxxLibrary(const HeaderSearchOptions &Search) {
     if (llvm::sys::fs::exists(Entry.Path + "/cstdlib"))
       return Entry.Path;
   return "";
+}
+
+/// Flags after `--` may tell Clang's driver to choose the C++ library.
+bool choosesLibrary(StringRef Flag) {
+  return Flag.starts_with("--gcc-") || Flag.starts_with("--sysroot") ||
+         Flag.starts_with("-stdlib") || Flag.starts_with("-nostd");
+}
+
+/// Clang's own headers stand in for the host compiler's, which need built-ins
+/// that Clang lacks. Those that only it has, such as omp.h, are still found.
+Words systemFolderFlags(const HostEnvironment *Host,
+                        const CompileOptions &Options) {
+  if (!Host || llvm::any_of(Options.ClangFlags, choosesLibrary))
+    return {};
+  Words Flags = {"-nostdinc"};
+  bool HasOwn = false;
+  for (const std::string &Folder : Host->SystemFolders) {
+    bool IsOwn = !HasOwn && llvm::sys::fs::exists(Folder + "/stdarg.h");
+    llvm::append_values(Flags, "-Xclang", "-internal-isystem", "-Xclang",
+                        IsOwn ? clangResources() + "/include" : Folder);
+    if (IsOwn)
+      Flags.push_back("-idirafter" + Folder);
+    HasOwn |= IsOwn;
+  }
+  return Flags;
+}
+
+/// Of the host compiler's flags, those that Clang must act on too.
+Words parserFlags(const CompileOptions &Options) {
+  Words Flags;
+  for (StringRef Flag : Options.HostFlags) {
+    std::error_code Ignored;
+    for (StringRef Name : {"-iquote", "-idirafter"})
+      if (Flag.starts_with(Name))
+        Flags.push_back(Name.str() +
+                        std::filesystem::absolute(
+                            std::filesystem::path(Options.WorkingDirectory) /
+                                Flag.drop_front(Name.size()).str(),
+                            Ignored)
+                            .string());
+    // The macros then say that this type exists.
+    if (Flag == "-fchar8_t")
+      Flags.push_back(Flag.str());
+  }
+  if (llvm::is_contained(Options.Enabled, "reorder"))
+    Flags.push_back("-Wreorder-ctor");
+  return Flags;
+}
+
+bool isSameFolder(const std::string &Folder, const std::string &Own,
+                  const CompileOptions &Options) {
+  std::error_code Ignored;
+  return std::filesystem::equivalent(
+      std::filesystem::path(Options.WorkingDirectory) / Folder, Own, Ignored);
+}
+
+/// nvcc gives the toolkit's folder with `-I`, which puts it before `$CPATH`.
+/// Clang searches every system folder after that variable's, so one of them
+/// that would hide a header of the toolkit's is made a system folder too.
+void keepToolkitFirst(HeaderSearchOptions &Search, const Toolkit &Kit,
+                      const CompileOptions &Options) {
+  namespace fs = std::filesystem;
+  std::vector<HeaderSearchOptions::Entry> Hiding;
+  llvm::erase_if(Search.UserEntries, [&](const auto &Entry) {
+    if (Entry.Group != frontend::Angled)
+      return false;
+    std::error_code Ignored;
+    fs::path Folder = fs::path(Options.WorkingDirectory) / Entry.Path;
+    for (const fs::path &Header : fs::directory_iterator(Kit.Include, Ignored))
+      if (fs::exists(Folder / Header.filename(), Ignored)) {
+        Hiding.emplace_back(Entry.Path, frontend::System, false, true);
+        return true;
+      }
+    return false;
+  });
+  auto Own = llvm::find_if(Search.UserEntries, [&](const auto &Entry) {
+    return Entry.Path == Kit.Include;
+  });
+  Search.UserEntries.insert(Own + 1, Hiding.begin(), Hiding.end());
 }
 
 void adjustHeaderSearch(HeaderSearchOptions &Search) {
@@ -162,9 +188,19 @@ createPreludeInvocation(const CompileOptions &Options, const Target &For) {
       "-x", "cuda", "--cuda-device-only", "--cuda-gpu-arch=" + Parsed.name(),
       "--cuda-feature=+ptx" + std::to_string(For.Ptx), "-nocudainc",
       "-nocudalib", "--cuda-path=" + PreludeFolder.str(), "-fuse-cuid=none",
-      "-std=gnu++" + Options.Standard.substr(3), "-ferror-limit=0",
-      "-fno-spell-checking", "-fno-caret-diagnostics",
+      // nvcc parses GNU's extensions in the strict dialect too.
+      "-std=gnu++" + StringRef(Options.Standard).split("++").second.str(),
+      "-ferror-limit=0", "-fno-spell-checking", "-fno-caret-diagnostics",
       "-fno-discard-value-names", "-fno-ident", "-fpch-instantiate-templates",
+      "-fconstexpr-steps=" + std::to_string(ConstantEvaluationSteps),
+      "-fconstexpr-depth=" + std::to_string(ConstantEvaluationDepth),
+      "-ftemplate-depth=" +
+          std::to_string(TemplatesInCycle * std::clamp(Options.TemplateDepth,
+                                                       DefaultTemplateDepth,
+                                                       1u << 20)),
+      // Code that takes us for GCC names GCC's warnings and attributes.
+      "-Wno-unknown-warning-option", "-Wno-unknown-attributes",
+      "-Wno-builtin-macro-redefined",
       // What ISO C++ leaves undefined and nvcc tolerates.
       "-fno-strict-aliasing", "-fno-strict-return", "-fcheck-new", "-Xclang",
       "-no-enable-noundef-analysis",
@@ -180,16 +216,21 @@ createPreludeInvocation(const CompileOptions &Options, const Target &For) {
   if (Options.Relocatable)
     Args.push_back("-fgpu-rdc");
   for (const Words &More :
-       {nvccMacros(Options, For), Options.HostFlags, Options.ClangFlags})
+       {parserFlags(Options), systemFolderFlags(For.Host.get(), Options),
+        Options.LanguageFlags, Options.ClangFlags})
     llvm::append_range(Args, More);
 
   CUDA2IR_TRY_VALUE(Invocation, runDriver(std::move(Args), Options));
   HeaderSearchOptions &Search = Invocation->getHeaderSearchOpts();
-  if (cxxLibrary(Search).empty() ||
+  std::string Library = cxxLibrary(Search);
+  if (Library.empty() ||
       !llvm::sys::fs::exists(Search.ResourceDir + "/include/stddef.h"))
     return unavailable("the C++ library's headers or Clang's own were not "
                        "found; see 'cuda2ir doctor'");
   adjustHeaderSearch(Search);
+  if (std::getenv("CPATH"))
+    keepToolkitFirst(Search, For.Kit, Options);
+  predefineMacros(*Invocation, Options, For, Library);
   // Selects the launch protocol that current toolkits declare.
   Invocation->getTargetOpts().SDKVersion = llvm::VersionTuple(12, 0);
   // Dialect/MemorySpaces.cpp applies the rule for initialisers itself.
@@ -206,13 +247,21 @@ void addMacros(CompilerInvocation &Invocation, ArrayRef<std::string> Macros) {
 
 void addIncludeFolders(CompilerInvocation &Invocation,
                        const CompileOptions &Options) {
-  std::vector<HeaderSearchOptions::Entry> Folders;
-  for (const std::string &Folder : Options.IncludeDirs)
-    Folders.emplace_back(Folder, frontend::Angled, false, true);
-  for (const std::string &Folder : Options.SystemIncludeDirs)
-    Folders.emplace_back(Folder, frontend::System, false, true);
   auto &Entries = Invocation.getHeaderSearchOpts().UserEntries;
-  Entries.insert(Entries.begin(), Folders.begin(), Folders.end());
+  // The first system folder is the toolkit's. nvcc searches it before those of
+  // `-isystem`, unless it is one of them.
+  auto At = llvm::find_if(Entries, [](const auto &Entry) {
+    return Entry.Group == frontend::System;
+  });
+  if (At != Entries.end() &&
+      llvm::none_of(Options.SystemIncludeDirs, [&](const std::string &Folder) {
+        return isSameFolder(Folder, At->Path, Options);
+      }))
+    ++At;
+  for (const std::string &Folder : llvm::reverse(Options.SystemIncludeDirs))
+    At = Entries.emplace(At, Folder, frontend::System, false, true);
+  for (const std::string &Folder : llvm::reverse(Options.IncludeDirs))
+    Entries.emplace(Entries.begin(), Folder, frontend::Angled, false, true);
 }
 
 void addSource(CompilerInvocation &Invocation, StringRef Path,
@@ -254,7 +303,12 @@ void configureCodeGen(CodeGenOptions &CodeGen, const CompileOptions &Options) {
 
 HostHeaders findHostHeaders(const CompileOptions &Options) {
   HostHeaders Found;
-  if (auto Invocation = runDriver({"-x", "c++"}, Options)) {
+  Diagnostics Ignored;
+  Result<Toolkit> Kit = findToolkit(Options.ToolkitPath);
+  Words Args = systemFolderFlags(
+      askHostCompiler(Options, Kit ? *Kit : Toolkit(), Ignored).get(), Options);
+  llvm::append_values(Args, "-x", "c++");
+  if (auto Invocation = runDriver(std::move(Args), Options)) {
     const HeaderSearchOptions &Search = (*Invocation)->getHeaderSearchOpts();
     Found.CxxLibrary =
         std::filesystem::path(cxxLibrary(Search)).lexically_normal();

@@ -1,5 +1,7 @@
 #include "Frontend/MessageCollector.h"
 
+#include "Frontend/NvccWarnings.h"
+
 #include "clang/Frontend/CompilerInstance.h"
 #include "clang/Lex/Lexer.h"
 #include "clang/Sema/Sema.h"
@@ -76,6 +78,8 @@ void MessageCollector::HandleDiagnostic(DiagnosticsEngine::Level Level,
   StringRef Flag =
       CI.getDiagnostics().getDiagnosticIDs()->getWarningOptionForDiag(
           Info.getID());
+  if (Flag.empty())
+    Flag = nvccWarningKind(CI.getDiagnostics(), Info.getID());
   if (isLeniency(CI.getDiagnostics(), Info.getID()))
     Message.Rule = LeniencyRule;
   else if (!Flag.empty())

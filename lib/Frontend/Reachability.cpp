@@ -1,6 +1,7 @@
 #include "Frontend/Reachability.h"
 
 #include "Frontend/Dialect/Dialect.h"
+#include "Frontend/NvccWarnings.h"
 
 #include "clang/AST/Attr.h"
 #include "clang/AST/ExprCXX.h"
@@ -99,9 +100,9 @@ private:
       report(userLoc(Loc), true, "device code calls the host function %q0")
           << F;
     else if (!SM.isInSystemHeader(SM.getFileLoc(Loc)))
-      report(userLoc(Loc), false,
-             "a __host__ __device__ function calls the host function %q0; on "
-             "the device that call traps")
+      S.getDiagnostics().Report(
+          userLoc(Loc), diagnosticID(S.getDiagnostics(),
+                                     NvccWarning::CrossExecutionSpaceCall))
           << F;
     else
       return;

@@ -2,14 +2,14 @@
 
 #include "Core/InputFiles.h"
 #include "Core/Text.h"
+#include "Options/ArchitectureFlags.h"
+#include "Options/FlagTable.h"
 #include "Options/Flags.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/CommandLine.h"
 #include "llvm/Support/JSON.h"
 #include "llvm/Support/Path.h"
-#include "llvm/Support/StringSaver.h"
 
 #include <set>
 
@@ -36,11 +36,7 @@ bool fromJSON(const json::Value &Value, Command &Out, json::Path Where) {
   std::string Line;
   if (!Entry.map("command", Line))
     return false;
-  BumpPtrAllocator Allocator;
-  StringSaver Saver(Allocator);
-  SmallVector<const char *> Split;
-  cl::TokenizeGNUCommandLine(Line, Saver, Split);
-  Out.Arguments.assign(Split.begin(), Split.end());
+  Out.Arguments = splitWords(Line);
   return true;
 }
 
@@ -86,12 +82,16 @@ Words deviceFlags(ArrayRef<std::string> Flags, Words &Unknown) {
       Kept.push_back("-Xcompiler=" + Flags[++I]);
     else if (!is_contained<StringRef>({"--", "-Xarch_device", "-fatbin",
                                        "--fatbin", "-optix-ir", "--optix-ir",
-                                       "-ltoir", "--ltoir", "-Os", "-Oz", "-Og",
-                                       "-Ofast"},
+                                       "-ltoir", "--ltoir"},
                                       Flag))
       Kept.push_back(Flag.str());
   }
   return Kept;
+}
+
+/// A library's static and shared builds differ in these, and count as one.
+bool isAboutLinking(StringRef Flag) {
+  return Flag.starts_with_insensitive("-fpi");
 }
 
 void restoreGiven(CompileOptions &Options, const CompileOptions &Given) {
@@ -102,15 +102,22 @@ void restoreGiven(CompileOptions &Options, const CompileOptions &Given) {
   Options.Dependencies = Given.Dependencies;
   Options.NoWarnings = Given.NoWarnings;
   Options.WarningsAsErrors = Given.WarningsAsErrors;
+  Options.ShowPtxasMessages = Given.ShowPtxasMessages;
+  Options.Enabled = Given.Enabled;
+  Options.Errors = Given.Errors;
   append_range(Options.Macros, Given.Macros);
   if (Given.Standard != CompileOptions().Standard)
     Options.Standard = Given.Standard;
   if (!Given.ToolkitPath.empty())
     Options.ToolkitPath = Given.ToolkitPath;
-  if (!Given.Architectures.empty() || Given.NativeArchitecture) {
+  if (!Given.Architectures.empty() || Given.NativeArchitecture ||
+      Given.AllArchitectures) {
     Options.Architectures = Given.Architectures;
     Options.NativeArchitecture = Given.NativeArchitecture;
     Options.AllArchitectures = Given.AllArchitectures;
+    Options.LastArchFlag = Given.LastArchFlag;
+    Options.Generated = Given.Generated;
+    Options.CodeFlags = Given.CodeFlags;
   }
   for (auto Mode : {&MathOptions::Ftz, &MathOptions::PreciseDivision,
                     &MathOptions::PreciseSqrt, &MathOptions::Fmad})
@@ -123,8 +130,9 @@ DatabaseEntry readEntry(const fs::path &Directory, const std::string &File,
                         const CompileOptions &Given) {
   DatabaseEntry Entry{File, Given, Line[0]};
   Entry.Options.WorkingDirectory = Directory;
-  Result<Words> Rest = takeCompilerFlags(
-      deviceFlags(Line.drop_front(), Entry.Unknown), Entry.Options);
+  Result<Words> Rest =
+      takeCommandFlags(deviceFlags(Line.drop_front(), Entry.Unknown),
+                       Entry.Options, FlagOrigin::Nvcc);
   restoreGiven(Entry.Options, Given);
   if (!Rest)
     Entry.Problem =
@@ -180,10 +188,16 @@ Result<std::vector<DatabaseEntry>> parseCompileDatabase(std::string_view Text,
     DatabaseEntry Entry = readEntry(
         Directory, (Directory / Each.File).lexically_normal(), Line, Given);
     // Several targets often compile one file in one way.
-    Words Meaning = nvccFlags(Entry.Options, {});
+    CompileOptions Compared = Entry.Options;
+    erase_if(Compared.HostFlags, isAboutLinking);
+    Words Meaning = nvccFlags(Compared, {});
     Meaning.push_back(Entry.File);
-    for (Architecture Arch : Entry.Options.Architectures)
+    for (Architecture Arch : Entry.Options.Architectures) {
       Meaning.push_back(Arch.name());
+      for (Architecture Real : realArchitectures(Entry.Options, Arch))
+        if (Real != Arch)
+          Meaning.push_back("code=" + Real.name());
+    }
     append_range(Meaning, Entry.Options.PtxasFlags);
     if (Entry.Problem || Seen.insert(Meaning).second)
       Entries.push_back(std::move(Entry));

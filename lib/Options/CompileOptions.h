@@ -46,6 +46,13 @@ struct PrefixMap {
   bool ForMacros, ForDebugInfo; ///< Our metadata counts as debug information.
 };
 
+/// One `-gencode`: the architecture that the source is compiled for, and those
+/// of the GPUs that its PTX is then assembled for.
+struct GeneratedCode {
+  Architecture Virtual;
+  std::vector<Architecture> Real;
+};
+
 struct CompileOptions {
   using Words = std::vector<std::string>;
 
@@ -53,6 +60,10 @@ struct CompileOptions {
   std::vector<Architecture> Architectures;
   bool NativeArchitecture = false;
   bool AllArchitectures = false, OnlyMajorArchitectures = false;
+  // Where those came from; see ArchitectureFlags.h.
+  std::string LastArchFlag;
+  std::vector<GeneratedCode> Generated;
+  std::vector<Architecture> CodeFlags; ///< `-code`, which goes with `-arch`.
   std::string PtxVersion;
   std::string ToolkitPath;
   std::string HostCompiler;
@@ -61,10 +72,16 @@ struct CompileOptions {
   /// Where relative paths start. Empty means the current folder.
   std::string WorkingDirectory;
   Words IncludeDirs, SystemIncludeDirs, PreIncludes;
-  Words Macros; ///< `-DNAME=VALUE` and `-UNAME`, in order.
-  std::string Standard = "c++17";
-  /// Flags that nvcc's host compiler and Clang both take, with one meaning.
+  Words Macros;                     ///< `-DNAME=VALUE` and `-UNAME`, in order.
+  std::string Standard = "gnu++17"; ///< `c++17` is the strict dialect.
+  /// For the host compiler, which preprocesses device code under nvcc. They
+  /// change only its macros and include folders.
   Words HostFlags;
+  unsigned HostOptLevel = 0; ///< nvcc's `-O`, which follows HostFlags.
+  bool ForwardsUnknownFlags = false;
+  /// Clang's own flags for the language, such as `-funsigned-char`.
+  Words LanguageFlags;
+  unsigned TemplateDepth = 0;
   Words ClangFlags; ///< What followed `--`.
   Dialect Language = Dialect::Nvcc;
   bool ExtendedLambdas = false;
@@ -77,6 +94,7 @@ struct CompileOptions {
   bool OptimizeDebug = false;
   bool LineInfo = false;
   bool Relocatable = false;
+  bool ExtensibleProgram = false; ///< `-ewp`, which sets Relocatable too.
   bool Restrict = false;
   bool KeepDeviceFunctions = false;
   bool LinkLibdevice = true;
@@ -93,7 +111,11 @@ struct CompileOptions {
   bool NoWarnings = false;
   bool WarningsAsErrors = false;
   bool WarnDialect = false;
-  Words Disabled; ///< Rules, and warnings of Clang's without their `-W`.
+  Words Disabled;        ///< Rules, and warnings of Clang's without their `-W`.
+  Words Enabled, Errors; ///< Kinds of warning, by nvcc's names for them.
+  Words IneffectiveFlags; ///< nvcc's flags that have no counterpart here.
+  bool ShowPtxasMessages = false;
+  bool SourceInPtx = false;
   RemarkOptions Remarks;
   bool UseCache = true;
   std::optional<OutputKind> Emit;

@@ -1,6 +1,6 @@
 #include "Options/FlagTable.h"
 
-#include "Options/Flags.h"
+#include "Options/ArchitectureFlags.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
@@ -17,6 +17,11 @@ using Opts = CompileOptions;
 using enum FlagShape;
 
 Status ignore(Opts &, StringRef) { return success(); }
+
+/// Flags.cpp takes these itself, as they concern other words of the line.
+Status takenByParser(Opts &, StringRef) {
+  return internalError("the parser did not take this flag");
+}
 
 Status refuse(Opts &, StringRef) { return usageError("it is not supported"); }
 
@@ -63,32 +68,10 @@ template <char Kind> Status macro(Opts &O, StringRef Value) {
   return success();
 }
 
-Status architecture(Opts &O, StringRef Value) {
-  if (Value == "native") {
-    O.NativeArchitecture = true;
-  } else if (Value == "all" || Value == "all-major") {
-    O.AllArchitectures = true;
-    O.OnlyMajorArchitectures = Value != "all";
-  } else {
-    CUDA2IR_TRY_VALUE(Arch, parseArchitecture(Value));
-    if (!is_contained(O.Architectures, Arch))
-      O.Architectures.push_back(Arch);
-  }
-  return success();
-}
-
-/// `arch=compute_90,code=[...]`: the virtual architecture decides the PTX.
-Status generateCode(Opts &O, StringRef Value) {
-  for (StringRef Part : splitList(Value.trim("\"'")))
-    if (Part.consume_front("arch="))
-      return architecture(O, Part.trim("\"'"));
-  return usageError("it needs arch=compute_XX");
-}
-
 Status optimize(Opts &O, StringRef Value) {
   if (Value.size() != 1 || Value[0] < '0' || Value[0] > '3')
     return usageError("the level must be 0, 1, 2 or 3");
-  O.OptLevel = Value[0] - '0';
+  O.OptLevel = O.HostOptLevel = Value[0] - '0';
   return success();
 }
 
@@ -98,43 +81,64 @@ Status standard(Opts &O, StringRef Value) {
       !is_contained<StringRef>(
           {"03", "11", "14", "17", "20", "23", "0x", "1y", "1z", "2a"}, Year))
     return usageError("it takes c++03, c++11, c++14, c++17, c++20 or c++23");
-  O.Standard = "c++" + Year.str();
-  return success();
-}
-
-std::vector<std::string> splitWords(StringRef Text) {
-  BumpPtrAllocator Allocator;
-  StringSaver Saver(Allocator);
-  SmallVector<const char *> Words;
-  cl::TokenizeGNUCommandLine(Text.trim('"'), Saver, Words);
-  return {Words.begin(), Words.end()};
-}
-
-/// Of what goes to the host compiler, device code sees the preprocessor's
-/// flags and those that change the language or the layout of types.
-Status hostOptions(Opts &O, StringRef Value) {
-  std::vector<std::string> Words, Preprocessor;
-  for (const std::string &Part : splitList(Value.trim('"')))
-    append_range(Words, splitWords(Part));
-  for (size_t I = 0; I < Words.size(); ++I) {
-    StringRef Word = Words[I];
-    bool Separate = is_contained<StringRef>(
-        {"-D", "-U", "-I", "-isystem", "-include"}, Word);
-    if (Separate || Word.starts_with("-D") || Word.starts_with("-U") ||
-        Word.starts_with("-I") || Word.starts_with("-isystem") ||
-        Word.contains("-prefix-map=") || Word.starts_with("-std="))
-      Preprocessor.push_back(Words[I]);
-    else if (!Word.starts_with("-W"))
-      applyHostFlag(O, Word);
-    if (Separate && I + 1 < Words.size())
-      Preprocessor.push_back(Words[++I]);
-  }
-  CUDA2IR_TRY(takeCompilerFlags(Preprocessor, O));
+  O.Standard = Value;
   return success();
 }
 
 Status ptxasOptions(Opts &O, StringRef Value) {
-  append_range(O.PtxasFlags, splitWords(Value));
+  for (std::string &Word : splitWords(Value.trim('"'))) {
+    O.ShowPtxasMessages |= Word == "-v" || Word == "--verbose";
+    O.PtxasFlags.push_back(std::move(Word));
+  }
+  return success();
+}
+
+Status fastCompile(Opts &O, StringRef Value) {
+  if (!is_contained<StringRef>({"0", "min", "mid", "max"}, Value))
+    return usageError("it takes 0, min, mid or max");
+  if (Value != "0")
+    O.PtxasFlags.push_back("--Ofast-compile=" + Value.str());
+  return success();
+}
+
+Status stackProtector(Opts &O, StringRef Value) {
+  bool Wanted = false;
+  CUDA2IR_TRY(parseBool(Wanted, Value));
+  if (Wanted)
+    O.PtxasFlags.push_back("--device-stack-protector=true");
+  return success();
+}
+
+Status extensibleProgram(Opts &O, StringRef) {
+  O.ExtensibleProgram = O.Relocatable = true;
+  return success();
+}
+
+Status inputLanguage(Opts &, StringRef Value) {
+  return Value == "c" || Value == "c++"
+             ? usageError("a file in that language has no device code")
+             : success();
+}
+
+Status threads(Opts &, StringRef Value) {
+  unsigned Count = 0;
+  return Value.getAsInteger(10, Count) ? usageError("it takes a number")
+                                       : success();
+}
+
+Status noExceptions(Opts &O, StringRef) {
+  O.HostFlags.push_back("-fno-exceptions");
+  return success();
+}
+
+Status anyHostCompiler(Opts &O, StringRef) {
+  return macro<'D'>(O, "__NV_NO_HOST_COMPILER_CHECK=1");
+}
+
+Status optimizationInfo(Opts &O, StringRef Value) {
+  if (Value != "inline")
+    return usageError("it takes inline");
+  O.Remarks.Passed = O.Remarks.Missed = Value;
   return success();
 }
 
@@ -168,8 +172,9 @@ Status assemblyOnly(Opts &O, StringRef) {
 }
 
 Status templateDepth(Opts &O, StringRef Value) {
-  O.HostFlags.push_back("-ftemplate-depth=" + Value.str());
-  return success();
+  return Value.getAsInteger(10, O.TemplateDepth)
+             ? usageError("it takes a number")
+             : success();
 }
 
 Status machine(Opts &, StringRef Value) {
@@ -188,8 +193,9 @@ Status dependencyFile(Opts &O, StringRef Value) {
   return success();
 }
 
-Status dependencyTarget(Opts &O, StringRef Value) {
-  O.Dependencies.Targets.push_back(Value.str());
+template <bool Escapes> Status dependencyTarget(Opts &O, StringRef Value) {
+  O.Dependencies.Targets.push_back(Escapes ? escapeForMake(Value)
+                                           : Value.str());
   return success();
 }
 
@@ -207,12 +213,19 @@ template <bool Macros, bool Debug> Status prefixMap(Opts &O, StringRef Value) {
 }
 
 constexpr Flag Table[] = {
-    {"-arch --gpu-architecture --cuda-gpu-arch --offload-arch", List,
-     architecture},
-    {"-gencode --generate-code", Value, generateCode},
+    {"-arch --gpu-architecture", Value, applyArchFlag},
+    {"-code --gpu-code", Value, applyCodeFlag},
+    {"-gencode --generate-code", Value, applyGencodeFlag},
+    {"--cuda-gpu-arch --offload-arch", List, applyOffloadArchFlag},
     {"--cuda-path", Value, store<&Opts::ToolkitPath>},
     {"-ccbin --compiler-bindir", Value, store<&Opts::HostCompiler>},
+    {"-allow-unsupported-compiler --allow-unsupported-compiler", Switch,
+     anyHostCompiler},
+    {"-forward-unknown-to-host-compiler --forward-unknown-to-host-compiler "
+     "-forward-unknown-opts --forward-unknown-opts",
+     Switch, set<&Opts::ForwardsUnknownFlags>},
     {"-m --machine", Value, machine},
+    {"-x* --x", Value, inputLanguage},
 
     {"-I* --include-path -iquote*", List, append<&Opts::IncludeDirs>},
     {"-isystem* --system-include", List, append<&Opts::SystemIncludeDirs>},
@@ -220,7 +233,8 @@ constexpr Flag Table[] = {
     {"-D* --define-macro", List, macro<'D'>},
     {"-U* --undefine-macro", List, macro<'U'>},
     {"-std --std", Value, standard},
-    {"-Xcompiler --compiler-options", Value, hostOptions},
+    {"-Xcompiler --compiler-options -optf --options-file", List, takenByParser},
+    {"-noeh --no-exceptions", Switch, noExceptions},
     {"-ftemplate-depth --ftemplate-depth", Value, templateDepth},
     {"-extended-lambda --extended-lambda -expt-extended-lambda "
      "--expt-extended-lambda",
@@ -236,8 +250,8 @@ constexpr Flag Table[] = {
     {"-lineinfo --generate-line-info -gline-tables-only -gline-directives-only",
      Switch, set<&Opts::LineInfo>},
     {"-rdc --relocatable-device-code", Value, relocatable},
-    {"-dc --device-c -fgpu-rdc -fcuda-rdc -ewp --extensible-whole-program",
-     Switch, set<&Opts::Relocatable>},
+    {"-dc --device-c -fgpu-rdc -fcuda-rdc", Switch, set<&Opts::Relocatable>},
+    {"-ewp --extensible-whole-program", Switch, extensibleProgram},
     {"-dw --device-w -fno-gpu-rdc", Switch, set<&Opts::Relocatable, false>},
     {"-restrict --restrict", Switch, set<&Opts::Restrict>},
     {"-keep-device-functions --keep-device-functions", Switch,
@@ -245,6 +259,8 @@ constexpr Flag Table[] = {
     {"-e --entries", List, append<&Opts::Kernels>},
     {"-maxrregcount --maxrregcount", Value, maxRegisters},
     {"-Xptxas --ptxas-options -Xcuda-ptxas", List, ptxasOptions},
+    {"-Ofc --Ofast-compile", Value, fastCompile},
+    {"-device-stack-protector --device-stack-protector", Value, stackProtector},
     {"-nocudalib -nogpulib", Switch, set<&Opts::LinkLibdevice, false>},
 
     {"-use_fast_math --use_fast_math -ffast-math", Switch,
@@ -258,7 +274,7 @@ constexpr Flag Table[] = {
     {"-fcuda-prec-sqrt", Switch, setMath<&MathOptions::PreciseSqrt, true>},
     {"-ffp-contract", Value, contraction},
 
-    {"-o --output-file", Value, store<&Opts::Output>},
+    {"-o* --output-file", Value, store<&Opts::Output>},
     {"-odir --output-directory", Value, store<&Opts::OutputDirectory>},
     {"-ptx --ptx", Switch, set<&Opts::Emit, OutputKind::Ptx>},
     {"-cubin --cubin", Switch, set<&Opts::Emit, OutputKind::Cubin>},
@@ -268,69 +284,77 @@ constexpr Flag Table[] = {
     {"-MMD --generate-nonsystem-dependencies-with-compile", Switch,
      dependencies<false>},
     {"-MF* --dependency-output", Value, dependencyFile},
-    {"-MT* -MQ* --dependency-target-name", Value, dependencyTarget},
+    {"-MT* --dependency-target-name", Value, dependencyTarget<false>},
+    {"-MQ*", Value, dependencyTarget<true>},
     {"-MP --generate-dependency-targets", Switch, phonyTargets},
     {"-ffile-prefix-map", Value, prefixMap<true, true>},
     {"-fmacro-prefix-map", Value, prefixMap<true, false>},
     {"-fdebug-prefix-map", Value, prefixMap<false, true>},
     {"-w --disable-warnings", Switch, set<&Opts::NoWarnings>},
-    {"-Werror", Switch, set<&Opts::WarningsAsErrors>},
+    {"-Werror --Werror", Switch, takenByParser},
+    {"-res-usage --resource-usage", Switch, set<&Opts::ShowPtxasMessages>},
+    {"-src-in-ptx --source-in-ptx", Switch, set<&Opts::SourceInPtx>},
+    {"-opt-info --optimization-info", List, optimizationInfo},
     {"-Rpass", Value, remarks<&RemarkOptions::Passed>},
     {"-Rpass-missed", Value, remarks<&RemarkOptions::Missed>},
     {"-Rpass-analysis", Value, remarks<&RemarkOptions::Analysis>},
     {"-Wnvcc-dialect", Switch, set<&Opts::WarnDialect>},
     {"-Wno-nvcc-dialect", Switch, set<&Opts::WarnDialect, false>},
 
-    // These steer the host side, the linker, nvcc's own messages and
-    // bookkeeping, or how hard it optimises. None changes what a kernel means.
+    // These steer the host side, the linker or the packing of results, or they
+    // only silence nvcc or make it refuse more.
     {"-c --compile -g --debug -pg --profile -m64 --m64 -shared --shared "
-     "-objtemp --objdir-as-tempdir -allow-unsupported-compiler "
-     "--allow-unsupported-compiler -use-local-env --use-local-env "
-     "-dlto --dlink-time-opt -lto --lto -gen-opt-lto --gen-opt-lto "
-     "-noeh --no-exceptions -nohdinitlist --no-host-device-initializer-list "
+     "-objtemp --objdir-as-tempdir -use-local-env --use-local-env "
+     "-force-cl-env-setup --force-cl-env-setup -r --relocatable-link "
+     "-nohdinitlist --no-host-device-initializer-list "
      "-nohdmoveforward --no-host-device-move-forward "
-     "-forward-unknown-to-host-compiler --forward-unknown-to-host-compiler "
      "-forward-unknown-to-host-linker --forward-unknown-to-host-linker "
-     "-forward-unknown-opts --forward-unknown-opts -noprof --dont-use-profile "
-     "-v --verbose -keep --keep -save-temps --save-temps -nodlink "
-     "--no-device-link -extra-device-vectorization "
-     "--extra-device-vectorization -src-in-ptx --source-in-ptx --Wreorder "
-     "--Wdefault-stream-launch --Wmissing-launch-bounds "
-     "--Wext-lambda-captures-this --Wno-deprecated-declarations "
-     "--Wno-deprecated-gpu-targets -res-usage --resource-usage -no-compress "
+     "-nodlink --no-device-link -Wno-deprecated-gpu-targets "
+     "--Wno-deprecated-gpu-targets -no-compress "
      "--no-compress -err-no --display-error-number -no-err-no "
      "--no-display-error-number -jobserver --jobserver -reloc-ptx "
      "--relocatable-ptx -aug-hls --augment-host-linker-script "
      "--cuda-device-only --offload-device-only --no-cuda-version-check "
      "--offload-new-driver --no-offload-new-driver -Qunused-arguments",
      Switch, ignore},
-    {"-x --x -code --gpu-code -l* --library -L* --library-path -arbin "
-     "--archiver-binary -cudart --cudart -cudadevrt --cudadevrt -target-dir "
-     "--target-directory -opt-info --optimization-info -Ofc --Ofast-compile "
-     "-ftemplate-backtrace-limit --ftemplate-backtrace-limit -Xlinker "
+    {"-l* --library -L* --library-path -arbin "
+     "--archiver-binary -cudart --cudart -cudadevrt --cudadevrt -Xlinker "
      "--linker-options -Xarchive --archive-options -Xnvlink --nvlink-options "
-     "-Xfatbin --fatbin-options -Xcudafe -static-global-template-stub "
+     "-Xfatbin --fatbin-options -static-global-template-stub "
      "--static-global-template-stub -device-entity-has-hidden-visibility "
-     "--device-entity-has-hidden-visibility -t --threads -split-compile "
+     "--device-entity-has-hidden-visibility -split-compile "
      "--split-compile -split-compile-extended --split-compile-extended "
-     "-keep-dir --keep-dir -time --time -diag-error --diag-error "
-     "-diag-suppress --diag-suppress -diag-warn --diag-warn -hls "
-     "--host-linker-script -brief-diag --brief-diagnostics -jtd "
-     "--jump-table-density -compress-mode --compress-mode -frandom-seed "
-     "--frandom-seed -fdevice-time-trace --fdevice-time-trace "
+     "-diag-suppress --diag-suppress -hls --host-linker-script "
+     "-compress-mode --compress-mode -frandom-seed --frandom-seed "
      "--cuda-include-ptx --no-cuda-include-ptx",
      Value, ignore},
+    {"-t* --threads", Value, threads},
+
+    // These steer nvcc's own optimiser, files and messages. None changes what a
+    // kernel means.
+    {"-dlto --dlink-time-opt -lto --lto -gen-opt-lto --gen-opt-lto "
+     "-extra-device-vectorization --extra-device-vectorization -v --verbose "
+     "-keep --keep -save-temps --save-temps -noprof --dont-use-profile",
+     Switch, nullptr},
+    {"-jtd --jump-table-density -keep-dir --keep-dir -time --time "
+     "-fdevice-time-trace --fdevice-time-trace -Xcudafe -diag-error "
+     "--diag-error -diag-warn --diag-warn -brief-diag --brief-diagnostics "
+     "-ftemplate-backtrace-limit --ftemplate-backtrace-limit -target-dir "
+     "--target-directory",
+     Value, nullptr},
 
     {"-cuda --cuda -fatbin --fatbin -optix-ir --optix-ir -ltoir --ltoir -E "
      "--preprocess -M --generate-dependencies -MM "
      "--generate-nonsystem-dependencies -dlink --device-link -link --link "
      "-lib --lib -run --run -dryrun --dryrun -m32 --no-align-double "
      "-astoolspatch --compile-as-tools-patch -fdevice-syntax-only "
-     "--fdevice-syntax-only --cuda-host-only",
+     "--fdevice-syntax-only -clean --clean-targets -code-ls --list-gpu-code "
+     "-arch-ls --list-gpu-arch --cuda-host-only",
      Switch, refuse},
     {"-ldir --libdevice-directory -Xcicc -sanitize --sanitize "
-     "-fdevice-sanitize --fdevice-sanitize -device-stack-protector "
-     "--device-stack-protector",
+     "-fdevice-sanitize --fdevice-sanitize -run-args --run-args "
+     "-qpp-config --qpp-config -idp --input-drive-prefix -ddp "
+     "--dependency-drive-prefix -dp --drive-prefix",
      Value, refuse},
 };
 
@@ -358,46 +382,22 @@ std::vector<std::string> splitList(StringRef List) {
   return Parts;
 }
 
-bool applyHostFlag(CompileOptions &Options, StringRef Word) {
-  auto Begins = [&](ArrayRef<StringRef> Prefixes) {
-    return any_of(Prefixes, [&](StringRef P) { return Word.starts_with(P); });
-  };
-  if (Word == "-fopenmp" || Word.starts_with("-fopenmp="))
-    Options.Macros.push_back("-D_OPENMP=201511");
-  else if (Word.starts_with("-Wno-"))
-    Options.Disabled.push_back(Word.drop_front(5).str());
-  else if (Word == "-pthread")
-    Options.Macros.push_back("-D_REENTRANT");
-  else if (Begins({"-funsigned-char", "-fsigned-char", "-fshort-enums",
-                   "-fshort-wchar", "-fpack-struct", "-fwrapv", "-fchar8_t",
-                   "-fno-char8_t", "-fno-rtti", "-fno-exceptions",
-                   "-fconstexpr-depth=", "-ftemplate-depth="}))
-    Options.HostFlags.push_back(Word.str());
-  else
-    return Begins({"-W",
-                   "-pedantic",
-                   "-pipe",
-                   "-march=",
-                   "-mtune=",
-                   "-mavx",
-                   "-msse",
-                   "-mfma",
-                   "-mf16c",
-                   "-ggdb",
-                   "-gdwarf",
-                   "-fPI",
-                   "-fpi",
-                   "-fvisibility",
-                   "-fdiagnostics-",
-                   "-fcolor-diagnostics",
-                   "-fstack-",
-                   "-fexceptions",
-                   "-fno-strict-aliasing",
-                   "-fno-omit-frame-pointer",
-                   "-ffunction-sections",
-                   "-fdata-sections",
-                   "-fpermissive"});
-  return true;
+std::vector<std::string> splitWords(StringRef Text) {
+  BumpPtrAllocator Allocator;
+  StringSaver Saver(Allocator);
+  SmallVector<const char *> Words;
+  cl::TokenizeGNUCommandLine(Text, Saver, Words);
+  return {Words.begin(), Words.end()};
+}
+
+std::string escapeForMake(StringRef Path) {
+  std::string Escaped;
+  for (char C : Path) {
+    if (C == ' ' || C == '#' || C == '$')
+      Escaped += C == '$' ? '$' : '\\';
+    Escaped += C;
+  }
+  return Escaped;
 }
 
 } // namespace cuda2ir

@@ -20,6 +20,8 @@ struct Flag {
   /// Separated by spaces. One that ends in `*` may be glued to its value.
   llvm::StringRef Spellings;
   FlagShape Shape;
+  /// Null for a flag of nvcc's that is accepted with a note that it does
+  /// nothing.
   Status (*Apply)(CompileOptions &, llvm::StringRef Value);
 };
 
@@ -28,9 +30,11 @@ llvm::ArrayRef<Flag> flagTable();
 /// Splits at the commas that are not escaped, quoted or in brackets.
 std::vector<std::string> splitList(llvm::StringRef List);
 
-/// Applies a flag meant for the host compiler, if it matters to device code.
-/// Returns false for a word that is not shaped like such a flag.
-bool applyHostFlag(CompileOptions &Options, llvm::StringRef Word);
+/// Splits as a shell does.
+std::vector<std::string> splitWords(llvm::StringRef Text);
+
+/// Escapes a file's name for a rule of Make's.
+std::string escapeForMake(llvm::StringRef Path);
 
 } // namespace cuda2ir
 

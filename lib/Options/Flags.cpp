@@ -2,12 +2,12 @@
 
 #include "Core/InputFiles.h"
 #include "Core/Text.h"
+#include "Options/ArchitectureFlags.h"
 #include "Options/FlagTable.h"
+#include "Options/HostFlags.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/CommandLine.h"
-#include "llvm/Support/StringSaver.h"
 
 #include <deque>
 
@@ -40,26 +40,78 @@ Match matchFlag(StringRef Word) {
   return Glued;
 }
 
-bool isWarningKind(StringRef Word) {
-  return is_contained<StringRef>(
-      {"all-warnings", "cross-execution-space-call", "reorder",
-       "default-stream-launch", "missing-launch-bounds",
-       "ext-lambda-captures-this", "deprecated-declarations"},
-      Word.split(',').first);
+/// The warnings that nvcc gives only when a flag such as `-Wreorder` asks.
+bool isOptionalWarning(StringRef Kind) {
+  return is_contained<StringRef>({"reorder", "default-stream-launch",
+                                  "missing-launch-bounds",
+                                  "ext-lambda-captures-this"},
+                                 Kind);
+}
+
+bool isWarningKind(StringRef Kind) {
+  return isOptionalWarning(Kind) ||
+         is_contained<StringRef>({"all-warnings", "cross-execution-space-call",
+                                  "deprecated-declarations"},
+                                 Kind);
+}
+
+bool asksToForward(StringRef Word) {
+  return Word.starts_with("-") &&
+         is_contained<StringRef>(
+             {"forward-unknown-to-host-compiler", "forward-unknown-opts"},
+             Word.ltrim('-'));
 }
 
 class FlagParser {
 public:
-  FlagParser(std::vector<std::string> Words, CompileOptions &Options)
-      : Pending(Words.begin(), Words.end()), Options(Options) {}
+  explicit FlagParser(CompileOptions &Options)
+      : Options(Options), Includes(Options.IncludeDirs.size()),
+        SystemIncludes(Options.SystemIncludeDirs.size()),
+        PreIncludes(Options.PreIncludes.size()), Macros(Options.Macros.size()) {
+  }
 
-  Result<std::vector<std::string>> run() {
+  /// Returns the words that are no compiler flags.
+  Result<std::vector<std::string>> read(ArrayRef<std::string> Words,
+                                        FlagOrigin From) {
+    Origin = From;
+    PastDashes = false;
+    prepend(Words);
     while (!Pending.empty())
       CUDA2IR_TRY(take(next()));
-    return std::move(Rest);
+    return std::exchange(Rest, {});
+  }
+
+  /// Like nvcc, puts what `-Xcompiler` gave before the flags of the same kind.
+  Status finish() {
+    CompileOptions Host;
+    CUDA2IR_TRY(applyHostFlags(Host, HostWords));
+    auto Merge = [&](auto Member, size_t At) {
+      auto &List = Options.*Member;
+      List.insert(List.begin() + At, (Host.*Member).begin(),
+                  (Host.*Member).end());
+    };
+    Merge(&CompileOptions::IncludeDirs, Includes);
+    Merge(&CompileOptions::SystemIncludeDirs, SystemIncludes);
+    Merge(&CompileOptions::PreIncludes, PreIncludes);
+    Merge(&CompileOptions::Macros, Macros);
+    append_range(Options.PrefixMaps, Host.PrefixMaps);
+    for (StringRef Word : Host.HostFlags)
+      // nvcc's own -std decides how the source is parsed, if there is one.
+      if (Word.starts_with("-std=") &&
+          (!HasStandard || Word.split("++").second ==
+                               StringRef(Options.Standard).split("++").second))
+        CUDA2IR_TRY(takeCompilerFlags({Word.str()}, Options));
+      else
+        Options.HostFlags.push_back(Word.str());
+    return success();
   }
 
 private:
+  void prepend(ArrayRef<std::string> Words) {
+    Pending.insert(Pending.begin(), Words.begin(), Words.end());
+    Options.ForwardsUnknownFlags |= any_of(Words, asksToForward);
+  }
+
   std::string next() {
     std::string Word = std::move(Pending.front());
     Pending.pop_front();
@@ -82,30 +134,84 @@ private:
       PastDashes = true;
       return success();
     }
+    std::optional<StringRef> Value;
+    if (Name != Word)
+      Value = Attached;
     if (Name == "-optf" || Name == "--options-file") {
-      CUDA2IR_TRY_VALUE(
-          Files,
-          valueOf(Word, Name == Word ? std::nullopt : std::optional(Attached)));
+      CUDA2IR_TRY_VALUE(Files, valueOf(Word, Value));
       std::vector<std::string> Paths = splitList(Files);
       for (const std::string &Path : reverse(Paths))
         CUDA2IR_TRY(readOptionsFile(Path));
       return success();
     }
-    if (Name == "-Werror" || Name == "--Werror") {
-      // The kinds name warnings of nvcc's own, which are not ours.
-      if (Name == Word && !Pending.empty() && isWarningKind(Pending.front()))
-        return take("-Werror=" + next());
-      Options.WarningsAsErrors |=
-          Name == Word || Attached.contains("all-warnings");
+    if (Name == "-Xcompiler" || Name == "--compiler-options") {
+      CUDA2IR_TRY_VALUE(List, valueOf(Word, Value));
+      for (StringRef Part : splitList(StringRef(List).trim('"')))
+        append_range(HostWords, splitWords(Part.trim('"')));
       return success();
     }
+    if (Name == "-Werror" || Name == "--Werror") {
+      takeWerror(Value);
+      return success();
+    }
+    if (takeWarning(Word))
+      return success();
+
+    bool Forwards = Options.ForwardsUnknownFlags && !PastDashes;
+    // These two are Clang's flags for device code, but not nvcc's.
+    bool IsClangs = Name == "-ffast-math" || Name == "-ffp-contract";
     if (Match Found = Word.starts_with("-") ? matchFlag(Word) : Match();
-        Found.Entry)
-      return apply(Word, Found);
+        Found.Entry && !(Forwards && IsClangs))
+      return Origin == FlagOrigin::Nvcc && isLevel(Found)
+                 ? takeHostLevel(Word, Found)
+                 : apply(Word, Found);
     if (PastDashes)
       Options.ClangFlags.push_back(Text);
-    else if (!applyHostFlag(Options, Word))
+    else if (Forwards && isForwarded(Word))
+      HostWords.push_back(Text);
+    else if (!applyBareHostFlag(Options, Word))
       Rest.push_back(Text);
+    return success();
+  }
+
+  /// Unlike nvcc's, our `-Werror` may stand alone.
+  void takeWerror(std::optional<StringRef> Attached) {
+    std::string Kinds = Attached.value_or("all-warnings").str();
+    if (!Attached && !Pending.empty() &&
+        isWarningKind(StringRef(Pending.front()).split(',').first))
+      Kinds = next();
+    for (StringRef Kind : split(Kinds, ',')) {
+      if (Kind == "all-warnings")
+        Options.WarningsAsErrors = true;
+      else if (isWarningKind(Kind))
+        Options.Errors.push_back(Kind.str());
+      if (isOptionalWarning(Kind))
+        Options.Enabled.push_back(Kind.str());
+    }
+  }
+
+  bool takeWarning(StringRef Word) {
+    if (!Word.consume_front("-W") && !Word.consume_front("--W"))
+      return false;
+    if (isOptionalWarning(Word))
+      Options.Enabled.push_back(Word.str());
+    else if (Word == "no-deprecated-declarations")
+      Options.Disabled.push_back("deprecated-declarations");
+    else
+      return false;
+    return true;
+  }
+
+  static bool isLevel(Match Found) {
+    return Found.Entry->Spellings.starts_with("-O* ");
+  }
+
+  Status takeHostLevel(StringRef Word, Match Found) {
+    CUDA2IR_TRY_VALUE(Level, valueOf(Word, Found.Value));
+    // Clang's command lines have -Os and its kin too.
+    if (!to_integer(Level, Options.HostOptLevel, 10))
+      HostWords.push_back("-O" + Level);
+    Options.HostOptLevel = std::min(Options.HostOptLevel, 3u);
     return success();
   }
 
@@ -116,6 +222,12 @@ private:
       Values = Found.Entry->Shape == FlagShape::List ? splitList(Value)
                                                      : std::vector{Value};
     }
+    if (!Found.Entry->Apply) {
+      if (Origin == FlagOrigin::Cuda2ir)
+        Options.IneffectiveFlags.push_back(Word.str());
+      return success();
+    }
+    HasStandard |= Found.Entry->Spellings.starts_with("-std ");
     for (const std::string &Value : Values)
       if (Status Applied = Found.Entry->Apply(Options, Value); !Applied)
         return usageError("'" + Word.str() + "': " + Applied.failure().Message);
@@ -131,108 +243,60 @@ private:
       return usageError("options files include each other without end, or are "
                         "too long together, at '" +
                         Path + "'");
-    BumpPtrAllocator Allocator;
-    StringSaver Saver(Allocator);
-    SmallVector<const char *> Words;
-    cl::TokenizeGNUCommandLine(Text, Saver, Words);
-    Pending.insert(Pending.begin(), Words.begin(), Words.end());
+    prepend(splitWords(Text));
     return success();
   }
 
   std::deque<std::string> Pending;
-  std::vector<std::string> Rest;
+  std::vector<std::string> Rest, HostWords;
   CompileOptions &Options;
-  bool PastDashes = false;
+  /// How many of each the options held before this command line.
+  size_t Includes, SystemIncludes, PreIncludes, Macros;
+  FlagOrigin Origin = FlagOrigin::Cuda2ir;
+  bool PastDashes = false, HasStandard = false;
   unsigned FilesRead = 0;
   size_t BytesRead = 0;
 };
 
-/// nvcc splits a value at its commas.
-std::string escapeCommas(StringRef Value) {
-  return join(split(Value, ','), "\\,");
-}
-
-/// nvcc takes one level of backslashes off a macro, and then gives it to a
-/// shell between double quotes, having escaped only the quotes in it.
-std::string escapeMacro(StringRef Macro) {
-  bool HasStrayQuote = Macro.count('"') % 2;
-  std::string Escaped;
-  for (char C : Macro) {
-    if (C == '\\')
-      Escaped += R"(\\\)";
-    else if (C == '$' || C == '`')
-      Escaped += R"(\\)";
-    else if (C == ',' || (C == '"' && HasStrayQuote))
-      Escaped += '\\';
-    Escaped += C;
-  }
-  return Escaped;
+/// Returns whether the variable has an `-arch`.
+Result<bool> readVariable(FlagParser &Parser, CompileOptions &Options,
+                          const std::string &Name) {
+  std::string Before = std::exchange(Options.LastArchFlag, "");
+  Result<std::vector<std::string>> Rest =
+      Parser.read(splitWords(std::getenv(Name.c_str())), FlagOrigin::Nvcc);
+  if (!Rest)
+    return usageError("in $" + Name + ", " + Rest.failure().Message);
+  if (!Rest->empty())
+    return usageError("in $" + Name + ", unknown flag '" + Rest->front() + "'");
+  bool HasArch = !Options.LastArchFlag.empty();
+  if (!HasArch)
+    Options.LastArchFlag = Before;
+  return HasArch;
 }
 
 } // namespace
 
-Status checkForNvccShell(const CompileOptions &Options,
-                         std::vector<std::string> Paths) {
-  auto Refuse = [](StringRef Text, char Letter) {
-    return unavailable("nvcc would let a shell interpret the " +
-                       std::string(1, Letter) + " in '" + Text.str() + "'");
-  };
-  for (const auto *More :
-       {&Options.IncludeDirs, &Options.SystemIncludeDirs, &Options.PreIncludes})
-    append_range(Paths, *More);
-  Paths.push_back(Options.HostCompiler);
-  for (StringRef Path : Paths)
-    if (size_t At = Path.find_first_of("$`\"\\"); At != Path.npos)
-      return Refuse(Path, Path[At]);
-  // These it does not even quote.
-  std::vector<std::string> Bare = Options.HostFlags;
-  Bare.push_back(std::filesystem::path(Options.HostCompiler).filename());
-  for (StringRef Word : Bare)
-    if (size_t At = Word.find_first_of("$`\"\\'|&;<>()*?[ \t\n");
-        At != Word.npos)
-      return Refuse(Word, Word[At]);
-  return success();
+Result<std::vector<std::string>>
+takeCompilerFlags(std::vector<std::string> Words, CompileOptions &Options) {
+  FlagParser Parser(Options);
+  CUDA2IR_TRY_VALUE(Rest, Parser.read(Words, FlagOrigin::Cuda2ir));
+  CUDA2IR_TRY(Parser.finish());
+  return std::move(Rest);
 }
 
 Result<std::vector<std::string>>
-takeCompilerFlags(std::vector<std::string> Words, CompileOptions &Options) {
-  return FlagParser(std::move(Words), Options).run();
-}
-
-std::vector<std::string> nvccFlags(const CompileOptions &Options,
-                                   Architecture Arch) {
-  std::vector<std::string> Flags = {"-arch=" + Arch.name(),
-                                    "-std=" + Options.Standard};
-  auto Each = [&](StringRef Prefix, ArrayRef<std::string> Values) {
-    for (const std::string &Value : Values)
-      Flags.push_back(Prefix.str() + escapeCommas(Value));
-  };
-  auto When = [&](bool Condition, std::string Flag) {
-    if (Condition)
-      Flags.push_back(std::move(Flag));
-  };
-  auto Setting = [&](std::optional<bool> Value, const std::string &Flag) {
-    When(Value.has_value(), Flag + (Value == true ? "=true" : "=false"));
-  };
-  Each("-I", Options.IncludeDirs);
-  Each("-isystem=", Options.SystemIncludeDirs);
-  Each("-include=", Options.PreIncludes);
-  append_range(Flags, map_range(Options.Macros, escapeMacro));
-  Each("-Xcompiler=", Options.HostFlags);
-  When(!Options.HostCompiler.empty(), "-ccbin=" + Options.HostCompiler);
-  When(Options.ExtendedLambdas, "--extended-lambda");
-  When(Options.RelaxedConstexpr, "--expt-relaxed-constexpr");
-  When(Options.PerThreadStream, "--default-stream=per-thread");
-  When(Options.DeviceDebug, "-G");
-  When(Options.DeviceDebug && Options.OptimizeDebug, "-dopt=on");
-  When(Options.Relocatable, "-rdc=true");
-  When(Options.Restrict, "--restrict");
-  When(Options.Math.Fast, "--use_fast_math");
-  Setting(Options.Math.Ftz, "--ftz");
-  Setting(Options.Math.PreciseDivision, "--prec-div");
-  Setting(Options.Math.PreciseSqrt, "--prec-sqrt");
-  Setting(Options.Math.Fmad, "--fmad");
-  return Flags;
+takeCommandFlags(std::vector<std::string> Words, CompileOptions &Options,
+                 FlagOrigin Origin) {
+  FlagParser Parser(Options);
+  CUDA2IR_TRY_VALUE(ArchBefore,
+                    readVariable(Parser, Options, "NVCC_PREPEND_FLAGS"));
+  CUDA2IR_TRY_VALUE(Rest, Parser.read(Words, Origin));
+  CUDA2IR_TRY_VALUE(ArchAfter,
+                    readVariable(Parser, Options, "NVCC_APPEND_FLAGS"));
+  CUDA2IR_TRY(Parser.finish());
+  if (Origin == FlagOrigin::Nvcc || ArchBefore || ArchAfter)
+    keepLastArchFlag(Options);
+  return std::move(Rest);
 }
 
 } // namespace cuda2ir

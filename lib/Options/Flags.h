@@ -14,6 +14,16 @@ namespace cuda2ir {
 Result<std::vector<std::string>>
 takeCompilerFlags(std::vector<std::string> Words, CompileOptions &Options);
 
+/// Whose command line it is. On nvcc's, `-O` is for the host compiler alone and
+/// only the last `-arch` counts.
+enum class FlagOrigin { Cuda2ir, Nvcc };
+
+/// As takeCompilerFlags, for a whole command: `$NVCC_PREPEND_FLAGS` comes
+/// before Words and `$NVCC_APPEND_FLAGS` after them.
+Result<std::vector<std::string>>
+takeCommandFlags(std::vector<std::string> Words, CompileOptions &Options,
+                 FlagOrigin Origin);
+
 /// The flags that make nvcc compile the same program for Arch.
 std::vector<std::string> nvccFlags(const CompileOptions &Options,
                                    Architecture Arch);

@@ -6,6 +6,8 @@
 
 #include "Options/Architecture.h"
 
+#include <memory>
+#include <optional>
 #include <vector>
 
 namespace cuda2ir {
@@ -27,11 +29,19 @@ struct Toolkit {
 /// and the one that we were built with.
 Result<Toolkit> findToolkit(const std::string &Path);
 
+struct HostEnvironment;
+
 /// What to build for, and with what.
 struct Target {
   Toolkit Kit;
   Architecture Arch;
   Version Ptx = 0;
+  /// The GPU that the PTX is assembled for, if `code=` names one.
+  std::optional<Architecture> Real;
+  /// Null if there is no host compiler to ask.
+  std::shared_ptr<const HostEnvironment> Host;
+
+  Architecture gpu() const { return Real.value_or(Arch); }
 };
 
 } // namespace cuda2ir

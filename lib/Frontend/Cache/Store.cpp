@@ -36,8 +36,9 @@ std::vector<CacheFile> listFiles(const fs::path &Folder) {
     std::string Whole = At->path().filename();
     StringRef Name = Whole;
     bool IsDraft = Name.starts_with(".cuda2ir-") && Name.ends_with(".tmp");
-    if (!IsDraft && !(Name.consume_back(".pch") && Name.size() == 32 &&
-                      all_of(Name, isHexDigit)))
+    if (!IsDraft &&
+        !((Name.consume_back(".pch") || Name.consume_front(".note-")) &&
+          Name.size() == 32 && all_of(Name, isHexDigit)))
       continue;
     if (uint64_t Size = At->file_size(Gone); !Gone)
       Files.push_back({At->path(), Size, At->last_write_time(Gone), IsDraft});
@@ -81,7 +82,7 @@ std::string cacheFolder() {
 CacheSummary summarizeCache() {
   CacheSummary Summary{cacheFolder(), 0, 0, sizeLimit()};
   for (const CacheFile &File : listFiles(Summary.Folder)) {
-    Summary.Entries += !File.IsDraft;
+    Summary.Entries += File.Path.extension() == ".pch";
     Summary.Bytes += File.Size;
   }
   return Summary;
@@ -111,14 +112,20 @@ std::optional<CacheStore> CacheStore::open() {
   return Store;
 }
 
+CacheStore CacheStore::notes() const {
+  CacheStore Notes = *this;
+  Notes.HoldsNotes = true;
+  return Notes;
+}
+
 bool CacheStore::isWritable() const {
   return ::access(Folder.c_str(), W_OK) == 0;
 }
 
 fs::path CacheStore::pathOf(std::string_view Key) const {
   XXH128_hash_t Hash = xxh3_128bits(arrayRefFromStringRef(Key));
-  return Folder /
-         formatv("{0:x-16}{1:x-16}.pch", Hash.high64, Hash.low64).str();
+  std::string Name = formatv("{0:x-16}{1:x-16}", Hash.high64, Hash.low64);
+  return Folder / (HoldsNotes ? ".note-" + Name : Name + ".pch");
 }
 
 static StoredEntry entryOf(std::unique_ptr<MemoryBuffer> File) {

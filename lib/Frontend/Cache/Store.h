@@ -38,6 +38,10 @@ public:
   /// Nothing if there is no folder that only we can write to.
   static std::optional<CacheStore> open();
 
+  /// The same folder, for small hidden entries that are no precompiled headers
+  /// and are not counted as such.
+  CacheStore notes() const;
+
   bool isWritable() const;
   /// Nothing if it is missing or damaged.
   std::optional<StoredEntry> read(std::string_view Key) const;
@@ -62,6 +66,7 @@ private:
   std::filesystem::path pathOf(std::string_view Key) const;
 
   std::filesystem::path Folder;
+  bool HoldsNotes = false;
 };
 
 } // namespace cuda2ir

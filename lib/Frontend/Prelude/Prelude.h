@@ -15,6 +15,8 @@
 #pragma redefine_extname memcpy __cuda2ir_memcpy
 #pragma redefine_extname memset __cuda2ir_memset
 
+#include "CLibrary.h"
+
 #include <cmath>
 #include <cstdlib>
 #include <math.h>

@@ -89,8 +89,28 @@ TEST(Flags, FastMathOnlyMovesDefaults) {
 TEST(Flags, HostFlagsCountWhereDeviceCodeSeesThem) {
   CompileOptions Options = parse({"-Xcompiler=-fPIC,-DA,-funsigned-char,-O1"});
   EXPECT_THAT(Options.Macros, ElementsAre("-DA"));
-  EXPECT_THAT(Options.HostFlags, ElementsAre("-funsigned-char"));
+  EXPECT_THAT(Options.HostFlags,
+              ElementsAre("-fPIC", "-funsigned-char", "-O1"));
+  EXPECT_THAT(Options.LanguageFlags, ElementsAre());
   EXPECT_EQ(Options.optLevel(), 3u);
+}
+
+TEST(Flags, HostFlagsComeBeforeNvccsOwn) {
+  CompileOptions Options =
+      parse({"-Ia", "-UA", "-Xcompiler", "-I", "-Xcompiler=b,-Wp\\,-DA"});
+  EXPECT_THAT(Options.IncludeDirs, ElementsAre("b", "a"));
+  EXPECT_THAT(Options.Macros, ElementsAre("-DA", "-UA"));
+}
+
+TEST(Flags, HostFlagsThatWriteOrLoadAreNotPassedOn) {
+  EXPECT_THAT(parse({"-Xcompiler=-fplugin=p.so,-o,out,-MD,-fdump-tree-all,-B."})
+                  .HostFlags,
+              ElementsAre());
+}
+
+TEST(Flags, FastMathIsTheHostsOnlyWhenForwarded) {
+  EXPECT_TRUE(parse({"-ffast-math"}).Math.Fast);
+  EXPECT_FALSE(parse({"-ffast-math", "-forward-unknown-opts"}).Math.Fast);
 }
 
 TEST(Flags, WrongFlagsAreNamed) {
@@ -133,10 +153,11 @@ TEST_F(OptionsFile, MustExistAndEnd) {
 /// All that decides which program the reference compiles.
 auto meaningOf(const CompileOptions &O) {
   return std::tuple(O.IncludeDirs, O.SystemIncludeDirs, O.PreIncludes, O.Macros,
-                    O.HostFlags, O.Standard, O.HostCompiler, O.ExtendedLambdas,
-                    O.RelaxedConstexpr, O.PerThreadStream, O.DeviceDebug,
-                    O.Relocatable, O.Restrict, O.Math.Fast, O.Math.Ftz,
-                    O.Math.PreciseDivision, O.Math.PreciseSqrt, O.Math.Fmad);
+                    O.HostFlags, O.HostOptLevel, O.Standard, O.HostCompiler,
+                    O.ExtendedLambdas, O.RelaxedConstexpr, O.PerThreadStream,
+                    O.DeviceDebug, O.Relocatable, O.Restrict, O.Math.Fast,
+                    O.Math.Ftz, O.Math.PreciseDivision, O.Math.PreciseSqrt,
+                    O.Math.Fmad);
 }
 
 Words randomLine(std::mt19937 &Random, const Words &Pool) {
@@ -156,6 +177,7 @@ TEST(NvccFlags, MeanWhatTheyWereMadeFrom) {
                       "-DS=\"a,b\"",
                       "-UA",
                       "-std=c++20",
+                      "-O2",
                       "-ccbin=g++",
                       "-fopenmp",
                       "-fshort-enums",

@@ -1,0 +1,24 @@
+// A file with no kernels keeps its device functions, for whoever takes its IR.
+// nvcc drops them all, so it accepts one that needs another file or the device
+// runtime, which ptxas refuses without `-rdc=true`.
+
+#ifndef CUDA2IR_DRIVER_UNLINKABLECODE_H
+#define CUDA2IR_DRIVER_UNLINKABLECODE_H
+
+#include "Core/Diagnostic.h"
+#include "Options/CompileOptions.h"
+
+namespace llvm {
+class Module;
+} // namespace llvm
+
+namespace cuda2ir {
+
+/// Removes each function that reaches a symbol which only a linker could
+/// supply, with a note for each such symbol.
+void removeUnlinkableCode(llvm::Module &M, const CompileOptions &Options,
+                          Diagnostics &Messages);
+
+} // namespace cuda2ir
+
+#endif

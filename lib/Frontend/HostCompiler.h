@@ -1,0 +1,33 @@
+// nvcc has the host compiler preprocess device code, so that code sees the host
+// compiler's macros and system headers. We ask the same compiler for both, and
+// keep its answer beside the precompiled headers.
+
+#ifndef CUDA2IR_FRONTEND_HOSTCOMPILER_H
+#define CUDA2IR_FRONTEND_HOSTCOMPILER_H
+
+#include "Core/Diagnostic.h"
+#include "Options/CompileOptions.h"
+#include "Options/Toolkit.h"
+
+namespace cuda2ir {
+
+struct HostEnvironment {
+  /// Each is `NAME=VALUE` or `NAME(PARAMETERS)=VALUE`. They are sorted.
+  std::vector<std::string> Macros;
+  std::vector<std::string> SystemFolders; ///< In the order of the search.
+};
+
+/// The program that `-ccbin` or `$NVCC_CCBIN` names, or else the default.
+/// Returns null if no compiler answers. A note tells of a compiler or a flag
+/// that had to be passed over.
+std::shared_ptr<const HostEnvironment>
+askHostCompiler(const CompileOptions &Options, const Toolkit &Kit,
+                Diagnostics &Messages);
+
+/// `gcc` on PATH, or else the one that conda installs with the toolkit under a
+/// longer name. Empty if there is neither.
+std::string defaultHostCompiler(const Toolkit &Kit);
+
+} // namespace cuda2ir
+
+#endif

@@ -1,0 +1,37 @@
+// The warnings that nvcc's `-Werror KIND` names and Clang does not have.
+
+#ifndef CUDA2IR_FRONTEND_NVCCWARNINGS_H
+#define CUDA2IR_FRONTEND_NVCCWARNINGS_H
+
+#include "Options/CompileOptions.h"
+
+#include "llvm/ADT/StringRef.h"
+
+#include <memory>
+
+namespace clang {
+class ASTConsumer;
+class DiagnosticsEngine;
+} // namespace clang
+
+namespace cuda2ir {
+
+enum class NvccWarning {
+  CrossExecutionSpaceCall, ///< Takes the function that is called.
+  DefaultStreamLaunch,
+  MissingLaunchBounds,
+  ExtendedLambdaCapturesThis,
+};
+
+unsigned diagnosticID(clang::DiagnosticsEngine &Diags, NvccWarning Which);
+
+/// nvcc's name for the diagnostic, or nothing if it is none of these.
+llvm::StringRef nvccWarningKind(clang::DiagnosticsEngine &Diags, unsigned ID);
+
+/// Reports those that are off by default, where the options turn them on.
+std::unique_ptr<clang::ASTConsumer>
+createOptionalWarningsConsumer(const CompileOptions &Options);
+
+} // namespace cuda2ir
+
+#endif
