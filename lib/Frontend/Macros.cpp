@@ -22,9 +22,10 @@ bool beginsWithAny(StringRef Name, ArrayRef<StringRef> Prefixes) {
 
 /// Libraries use `_Float32` and its kin wherever these are defined.
 bool describesTypeThatClangLacks(StringRef Name) {
-  return beginsWithAny(Name, {"__FLT32", "__FLT64", "__FLT128", "__BFLT16",
-                              "__DEC32", "__DEC64", "__DEC128",
-                              "__STDCPP_FLOAT", "__STDCPP_BFLOAT"});
+  return beginsWithAny(Name,
+                       {"__FLT32", "__FLT64", "__FLT128", "__BFLT16", "__DEC32",
+                        "__DEC64", "__DEC128", "__STDCPP_FLOAT",
+                        "__STDCPP_BFLOAT", "__SIZEOF_FLOAT80__"});
 }
 
 /// Clang defines these for the language, even when told to define no others.
@@ -147,11 +148,9 @@ void predefineMacros(clang::CompilerInvocation &Invocation,
   append_range(Macros, nvccMacros(Options, For));
   clang::PreprocessorOptions &Preprocessor = Invocation.getPreprocessorOpts();
   Preprocessor.UsePredefines = !For.Host;
-  auto FromDriver = std::exchange(Preprocessor.Macros, {});
   for (StringRef Macro : Macros)
     Preprocessor.Macros.emplace_back(Macro.drop_front(2),
                                      Macro.starts_with("-U"));
-  append_range(Preprocessor.Macros, FromDriver);
 }
 
 } // namespace cuda2ir

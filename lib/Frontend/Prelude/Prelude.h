@@ -8,14 +8,15 @@
 // Never ended: see Dialect/ExecutionSpaces.cpp.
 #pragma clang force_cuda_host_device begin
 
+// First, as the toolkit's headers include the C library's.
+#include "CLibrary.h"
+
 #include "Attributes.h"
 
 // Clang takes their pointers to be as aligned as their types suggest, and nvcc
 // does not. Under another symbol they stay calls, for LowerRuntime.cpp.
 #pragma redefine_extname memcpy __cuda2ir_memcpy
 #pragma redefine_extname memset __cuda2ir_memset
-
-#include "CLibrary.h"
 
 #include <cmath>
 #include <cstdlib>
