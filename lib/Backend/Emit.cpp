@@ -26,6 +26,7 @@ struct PrepareSelection : FunctionPass {
 
   StringRef getPassName() const override { return "Prepare selection"; }
   bool runOnFunction(Function &F) override {
+    revealIndices(F);
     selectSaturatingConversions(F);
     selectClampedShifts(F);
     guardInstructions(F);
@@ -56,6 +57,8 @@ Result<std::string> emitPtx(Module &M, const CompileOptions &Options,
   // The default pipelines end with this, and the user's own may not.
   separateFloatBits(M);
   localizeSharedTables(M);
+  for (Function &F : M)
+    hideWrappingIndices(F);
 
   SmallString<0> Text;
   raw_svector_ostream Out(Text);

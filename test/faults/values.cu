@@ -71,3 +71,16 @@ __global__ void conversions(int *out) {
   short s = hide(out, t - 64);
   assert(hide(out, unsigned(float(s))) == max(t - 64, 0));
 }
+
+__global__ void indices(int *out) {
+  __shared__ int table[256];
+  int t = threadIdx.x;
+  table[t] = t;
+  table[t + 128] = t + 128;
+  __syncthreads();
+  const int *middle = table + hide(out, 128);
+  hide(out, t);
+  signed char x = *(volatile signed char *)(out + t);
+  int step = middle[(signed char)(x + 100)] - middle[x];
+  assert(hide(out, step) == (t < 28 ? 100 : -156));
+}

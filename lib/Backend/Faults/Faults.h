@@ -28,6 +28,11 @@ void keepSignBitOperations(llvm::PassInstrumentationCallbacks &Callbacks);
 /// the symbols that PTX cannot express. Runs before the back end.
 Status guardSymbols(llvm::Module &M);
 
+/// Hides the array indices that may wrap from the back end's passes on IR. Runs
+/// before them, and revealIndices must undo it after them.
+void hideWrappingIndices(llvm::Function &F);
+void revealIndices(llvm::Function &F);
+
 /// Rewrites the instructions that NVPTX would select wrongly. No pass that
 /// simplifies IR may run between this and instruction selection.
 void guardInstructions(llvm::Function &F);
