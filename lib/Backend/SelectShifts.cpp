@@ -79,7 +79,13 @@ bool testsCount(Value *Condition, bool Holds, const Instruction &Shift) {
           Tested, Compare->getOperand(1), Predicate, /*LookThroughTrunc=*/false,
           /*AllowNonZeroC=*/false, /*DecomposeAnd=*/true);
       Test && Test->Pred == CmpInst::ICMP_EQ) {
-    MaskedValue Zero = lookThroughMasks(Test->X), N = lookThroughMasks(Count);
+    // Setting bits of the count below the width does not change the test.
+    Value *Upper = Count, *Inner;
+    if (uint64_t Set;
+        match(Count, m_ZExtOrSelf(m_Or(m_Value(Inner), m_ConstantInt(Set)))) &&
+        Set < Width)
+      Upper = Inner;
+    MaskedValue Zero = lookThroughMasks(Test->X), N = lookThroughMasks(Upper);
     uint64_t Different =
         (Zero.Mask & Test->Mask.getZExtValue()) ^ (N.Mask & ~(Width - 1));
     if (Zero.Source == N.Source &&
@@ -96,8 +102,8 @@ bool testsCount(Value *Condition, bool Holds, const Instruction &Shift) {
   lookThroughOffset(Count, Valid);
   if (Tested != Count)
     return false;
-  ConstantRange Possible = ConstantRange::fromKnownBits(
-      computeKnownBits(Count, Layout), /*IsSigned=*/false);
+  ConstantRange Possible = computeConstantRangeIncludingKnownBits(
+      Count, /*ForSigned=*/false, Layout);
   return Passing.intersectWith(Possible).difference(Valid).isEmptySet() &&
          Valid.intersectWith(Possible).difference(Passing).isEmptySet();
 }

@@ -33,6 +33,9 @@ __global__ void counts(volatile u64 *o, unsigned x, u64 y, unsigned n, u64 wide,
   *o = left(y, 64 - n);
   *o = left(x, n + 3);
   *o = right(x, n & 63);
+  *o = right(x, n * 4 + 1);
+  *o = left(1u, int(n) % 32);
+  *o = left(1ull, int(x) % 64);
   *o = left(y, wide);
   *o = left(x, wide);
   *o = left(x, byte);
