@@ -17,7 +17,8 @@ add_library(cuda2ir-backend STATIC
   SelectConversions.cpp
   SelectShifts.cpp
   SourceInPtx.cpp
-  Specialize.cpp)
+  Specialize.cpp
+  UndefinedValues.cpp)
 target_link_libraries(cuda2ir-backend PUBLIC cuda2ir-options cuda2ir-loop-passes
   cuda2ir-tuning-passes)
 target_precompile_headers(cuda2ir-backend REUSE_FROM cuda2ir-passes)

@@ -153,11 +153,12 @@ Status finishModule(Module &M, Origin From, const CompileOptions &Options,
   retarget(M, For);
   if (From == Origin::Cuda) {
     if (!Options.Passes.empty())
-      CUDA2IR_TRY(runPipeline(M, *Machine, "always-inline", {}));
+      CUDA2IR_TRY(runPipeline(M, *Machine, "always-inline", {}, Messages));
     removeUnused(M);
   }
 
-  CUDA2IR_TRY(runPipeline(M, *Machine, pipelineFor(From, Options), Options));
+  CUDA2IR_TRY(
+      runPipeline(M, *Machine, pipelineFor(From, Options), Options, Messages));
   if (hasErrors(Messages))
     return inputError("");
   std::string Broken;

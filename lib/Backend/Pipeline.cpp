@@ -1,6 +1,7 @@
 #include "Backend/Pipeline.h"
 
 #include "Backend/Faults/Faults.h"
+#include "Backend/UndefinedValues.h"
 #include "Passes/Loops/Loops.h"
 #include "Passes/Passes.h"
 #include "Passes/Tuning/Tuning.h"
@@ -14,8 +15,8 @@ using namespace llvm;
 namespace cuda2ir {
 
 static Status runOn(Module &M, TargetMachine *Machine,
-                    const std::string &Pipeline,
-                    const CompileOptions &Options) {
+                    const std::string &Pipeline, const CompileOptions &Options,
+                    Diagnostics *Messages) {
   LoopAnalysisManager Loops;
   FunctionAnalysisManager Functions;
   CGSCCAnalysisManager CallGraph;
@@ -27,6 +28,8 @@ static Status runOn(Module &M, TargetMachine *Machine,
   TimeProfilingPassesHandler Timer;
   Timer.registerCallbacks(Callbacks);
   keepSignBitOperations(Callbacks);
+  if (Messages)
+    watchUndefinedValues(Callbacks, *Messages);
   // NVPTX's costs let it cut the load of a `float4` into four, which then sink
   // into different branches and cannot be joined again.
   if (!StringRef(Pipeline).contains("vector-combine"))
@@ -66,12 +69,15 @@ static Status runOn(Module &M, TargetMachine *Machine,
 }
 
 Status runPipeline(Module &M, TargetMachine &Machine,
-                   const std::string &Pipeline, const CompileOptions &Options) {
-  return runOn(M, &Machine, Pipeline, Options);
+                   const std::string &Pipeline, const CompileOptions &Options,
+                   Diagnostics &Messages) {
+  CUDA2IR_TRY(runOn(M, &Machine, Pipeline, Options, &Messages));
+  reportUnreachableKernels(M, Messages);
+  return success();
 }
 
 Status runPipeline(Module &M, const std::string &Pipeline) {
-  return runOn(M, nullptr, Pipeline, {});
+  return runOn(M, nullptr, Pipeline, {}, nullptr);
 }
 
 } // namespace cuda2ir

@@ -13,7 +13,8 @@ namespace cuda2ir {
 
 /// Runs a pipeline in the syntax of `opt -passes=`.
 Status runPipeline(llvm::Module &M, llvm::TargetMachine &Machine,
-                   const std::string &Pipeline, const CompileOptions &Options);
+                   const std::string &Pipeline, const CompileOptions &Options,
+                   Diagnostics &Messages);
 
 /// For passes that need to know nothing of the target.
 Status runPipeline(llvm::Module &M, const std::string &Pipeline);

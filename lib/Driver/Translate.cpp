@@ -1,6 +1,7 @@
 #include "Driver/Translate.h"
 
 #include "Backend/Backend.h"
+#include "Backend/UndefinedValues.h"
 #include "Core/Files.h"
 #include "Core/InputFiles.h"
 #include "Driver/ScreenIr.h"
@@ -215,6 +216,25 @@ Result<Translation> Translation::create(const Job &Work,
   Translation Made(Work);
   Status Built = Made.build(Work, Messages);
   applyWarningFlags(Messages, Work.Options);
+  // Tracking lines slows the optimiser, so it is done only to place a warning.
+  auto LacksLine = [](const Diagnostic &Message) {
+    return Message.Rule == UndefinedValueRule && !Message.Position.Line;
+  };
+  if (any_of(Messages, LacksLine) && !Work.Options.LineInfo) {
+    Translation WithLines(Work);
+    WithLines.Options.LineInfo = true;
+    Diagnostics Again;
+    if (WithLines.build(Work, Again)) {
+      applyWarningFlags(Again, Work.Options);
+      erase_if(Messages, [](const Diagnostic &Message) {
+        return Message.Rule == UndefinedValueRule;
+      });
+      copy_if(Again, std::back_inserter(Messages),
+              [](const Diagnostic &Message) {
+                return Message.Rule == UndefinedValueRule;
+              });
+    }
+  }
   CUDA2IR_TRY(Built);
   if (hasErrors(Messages))
     return inputError("");

@@ -13,8 +13,10 @@ add_library(cuda2ir-frontend STATIC
   Cache/Store.cpp
   Definitions.cpp
   DeviceCode.cpp
+  Dialect/ConstantOperands.cpp
   Dialect/Dialect.cpp
   Dialect/ExecutionSpaces.cpp
+  Dialect/ExtendedLambdas.cpp
   Dialect/InlinePtx.cpp
   Dialect/Leniency.cpp
   Dialect/Marks.cpp

@@ -151,6 +151,8 @@ private:
 
   void generate(ASTContext &AST, ArrayRef<DeclaratorDecl *> Roots) {
     configureCodeGen(CodeGenOpts, Options);
+    // With nvcc a variable keeps its value after the end of its block.
+    CodeGenOpts.DisableLifetimeMarkers = true;
     // These have done their work in Sema, and would only clutter the IR.
     CI.getLangOpts().NoBuiltinFuncs.clear();
     CI.getTargetOpts().SDKVersion = {};
@@ -211,6 +213,15 @@ private:
       F.addFnAttr(UserExternalAttribute);
   }
 
+  static void finishVariable(llvm::GlobalVariable &Variable, const VarDecl &D) {
+    if (isManaged(D))
+      markManaged(Variable);
+    // The host can set a static variable too, by code that we do not see.
+    if (isDeviceVariable(D) && !D.isStaticLocal() &&
+        !D.getType().isConstQualified() && !Variable.isDeclaration())
+      Variable.setExternallyInitialized(true);
+  }
+
   void attachLaunches(llvm::Function &Kernel, const FunctionDecl &D) {
     KernelUses &Uses = Launches[D.getCanonicalDecl()];
     setHostUse(Kernel, Uses.Host);
@@ -231,8 +242,9 @@ private:
     for (auto [Global, D] : Known) {
       if (auto *F = dyn_cast<llvm::Function>(Global); F && isa<FunctionDecl>(D))
         finishFunction(*F, *cast<FunctionDecl>(D));
-      if (isa<VarDecl>(D) && isManaged(*cast<VarDecl>(D)))
-        markManaged(*Global);
+      if (auto *Variable = dyn_cast<llvm::GlobalVariable>(Global);
+          Variable && isa<VarDecl>(D))
+        finishVariable(*Variable, *cast<VarDecl>(D));
       if (Global->isDeclaration())
         Unit.ExternalUses[Global->getName().str()] = Edits.positionOf(
             CI.getSourceManager(),

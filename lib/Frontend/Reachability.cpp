@@ -1,5 +1,6 @@
 #include "Frontend/Reachability.h"
 
+#include "Frontend/Dialect/ConstantOperands.h"
 #include "Frontend/Dialect/Dialect.h"
 #include "Frontend/NvccWarnings.h"
 
@@ -262,6 +263,7 @@ private:
       return false;
     }
 
+    defineConstantOperation(S.Context, *Node);
     if (auto *Reference = dyn_cast<DeclRefExpr>(Node)) {
       if (!Reference->isNonOdrUse())
         useDeclaration(Reference->getDecl(), Loc);

@@ -2,9 +2,12 @@ add_library(cuda2ir-passes STATIC
   AddressSpaces.cpp
   Calls.cpp
   DefineConversions.cpp
+  DefineShifts.cpp
+  DropAssumptions.cpp
   ExpandCopies.cpp
   ForwardParameters.cpp
   Geometry.cpp
+  HideUndefined.cpp
   InferGlobalPointers.cpp
   KeepVectors.cpp
   LocalizeSharedTables.cpp

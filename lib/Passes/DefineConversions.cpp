@@ -2,8 +2,10 @@
 //
 // A value that does not fit saturates on the hardware, and is poison to LLVM:
 //   fptosi float %x to i32   ->   call i32 @llvm.fptosi.sat.i32.f32(float %x)
-// Narrow integers are cut from 32 bits. The back end turns the saturating form
-// back into the one instruction that it is.
+// That intrinsic makes 0 of a NaN, as the hardware does from `float` to 32
+// bits. Where either side has 64 bits, a NaN sets the top bit, so those
+// conversions become NVVM's own intrinsics. Narrow integers are cut from 32
+// bits.
 //
 // NVPTX has no conversions of 128-bit integers, so they are built from halves.
 
@@ -11,6 +13,7 @@
 
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicsNVPTX.h"
 #include "llvm/IR/Module.h"
 
 using namespace llvm;
@@ -19,6 +22,13 @@ namespace cuda2ir {
 namespace {
 
 Value *saturate(IRBuilder<> &B, Value *X, Type *To, bool Signed) {
+  using namespace Intrinsic;
+  if (X->getType()->isDoubleTy() && To->isIntegerTy(32))
+    return B.CreateIntrinsic(Signed ? nvvm_d2i_rz : nvvm_d2ui_rz, X);
+  if (X->getType()->isDoubleTy() && To->isIntegerTy(64))
+    return B.CreateIntrinsic(Signed ? nvvm_d2ll_rz : nvvm_d2ull_rz, X);
+  if (X->getType()->isFloatTy() && To->isIntegerTy(64))
+    return B.CreateIntrinsic(Signed ? nvvm_f2ll_rz : nvvm_f2ull_rz, X);
   return B.CreateIntrinsic(
       To, Signed ? Intrinsic::fptosi_sat : Intrinsic::fptoui_sat, X);
 }

@@ -234,7 +234,8 @@ bool expandCopies(Function &F) {
   SmallVector<MemIntrinsic *> Calls;
   for (Instruction &I : instructions(F))
     if (auto *Call = dyn_cast<MemIntrinsic>(&I);
-        Call && isa<MemTransferInst, MemSetInst>(Call) && !Call->isVolatile())
+        Call && isa<MemTransferInst, MemSetInst>(Call) && !Call->isVolatile() &&
+        !isUnsetFill(I))
       Calls.push_back(Call);
   for (MemIntrinsic *Call : Calls)
     Expansion(*Call).run();

@@ -2,15 +2,22 @@
 // Those of an inlined function are left as alias scopes, which hold only during
 // one call. So a load is marked when that call runs at most once, and nothing
 // else in the kernel writes global memory.
+//
+// `__restrict__` speaks of one thread, and the read-only cache may hold data
+// from before another thread wrote it. So no load that follows a wait for other
+// threads uses that cache, be it through a parameter or through a scope.
 
 #include "Passes/Passes.h"
 
+#include "llvm/ADT/DepthFirstIterator.h"
 #include "llvm/ADT/SCCIterator.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/CFG.h"
+#include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/Support/NVPTXAddrSpace.h"
+#include "llvm/Support/Regex.h"
 
 using namespace llvm;
 
@@ -60,11 +67,86 @@ bool staysIn(const MDNode &Scopes, const ScopeSet &Unwritten) {
   });
 }
 
-} // namespace
+/// A fence of the whole GPU, or a wait for an earlier kernel.
+bool isFence(const Instruction &I) {
+  static const Regex Opcodes(
+      R"(membar\.(gl|sys)|griddepcontrol\.wait|)"
+      R"((fence|\.acquire|\.acq_rel)[a-z_.]*\.(gpu|sys))");
+  if (const auto *Load = dyn_cast<LoadInst>(&I))
+    return isAcquireOrStronger(Load->getOrdering());
+  if (const auto *Update = dyn_cast<AtomicRMWInst>(&I))
+    return isAcquireOrStronger(Update->getOrdering());
+  if (const auto *Swap = dyn_cast<AtomicCmpXchgInst>(&I))
+    return isAcquireOrStronger(Swap->getMergedOrdering());
+  const auto *Call = dyn_cast<CallBase>(&I);
+  if (!Call || !Call->mayWriteToMemory())
+    return isa<FenceInst>(I);
+  if (const auto *Asm = dyn_cast<InlineAsm>(Call->getCalledOperand()))
+    return Opcodes.match(Asm->getAsmString());
+  const Function *Callee = Call->getCalledFunction();
+  if (Callee && Callee->isDeclaration())
+    return Callee->isTargetIntrinsic() && Opcodes.match(Callee->getName());
+  return !Call->hasFnAttr(Attribute::NoSync);
+}
 
-bool markReadOnlyLoads(Function &F) {
-  if (F.getCallingConv() != CallingConv::PTX_Kernel)
+using InstructionSet = SmallPtrSet<const Instruction *, 32>;
+
+/// The instructions that may run after one that IsStart accepts.
+InstructionSet following(Function &F,
+                         function_ref<bool(const Instruction &)> IsStart) {
+  InstructionSet After;
+  df_iterator_default_set<BasicBlock *> Visited;
+  for (BasicBlock &Block : F) {
+    auto Start = find_if(Block, IsStart);
+    if (Start == Block.end())
+      continue;
+    After.insert_range(make_pointer_range(make_range(++Start, Block.end())));
+    for (BasicBlock *Next : successors(&Block))
+      for (BasicBlock *Later : depth_first_ext(Next, Visited))
+        After.insert_range(make_pointer_range(*Later));
+  }
+  return After;
+}
+
+void markInvariant(LoadInst &Load) {
+  Load.setMetadata(LLVMContext::MD_invariant_load,
+                   MDNode::get(Load.getContext(), {}));
+}
+
+/// Takes `noalias` from each parameter that is read after a fence, so that
+/// NVPTX leaves it alone, and marks its loads before the fence.
+bool limitParameters(Function &F) {
+  auto IsReadOnly = [](const Argument &Parameter) {
+    return Parameter.hasNoAliasAttr() && Parameter.onlyReadsMemory() &&
+           !Parameter.hasByValAttr();
+  };
+  if (none_of(F.args(), IsReadOnly))
     return false;
+  InstructionSet Fenced = following(F, isFence);
+  if (Fenced.empty())
+    return false;
+  SmallPtrSet<const Value *, 8> ReadLate;
+  for (Instruction &I : instructions(F)) {
+    auto *Load = dyn_cast<LoadInst>(&I);
+    if (!Load || !Load->isSimple())
+      continue;
+    SmallVector<const Value *> Objects;
+    getUnderlyingObjects(Load->getPointerOperand(), Objects, nullptr, 0);
+    if (Fenced.contains(Load))
+      ReadLate.insert_range(Objects);
+    else if (all_of(Objects, [&](const Value *Object) {
+               return isa<Argument>(Object) &&
+                      IsReadOnly(*cast<Argument>(Object));
+             }))
+      markInvariant(*Load);
+  }
+  for (Argument &Parameter : F.args())
+    if (IsReadOnly(Parameter) && ReadLate.contains(&Parameter))
+      Parameter.removeAttr(Attribute::NoAlias);
+  return true;
+}
+
+bool markScopedLoads(Function &F) {
   ScopeSet Unwritten = scopesEnteredOnce(F);
   for (Instruction &I : instructions(F))
     if (!Unwritten.empty() && mayWriteGlobalMemory(I)) {
@@ -73,23 +155,45 @@ bool markReadOnlyLoads(Function &F) {
         return !Apart || !is_contained(Apart->operands(), Scope);
       });
     }
+  if (Unwritten.empty())
+    return false;
 
+  // Threads call a function with different pointers, so what one reads here
+  // another may write. It would wait with a flag, or with a barrier after the
+  // store.
+  InstructionSet AfterStore = following(F, [](const Instruction &I) {
+    return isa<StoreInst>(I) && mayWriteGlobalMemory(I);
+  });
+  InstructionSet AfterWait = following(F, [&](const Instruction &I) {
+    return isFence(I) || ((I.isAtomic() || I.isVolatile()) && !I.use_empty()) ||
+           (isa<CallBase>(I) && mayWriteGlobalMemory(I) &&
+            AfterStore.contains(&I));
+  });
   bool Changed = false;
   for (Instruction &I : instructions(F)) {
     auto *Load = dyn_cast<LoadInst>(&I);
     MDNode *Scopes = I.getMetadata(LLVMContext::MD_alias_scope);
-    if (!Load || !Load->isSimple() || !Scopes || !staysIn(*Scopes, Unwritten))
+    if (!Load || !Load->isSimple() || !Scopes || !staysIn(*Scopes, Unwritten) ||
+        AfterWait.contains(Load))
       continue;
     // Stores to shared and local memory were left out above.
     auto *Parameter = dyn_cast<Argument>(
         getUnderlyingObjectAggressive(Load->getPointerOperand()));
     if (!Parameter || Parameter->hasByValAttr())
       continue;
-    Load->setMetadata(LLVMContext::MD_invariant_load,
-                      MDNode::get(F.getContext(), {}));
+    markInvariant(*Load);
     Changed = true;
   }
   return Changed;
+}
+
+} // namespace
+
+bool markReadOnlyLoads(Function &F) {
+  if (F.getCallingConv() != CallingConv::PTX_Kernel)
+    return false;
+  bool Changed = limitParameters(F);
+  return markScopedLoads(F) || Changed;
 }
 
 } // namespace cuda2ir

@@ -86,6 +86,21 @@ void lowerCuda(Module &M) {
 }
 
 void registerPasses(PassBuilder &Builder) {
+  Builder.registerPipelineStartEPCallback(
+      [](ModulePassManager &Passes, OptimizationLevel Level) {
+        if (Level != OptimizationLevel::O0)
+          Passes.addPass(ModulePassAdaptor{{}, hideUndefined});
+      });
+  // LLVM divides by a power of two with a shift, if it can see the divisor.
+  Builder.registerPeepholeEPCallback(
+      [](FunctionPassManager &Passes, OptimizationLevel) {
+        Passes.addPass(FunctionPassAdaptor{{}, revealPowersOfTwo});
+      });
+  // After the last of LLVM's passes that would delete an undefined path.
+  Builder.registerOptimizerLastEPCallback(
+      [](ModulePassManager &Passes, OptimizationLevel, ThinOrFullLTOPhase) {
+        Passes.addPass(ModulePassAdaptor{{}, revealUndefined});
+      });
   registerOptimizations(Builder);
   Builder.registerOptimizerLastEPCallback(
       [](ModulePassManager &Passes, OptimizationLevel, ThinOrFullLTOPhase) {

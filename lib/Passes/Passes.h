@@ -6,6 +6,7 @@
 
 namespace llvm {
 class Function;
+class Instruction;
 class Module;
 class PassBuilder;
 } // namespace llvm
@@ -24,6 +25,9 @@ void lowerCuda(llvm::Module &M);
 
 /// `defineConversions` for a function that is linked in after the lowering.
 bool defineConversionsIn(llvm::Function &F);
+
+/// Whether I is the memset by which `hideUndefined` marks a variable as unset.
+bool isUnsetFill(const llvm::Instruction &I);
 
 /// Makes each pass known by its name, and adds ours to the default pipelines.
 void registerPasses(llvm::PassBuilder &Builder);

@@ -12,7 +12,7 @@ __device__ int total = 7;
 extern __shared__ int dynamic[];
 
 __global__ void kernel(int i) {
-  // CHECK-DAG: @_ZZ6kerneliE4tile = internal {{.*}}addrspace(3) global [64 x i32] undef
+  // CHECK-DAG: @_ZZ6kerneliE4tile = internal {{.*}}addrspace(3) externally_initialized global [64 x i32] undef
   // PTX-DAG: .shared .align 4 .b8 _ZZ6kerneliE4tile[256];
   __shared__ int tile[64];
   // PTX: ld.const.

@@ -105,8 +105,8 @@ KERNEL(hugePragma) {
 }
 
 // CHECK-LABEL: @plain(
-// O3-NOT: !llvm.loop
-// O2: !llvm.loop
+// O3-NOT: phi
+// O2: phi
 // CHECK: {{^}}}
 KERNEL(plain) {
   unsigned bits = n, result = 0;

@@ -168,8 +168,7 @@ StringRef selectSpecial(const Instruction &I) {
   }
 }
 
-/// The back end makes a bare `cvt` of a saturating conversion too, unless it
-/// can fold it.
+/// The host runs a saturating conversion as it is, unless it lacks the type.
 std::string selectToInteger(const Instruction &I) {
   Value *X = I.getOperand(0);
   const auto *Call = dyn_cast<IntrinsicInst>(&I);
@@ -177,9 +176,7 @@ std::string selectToInteger(const Instruction &I) {
                 (Call && Call->getIntrinsicID() == Intrinsic::fptosi_sat);
   bool Unsigned = isa<FPToUIInst>(I) ||
                   (Call && Call->getIntrinsicID() == Intrinsic::fptoui_sat);
-  if ((!Signed && !Unsigned) ||
-      (Call && !isNarrowFloat(X->getType()) &&
-       (isa<Constant>(X) || I.getType()->getScalarSizeInBits() < 32)))
+  if ((!Signed && !Unsigned) || (Call && !isNarrowFloat(X->getType())))
     return "";
   return "cvt.rzi" + typeName(I.getType(), Signed) + typeName(X->getType());
 }

@@ -1,4 +1,5 @@
 #include "Frontend/Dialect/Dialect.h"
+#include "Frontend/Dialect/ExtendedLambdas.h"
 
 #include "clang/AST/ASTMutationListener.h"
 #include "clang/Frontend/CompilerInstance.h"
@@ -71,6 +72,9 @@ public:
   }
 
   ASTMutationListener *GetASTMutationListener() override { return this; }
+  void CompletedTagDefinition(const TagDecl *Tag) override {
+    settleLambdaEmptiness(*Tag);
+  }
   void DeclarationMarkedUsed(const Decl *D) override {
     if (isa<VarDecl>(D) && hasMark(*D, Mark::Shared))
       UsedShared.push_back(const_cast<VarDecl *>(cast<VarDecl>(D)));

@@ -93,7 +93,6 @@ bool needsRelaxedConstexpr(const clang::FunctionDecl &F,
 /// Until the returned flag is cleared, Sema defers all device-only errors.
 bool &deferDeviceErrors(clang::ASTContext &AST);
 void keepDestructorOnHost(clang::TagDecl &Tag);
-void answerLambdaTrait(clang::TagDecl &Tag);
 /// Reports the marks that only nvcc's rules make right.
 void auditExecutionSpaces(clang::ASTContext &AST,
                           llvm::ArrayRef<clang::DeclaratorDecl *> Definitions);

@@ -9,6 +9,7 @@
 // leaves plain C++ lookup and overloading, and this file reads the marks.
 
 #include "Frontend/Dialect/Dialect.h"
+#include "Frontend/Dialect/ExtendedLambdas.h"
 
 #include "clang/AST/ASTLambda.h"
 #include "clang/AST/Attr.h"
@@ -133,10 +134,10 @@ bool needsRelaxedConstexpr(const FunctionDecl &F,
 }
 
 bool &deferDeviceErrors(ASTContext &AST) {
-  auto Nothing = llvm::makeIntrusiveRefCnt<ExternalSemaSource>();
   auto *Reader = cast_or_null<ExternalSemaSource>(AST.getExternalSource());
   auto Ours = llvm::makeIntrusiveRefCnt<DeferringSource>(
-      Reader ? Reader : Nothing.get(), Nothing);
+      createLambdaLayouts(),
+      Reader ? Reader : llvm::makeIntrusiveRefCnt<ExternalSemaSource>());
   AST.setExternalSource(Ours);
   return Ours->Active;
 }
@@ -152,33 +153,6 @@ void keepDestructorOnHost(TagDecl &Tag) {
   if (CXXDestructorDecl *Destructor = Class->getDestructor();
       Destructor && Destructor->isVirtual() && !runsOnDevice(*Destructor))
     Destructor->dropAttr<CUDADeviceAttr>();
-}
-
-/// The prelude builds nvcc's lambda traits on `__cuda2ir_lambda<T>::kind`,
-/// which is filled in here as each specialisation is completed.
-void answerLambdaTrait(TagDecl &Tag) {
-  auto *Trait = dyn_cast<ClassTemplateSpecializationDecl>(&Tag);
-  if (!Trait || Trait->getName() != "__cuda2ir_lambda" ||
-      Trait->isDependentContext())
-    return;
-  const auto *Closure =
-      Trait->getTemplateArgs()[0].getAsType()->getAsCXXRecordDecl();
-  if (!Closure || !Closure->isLambda())
-    return;
-  const CXXMethodDecl &Call = *Closure->getLambdaCallOperator();
-  ExecutionSpace Space = writtenSpace(Call);
-  const FunctionDecl *Outer = Closure->isLocalClass();
-  if (!Space.Device || !Outer ||
-      declaredSpace(*Outer) == ExecutionSpace{false, true})
-    return;
-  unsigned Kind = Space.Host                                             ? 4
-                  : Call.getDeclaredReturnType()->getContainedAutoType() ? 1
-                                                                         : 3;
-  ASTContext &AST = Tag.getASTContext();
-  for (Decl *Member : Trait->decls())
-    if (auto *Enum = dyn_cast<EnumDecl>(Member))
-      Enum->enumerator_begin()->setInitVal(AST,
-                                           AST.MakeIntValue(Kind, AST.IntTy));
 }
 
 void auditExecutionSpaces(ASTContext &AST,

@@ -85,6 +85,12 @@ void settleMemorySpace(Sema &S, VarDecl &Var) {
     Var.addAttr(CUDADeviceAttr::CreateImplicit(S.Context));
   if (Var.isStaticLocal() || isDeviceVariable(Var))
     S.CUDA().checkAllowedInitializer(&Var);
+  // Sema puts `__device__ const` in constant memory, and nvcc in global memory.
+  if (Var.hasAttr<CUDADeviceAttr>())
+    for (VarDecl *Declaration : Var.redecls())
+      if (const auto *Constant = Declaration->getAttr<CUDAConstantAttr>();
+          Constant && Constant->isImplicit())
+        Declaration->dropAttr<CUDAConstantAttr>();
 }
 
 void markManaged(llvm::GlobalValue &Variable) {

@@ -1,0 +1,32 @@
+// The last net under the optimiser. Some undefined values appear only while it
+// runs: `table[i]` reads outside the table once the loop is unrolled. LLVM
+// would drop a store of such a value, and everything behind a branch on it.
+
+#ifndef CUDA2IR_BACKEND_UNDEFINEDVALUES_H
+#define CUDA2IR_BACKEND_UNDEFINEDVALUES_H
+
+#include "Core/Diagnostic.h"
+
+namespace llvm {
+class Module;
+class PassInstrumentationCallbacks;
+} // namespace llvm
+
+namespace cuda2ir {
+
+/// The rule of the warnings below. One has a line only if the IR has lines.
+inline constexpr char UndefinedValueRule[] = "-Wundefined-value";
+
+/// After each pass, puts 0 in place of the undefined values that it left, and
+/// warns where a store, an address or a branch depends on one. Warns too of a
+/// store to a constant variable.
+void watchUndefinedValues(llvm::PassInstrumentationCallbacks &Callbacks,
+                          Diagnostics &Messages);
+
+/// Warns of each kernel that the optimiser found to be undefined from its
+/// start.
+void reportUnreachableKernels(const llvm::Module &M, Diagnostics &Messages);
+
+} // namespace cuda2ir
+
+#endif
