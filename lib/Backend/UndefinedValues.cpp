@@ -3,6 +3,7 @@
 #include "Launch/Metadata.h"
 
 #include "llvm/ADT/SetVector.h"
+#include "llvm/Analysis/ConstantFolding.h"
 #include "llvm/Analysis/InstructionSimplify.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/Demangle/Demangle.h"
@@ -32,11 +33,9 @@ const char *describeVictim(const Use &Operand) {
     return Store->getAccessType()->isIntegerTy(1)
                ? nullptr
                : "a store's address depends on";
-  // Copying a struct stores its padding, which is undef and not poison.
-  if ((isa<UndefValue>(Operand) && !isa<PoisonValue>(Operand)) ||
-      isa<AllocaInst>(getUnderlyingObject(Store->getPointerOperand())))
-    return nullptr;
-  return "a stored value depends on";
+  return isa<AllocaInst>(getUnderlyingObject(Store->getPointerOperand()))
+             ? nullptr
+             : "a stored value depends on";
 }
 
 /// The first store, load or branch that Undefined would take away.
@@ -46,7 +45,7 @@ const Use *findVictim(const Use &Undefined) {
   for (size_t I = 0; I < Tainted.size(); ++I) {
     if (describeVictim(*Tainted[I]))
       return Tainted[I];
-    if (isa<PoisonValue>(Undefined) && propagatesPoison(*Tainted[I]))
+    if (propagatesPoison(*Tainted[I]))
       for (const Use &Next : Tainted[I]->getUser()->uses())
         Tainted.insert(&Next);
   }
@@ -105,6 +104,14 @@ bool storesToConstant(const Instruction &I) {
   return Variable && Variable->isConstant();
 }
 
+/// LLVM would fold such a load and act on the poison within a single pass.
+bool readsOutsideConstant(const Instruction &I) {
+  const auto *Load = dyn_cast<LoadInst>(&I);
+  auto *Address = Load ? dyn_cast<Constant>(Load->getOperand(0)) : nullptr;
+  return Address && isa_and_nonnull<PoisonValue>(ConstantFoldLoadFromConstPtr(
+                        Address, I.getType(), I.getDataLayout()));
+}
+
 void defineValues(Function &F, Diagnostics &Messages) {
   SmallVector<std::pair<Use *, const Use *>> Found;
   SmallVector<const Instruction *> LostStores;
@@ -113,6 +120,9 @@ void defineValues(Function &F, Diagnostics &Messages) {
       if (isa<UndefValue>(Operand))
         if (const Use *Victim = findVictim(Operand))
           Found.emplace_back(&Operand, Victim);
+    if (readsOutsideConstant(I))
+      for (Use &Result : I.uses())
+        Found.emplace_back(&Result, findVictim(Result));
     if (storesToConstant(I))
       LostStores.push_back(&I);
   }
@@ -121,13 +131,18 @@ void defineValues(Function &F, Diagnostics &Messages) {
   auto Live = liveBlocks(F);
   std::string Where = "in '" + demangle(F.getName()) + "', ";
   for (auto [Undefined, Victim] : Found) {
-    const auto *I = cast<Instruction>(Victim->getUser());
+    const auto *I = cast<Instruction>((Victim ? Victim : Undefined)->getUser());
     if (!Live.contains(I->getParent()))
       continue;
-    warn(positionOf(*I),
-         Where + describeVictim(*Victim) +
-             " an undefined value, such as one from outside an array",
-         Messages);
+    // A copy of a struct stores its padding, which is undef and not poison.
+    bool IsPadding = Victim == Undefined && isa<StoreInst>(I) &&
+                     Victim->getOperandNo() == 0 &&
+                     !isa<PoisonValue, LoadInst>(Undefined->get());
+    if (Victim && !IsPadding)
+      warn(positionOf(*I),
+           Where + describeVictim(*Victim) +
+               " an undefined value, such as one from outside an array",
+           Messages);
     Undefined->set(Constant::getNullValue(Undefined->get()->getType()));
   }
   for (const Instruction *Store : LostStores)
@@ -140,12 +155,16 @@ void defineValues(Function &F, Diagnostics &Messages) {
 
 void watchUndefinedValues(PassInstrumentationCallbacks &Callbacks,
                           Diagnostics &Messages) {
-  // Changing an operand from one constant to another outdates no analysis.
+  // Making an undefined operand 0 outdates no analysis.
   Callbacks.registerAfterPassCallback(
       [&](StringRef, const Any &Unit, const PreservedAnalyses &Kept) {
-        if (const auto *F = any_cast<const Function *>(&Unit);
-            F && !Kept.areAllPreserved())
+        if (Kept.areAllPreserved())
+          return;
+        if (const auto *F = any_cast<const Function *>(&Unit))
           defineValues(const_cast<Function &>(**F), Messages);
+        else if (const auto *M = any_cast<const Module *>(&Unit))
+          for (const Function &Each : **M)
+            defineValues(const_cast<Function &>(Each), Messages);
       });
 }
 

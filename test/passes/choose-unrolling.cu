@@ -105,8 +105,8 @@ KERNEL(hugePragma) {
 }
 
 // CHECK-LABEL: @plain(
-// O3-NOT: phi
-// O2: phi
+// O3-NOT: %exitcond
+// O2: %exitcond
 // CHECK: {{^}}}
 KERNEL(plain) {
   unsigned bits = n, result = 0;
