@@ -41,6 +41,7 @@ add_library(cuda2ir-driver STATIC
   Driver/Outputs.cpp
   Driver/Program.cpp
   Driver/Reference.cpp
+  Driver/Retry.cpp
   Driver/ScreenIr.cpp
   Driver/TimeTrace.cpp
   Driver/Translate.cpp

@@ -1,5 +1,8 @@
 #include "Command.h"
 
+#include "Driver/Retry.h"
+#include "Frontend/Cache/Store.h"
+
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/ErrorHandling.h"
 
@@ -15,7 +18,25 @@ static std::string Report;
 /// Not a string, which a crash could find half changed.
 static char Subject[4096];
 
+// What it takes to start again, made ready while the heap is still sound.
+static char **Arguments;
+static std::vector<char *> EnvironmentWithoutCache;
+static sigset_t InitialSignalMask;
+static unsigned OpeningsBeforeSubject = 0;
+
+/// If the work on the current subject used the header cache, replaces this
+/// process by one that does not. Results are printed only after translation,
+/// so none appears twice.
+static void retryWithoutCache() {
+  if (cacheOpenings() == std::exchange(OpeningsBeforeSubject, cacheOpenings()))
+    return;
+  ::sigprocmask(SIG_SETMASK, &InitialSignalMask, nullptr);
+  if (rewindInputs())
+    ::execve("/proc/self/exe", Arguments, EnvironmentWithoutCache.data());
+}
+
 [[noreturn]] static void die(const char *Cause) {
+  retryWithoutCache();
   for (const char *Part : {"cuda2ir: internal error: ", Cause,
                            static_cast<const char *>(Subject), Report.c_str()})
     if (::write(STDERR_FILENO, Part, std::strlen(Part)) < 0)
@@ -40,11 +61,20 @@ std::string formatCommand(const std::vector<std::string> &Words) {
 void blameCrashesOn(const std::string &What) {
   std::snprintf(Subject, sizeof Subject, ", while working on '%s'",
                 What.c_str());
+  OpeningsBeforeSubject = cacheOpenings();
 }
 
 void reportCrashes(int Argc, char **Argv) {
   Report = "\nThis is a bug in cuda2ir. To reproduce it:\n  " +
            formatCommand({Argv + 1, Argv + Argc}) + "\n";
+
+  Arguments = Argv;
+  // Of two settings of one variable, the first counts.
+  EnvironmentWithoutCache = {NoCacheSetting};
+  for (char **Setting = environ; *Setting; ++Setting)
+    EnvironmentWithoutCache.push_back(*Setting);
+  EnvironmentWithoutCache.push_back(nullptr);
+  ::sigprocmask(SIG_SETMASK, nullptr, &InitialSignalMask);
 
   // The handler needs a stack of its own when ours has overflowed.
   static char Spare[1 << 16];

@@ -24,12 +24,13 @@ static Result<ExitStatus> inspectFile(const std::string &Input, Session &S) {
       S.print({{Severity::Warning, {}, Seen->Refusal->Message}});
     else if (Seen->Refusal)
       Worst = std::max(Worst, S.fail(*Seen->Refusal));
-    if (S.Format == "text")
-      S.Out << (All.empty() ? "" : "\n") << formatInspectionText(*Seen);
     All.push_back(std::move(*Seen));
   }
   if (S.Format == "json")
     S.Out << formatInspectionsJson(All);
+  else
+    for (const Inspection &Seen : All)
+      S.Out << (&Seen == All.data() ? "" : "\n") << formatInspectionText(Seen);
   return Worst;
 }
 

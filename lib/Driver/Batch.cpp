@@ -3,6 +3,7 @@
 #include "Core/Files.h"
 #include "Core/InputFiles.h"
 #include "Driver/Forks.h"
+#include "Driver/Retry.h"
 #include "Driver/TimeTrace.h"
 #include "Driver/Translate.h"
 
@@ -143,23 +144,39 @@ void runBatch(const std::vector<Job> &Jobs, const BatchOptions &Options,
         return Work.Input == "-" || is_contained(Work.Linked, "-");
       }))
     (void)readStandardInput();
-  forkEach(
-      Jobs.size(), Options.Workers ? Options.Workers : usableCores(),
-      [&](size_t I) {
-        size_t Known = notedInputs().size();
-        JobResult Done = Run(I);
-        // A report must not replace a header that only this worker has read.
-        std::vector<std::string> Inputs =
-            ArrayRef(notedInputs()).drop_front(Known).vec();
-        Packer To;
-        carry(To, Done.File);
-        carry(To, Done.Trace);
-        carry(To, Inputs);
-        return std::move(To.Bytes);
-      },
-      [&](size_t I, Forked Ended) {
-        Take(I, resultOf(Jobs[I], std::move(Ended)));
-      });
+  auto RunInWorker = [&](size_t I) {
+    size_t Known = notedInputs().size();
+    JobResult Done = Run(I);
+    // A report must not replace a header that only this worker has read.
+    std::vector<std::string> Inputs =
+        ArrayRef(notedInputs()).drop_front(Known).vec();
+    Packer To;
+    carry(To, Done.File);
+    carry(To, Done.Trace);
+    carry(To, Inputs);
+    return std::move(To.Bytes);
+  };
+  auto RunWithoutCache = [&](size_t I) {
+    JobResult Done;
+    forkEach(
+        1, 1,
+        [&](size_t) {
+          ::putenv(NoCacheSetting);
+          return RunInWorker(I);
+        },
+        [&](size_t, Forked Ended) {
+          Done = resultOf(Jobs[I], std::move(Ended));
+        });
+    return Done;
+  };
+  forkEach(Jobs.size(), Options.Workers ? Options.Workers : usableCores(),
+           RunInWorker, [&](size_t I, Forked Ended) {
+             JobResult Done = resultOf(Jobs[I], std::move(Ended));
+             if (!Done.Crash.empty() && Jobs[I].Options.UseCache &&
+                 rewindInputs())
+               Done = RunWithoutCache(I);
+             Take(I, std::move(Done));
+           });
 }
 
 } // namespace cuda2ir

@@ -1,6 +1,7 @@
 // Many jobs at once. Each runs in a fresh fork of this process, so its memory
 // goes when it ends, and its crash ends nothing else. Results come back in the
-// order of the jobs, whichever finishes first.
+// order of the jobs, whichever finishes first. A job that crashes is tried once
+// more without the header cache.
 
 #ifndef CUDA2IR_DRIVER_BATCH_H
 #define CUDA2IR_DRIVER_BATCH_H

@@ -7,9 +7,12 @@ add_custom_command(OUTPUT PreludeFiles.cpp
 add_library(cuda2ir-frontend STATIC
   Cache/Chain.cpp
   Cache/HeaderCache.cpp
+  Cache/Instantiations.cpp
   Cache/Layer.cpp
+  Cache/PragmaState.cpp
   Cache/Preamble.cpp
   Cache/Precompile.cpp
+  Cache/Spellings.cpp
   Cache/Store.cpp
   Definitions.cpp
   DeviceCode.cpp
@@ -45,6 +48,8 @@ add_library(cuda2ir-frontend STATIC
 target_link_libraries(cuda2ir-frontend PUBLIC cuda2ir-options cuda2ir-launch)
 target_precompile_headers(cuda2ir-frontend PRIVATE ClangHeaders.h)
 set_source_files_properties(Cache/Store.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
+set_source_files_properties(Cache/PragmaState.cpp PROPERTIES
+  COMPILE_OPTIONS -fno-access-control SKIP_PRECOMPILE_HEADERS ON)
 target_compile_definitions(cuda2ir-frontend PRIVATE
   CUDA2IR_LLVM_BIN="${LLVM_TOOLS_BINARY_DIR}"
   CUDA2IR_CLANG_RESOURCES="${LLVM_LIBRARY_DIR}/clang/${LLVM_VERSION_MAJOR}")

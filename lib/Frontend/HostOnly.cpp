@@ -11,64 +11,44 @@ using namespace clang;
 namespace cuda2ir {
 namespace {
 
-bool isOfLibrary(const Decl &D) {
+constexpr StringRef CxxLibrary[] = {"std", "__gnu_cxx"};
+
+bool isOfLibrary(const Decl &D, ArrayRef<StringRef> Libraries) {
   const DeclContext *Outermost = D.getDeclContext()->getRedeclContext();
   if (Outermost->isTranslationUnit())
     return false;
   while (!Outermost->getParent()->getRedeclContext()->isTranslationUnit())
     Outermost = Outermost->getParent()->getRedeclContext();
   const auto *Namespace = dyn_cast<NamespaceDecl>(Outermost);
-  return Namespace &&
-         (Namespace->getName() == "std" ||
-          Namespace->getName() == "__gnu_cxx") &&
+  return Namespace && llvm::is_contained(Libraries, Namespace->getName()) &&
          D.getASTContext().getSourceManager().isInSystemHeader(D.getLocation());
 }
 
-bool isClosed(const Decl &D);
-
-bool isClosed(const TemplateArgument &Argument) {
+bool isClosed(const TemplateArgument &Argument, ArrayRef<StringRef> Libraries) {
   switch (Argument.getKind()) {
   case TemplateArgument::Integral:
-    return true;
+    return isClosed(Argument.getIntegralType(), Libraries);
   case TemplateArgument::Pack:
-    return llvm::all_of(
-        Argument.pack_elements(),
-        [](const TemplateArgument &Each) { return isClosed(Each); });
+    return llvm::all_of(Argument.pack_elements(),
+                        [&](const TemplateArgument &Each) {
+                          return isClosed(Each, Libraries);
+                        });
   case TemplateArgument::Type: {
     const Type *T = Argument.getAsType().getNonReferenceType().getTypePtr();
     while (T->isPointerType() || T->isArrayType())
       T = T->getPointeeOrArrayElementType();
+    if (const auto *Function = T->getAs<FunctionProtoType>())
+      return isClosed(Function->getReturnType(), Libraries) &&
+             llvm::all_of(Function->param_types(), [&](QualType Each) {
+               return isClosed(Each, Libraries);
+             });
     return T->isBuiltinType() ||
-           (T->getAsTagDecl() && isClosed(*T->getAsTagDecl()));
+           (T->getAsTagDecl() &&
+            namesOnlyLibraryCode(*T->getAsTagDecl(), Libraries));
   }
   default:
     return false;
   }
-}
-
-/// Whether it can name nothing but the library's own code.
-bool isClosed(const Decl &D) {
-  if (!isOfLibrary(D))
-    return false;
-  for (const Decl *Part = &D; !isa<NamespaceDecl>(Part);
-       Part = cast<Decl>(Part->getDeclContext()->getRedeclContext())) {
-    const TemplateArgumentList *Arguments = nullptr;
-    if (const auto *F = dyn_cast<FunctionDecl>(Part))
-      Arguments = F->getTemplateSpecializationArgs();
-    else if (const auto *Class =
-                 dyn_cast<ClassTemplateSpecializationDecl>(Part))
-      Arguments = &Class->getTemplateArgs();
-    if (Arguments &&
-        !llvm::all_of(Arguments->asArray(), [](const TemplateArgument &Each) {
-          return isClosed(Each);
-        }))
-      return false;
-  }
-  // A friend that a class template defines has that class's arguments.
-  return D.getLexicalDeclContext()->isFileContext() ||
-         D.getLexicalDeclContext()->Equals(D.getDeclContext()) ||
-         !isa<RecordDecl>(D.getLexicalDeclContext()) ||
-         isClosed(*cast<Decl>(D.getLexicalDeclContext()));
 }
 
 class HostOnlyConsumer : public ASTConsumer {
@@ -79,13 +59,14 @@ public:
 
   bool shouldSkipFunctionBody(Decl *D) override {
     const auto *F = dyn_cast<FunctionDecl>(D);
-    return F && !F->isTemplated() && isOfLibrary(*F) && !runsOnDevice(*F);
+    return F && !F->isTemplated() && isOfLibrary(*F, CxxLibrary) &&
+           !runsOnDevice(*F);
   }
 
   void HandleCXXImplicitFunctionInstantiation(FunctionDecl *F) override {
     auto &Pending = CI.getSema().PendingInstantiations;
-    if (!Pending.empty() && Pending.back().first == F && isClosed(*F) &&
-        !runsOnDevice(*F))
+    if (!Pending.empty() && Pending.back().first == F &&
+        namesOnlyLibraryCode(*F, CxxLibrary) && !runsOnDevice(*F))
       Pending.pop_back();
   }
 
@@ -94,6 +75,33 @@ private:
 };
 
 } // namespace
+
+bool namesOnlyLibraryCode(const Decl &D, ArrayRef<StringRef> Libraries) {
+  if (!isOfLibrary(D, Libraries))
+    return false;
+  for (const Decl *Part = &D; !isa<NamespaceDecl>(Part);
+       Part = cast<Decl>(Part->getDeclContext()->getRedeclContext())) {
+    const TemplateArgumentList *Arguments = nullptr;
+    if (const auto *F = dyn_cast<FunctionDecl>(Part))
+      Arguments = F->getTemplateSpecializationArgs();
+    else if (const auto *Class =
+                 dyn_cast<ClassTemplateSpecializationDecl>(Part))
+      Arguments = &Class->getTemplateArgs();
+    else if (const auto *Var = dyn_cast<VarTemplateSpecializationDecl>(Part))
+      Arguments = &Var->getTemplateArgs();
+    if (Arguments &&
+        !llvm::all_of(Arguments->asArray(), [&](const TemplateArgument &Each) {
+          return isClosed(Each, Libraries);
+        }))
+      return false;
+  }
+  // A friend that a class template defines has that class's arguments.
+  return D.getLexicalDeclContext()->isFileContext() ||
+         D.getLexicalDeclContext()->Equals(D.getDeclContext()) ||
+         !isa<RecordDecl>(D.getLexicalDeclContext()) ||
+         namesOnlyLibraryCode(*cast<Decl>(D.getLexicalDeclContext()),
+                              Libraries);
+}
 
 std::unique_ptr<ASTConsumer> createHostOnlyConsumer(CompilerInstance &CI) {
   return std::make_unique<HostOnlyConsumer>(CI);

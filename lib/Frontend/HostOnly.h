@@ -6,14 +6,23 @@
 #ifndef CUDA2IR_FRONTEND_HOSTONLY_H
 #define CUDA2IR_FRONTEND_HOSTONLY_H
 
+#include "llvm/ADT/ArrayRef.h"
+#include "llvm/ADT/StringRef.h"
+
 #include <memory>
 
 namespace clang {
 class ASTConsumer;
 class CompilerInstance;
+class Decl;
 } // namespace clang
 
 namespace cuda2ir {
+
+/// Whether D and its template arguments are all built in, or declared by system
+/// headers in these outermost namespaces.
+bool namesOnlyLibraryCode(const clang::Decl &D,
+                          llvm::ArrayRef<llvm::StringRef> Libraries);
 
 std::unique_ptr<clang::ASTConsumer>
 createHostOnlyConsumer(clang::CompilerInstance &CI);

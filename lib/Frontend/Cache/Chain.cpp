@@ -24,6 +24,31 @@ static SourceLocation translate(CompilerInstance &CI, size_t Index,
       loaded(CI, Index), SourceLocation::getFromRawEncoding(Raw));
 }
 
+namespace {
+
+/// The lines that the layers hold are blank in the file that we parse, so it
+/// cannot include itself. The error leads to a parse without those layers.
+class SelfInclusionWatcher : public PPCallbacks {
+public:
+  explicit SelfInclusionWatcher(Preprocessor &PP) : PP(PP) {}
+
+  void InclusionDirective(SourceLocation At, const Token &, StringRef, bool,
+                          CharSourceRange, OptionalFileEntryRef File, StringRef,
+                          StringRef, const Module *, bool,
+                          SrcMgr::CharacteristicKind) override {
+    DiagnosticsEngine &Diags = PP.getDiagnostics();
+    if (File && PP.getSourceManager().isMainFile(File->getFileEntry()))
+      Diags.Report(At, Diags.getCustomDiagID(
+                           DiagnosticsEngine::Fatal,
+                           "a partly precompiled file includes itself"));
+  }
+
+private:
+  Preprocessor &PP;
+};
+
+} // namespace
+
 void Chain::attach(CompilerInvocation &Invocation,
                    llvm::vfs::OverlayFileSystem &Files) const {
   PreprocessorOptions &Preprocessor = Invocation.getPreprocessorOpts();
@@ -36,6 +61,7 @@ void Chain::attach(CompilerInvocation &Invocation,
   // What a layer holds must not be done again: headers may since have undone
   // it.
   Preprocessor.Macros.clear();
+  Preprocessor.MacroIncludes.clear();
   if (Layers.size() == 1)
     addMacros(Invocation, LateMacros);
   else
@@ -63,21 +89,16 @@ bool Chain::holds(StringRef Header) const {
 }
 
 void Chain::restore(CompilerInstance &CI, ArchDependence &Arch) const {
-  SourceManager &SM = CI.getSourceManager();
   for (size_t Index = 0; Index < Layers.size(); ++Index) {
-    Arch.restore(Layers[Index].Arch,
-                 [&](uint32_t Raw) { return translate(CI, Index, Raw); });
-    for (const auto &[Raw, Name] : Layers[Index].Spellings)
-      if (OptionalFileEntryRef Spelled =
-              CI.getFileManager().getOptionalFileRef(Name)) {
-        auto &Contents = const_cast<SrcMgr::ContentCache &>(
-            SM.getSLocEntry(SM.getFileID(translate(CI, Index, Raw)))
-                .getFile()
-                .getContentCache());
-        Contents.OrigEntry = Spelled;
-        Contents.Filename = Spelled->getName();
-      }
+    auto Translate = [&](uint32_t Raw) { return translate(CI, Index, Raw); };
+    Arch.restore(Layers[Index].Arch, Translate);
+    Layers[Index].Paths.restore(CI.getSourceManager(), Translate);
   }
+  Preprocessor &PP = CI.getPreprocessor();
+  if (!Layers.empty())
+    Layers.back().Pragmas.restore(PP);
+  if (Layers.size() > 1)
+    PP.addPPCallbacks(std::make_unique<SelfInclusionWatcher>(PP));
 }
 
 std::vector<DeclaratorDecl *> Chain::definitions(CompilerInstance &CI) const {

@@ -31,11 +31,24 @@ bool mayConcernPrelude(StringRef Macro) {
          Name == "NDEBUG";
 }
 
-std::vector<std::string> foldersOf(const CompilerInvocation &Invocation) {
+std::vector<std::string> systemFoldersOf(const CompilerInvocation &Invocation) {
   std::vector<std::string> Folders;
   for (const auto &Entry : Invocation.getHeaderSearchOpts().UserEntries)
-    Folders.push_back(Entry.Path);
+    if (Entry.Group > frontend::Angled)
+      Folders.push_back(Entry.Path);
   return Folders;
+}
+
+/// The environment, the toolkit's path and the host's flags can all add one.
+bool hasRelativePath(const CompilerInvocation &Invocation) {
+  const HeaderSearchOptions &Search = Invocation.getHeaderSearchOpts();
+  const PreprocessorOptions &Preprocessor = Invocation.getPreprocessorOpts();
+  auto IsRelative = [](StringRef Path) { return !Path.starts_with("/"); };
+  return llvm::any_of(
+             Search.UserEntries,
+             [&](const auto &Entry) { return IsRelative(Entry.Path); }) ||
+         llvm::any_of(Preprocessor.Includes, IsRelative) ||
+         llvm::any_of(Preprocessor.MacroIncludes, IsRelative);
 }
 
 class ChainMaker {
@@ -44,7 +57,7 @@ public:
              const Source &Input, const CompileOptions &Options)
       : Store(Store), Base(Base), Input(Input), Options(Options),
         Folder(llvm::sys::path::parent_path(Input.Path)),
-        Searched(Options, foldersOf(Base)) {}
+        Searched(Options, systemFoldersOf(Base)) {}
 
   void addPrelude();
   /// Returns how many steps the new layer holds, or 0 if there is none.
@@ -55,7 +68,8 @@ public:
 private:
   std::optional<Layer> find(const std::string &Key) const;
   Layer store(const std::string &Key, std::string Encoded) const;
-  std::optional<Layer> findPrelude(ArrayRef<std::string> Macros) const;
+  std::optional<Layer> findPrelude(ArrayRef<std::string> Macros,
+                                   bool WithPrefixMaps);
   std::string keyOf(Steps Held) const;
 
   const CacheStore &Store;
@@ -64,6 +78,7 @@ private:
   const CompileOptions &Options;
   std::string Folder;
   UserFolders Searched;
+  std::string PreludeKey;
 };
 
 // Where include folders give one key two meanings, the second goes under a key
@@ -85,25 +100,32 @@ Layer ChainMaker::store(const std::string &Key, std::string Encoded) const {
       IsTaken ? Key + "\n" + Searched.describe() : Key, std::move(Encoded)));
 }
 
-std::optional<Layer>
-ChainMaker::findPrelude(ArrayRef<std::string> Macros) const {
+std::optional<Layer> ChainMaker::findPrelude(ArrayRef<std::string> Macros,
+                                             bool WithPrefixMaps) {
   CompilerInvocation Invocation(Base);
   addMacros(Invocation, Macros);
+  for (const PrefixMap &Map : Options.PrefixMaps)
+    if (WithPrefixMaps && Map.ForMacros)
+      Invocation.getLangOpts().MacroPrefixMap[Map.From] = Map.To;
   Invocation.getCodeGenOpts().DebugCompilationDir.clear();
   Invocation.getCodeGenOpts().CoverageCompilationDir.clear();
   std::string Key =
       fingerprint("/proc/self/exe", false) + getClangFullVersion();
   for (const std::string &Argument : Invocation.getCC1CommandLine())
     Key += '\0' + Argument;
-  // Flags after `--` may name folders and files too.
-  if (std::error_code Ignored; !Options.ClangFlags.empty())
+  // Flags after `--` may name files in other ways too.
+  if (std::error_code Ignored;
+      hasRelativePath(Invocation) || !Options.ClangFlags.empty())
     Key += fs::absolute(fs::path(Options.WorkingDirectory) / ".", Ignored);
+  PreludeKey = Key;
   if (std::optional<Layer> Found = find(Key); Found || !Store.isWritable())
     return Found;
   CacheStore::Claim Making(Store, Key);
   if (std::optional<Layer> Found = Making.HasWaited ? find(Key) : std::nullopt)
     return Found;
   addIncludeFolders(Invocation, Options);
+  // These come after the prelude.
+  Invocation.getPreprocessorOpts().Includes.clear();
   return store(
       Key, precompile(Invocation, Made, {}, Folder, Searched, Options).Encoded);
 }
@@ -112,12 +134,14 @@ void ChainMaker::addPrelude() {
   std::vector<std::string> Early, Late;
   for (const std::string &Macro : Options.Macros)
     (mayConcernPrelude(Macro) ? Early : Late).push_back(Macro);
-  std::optional<Layer> Found = findPrelude(Early);
-  if (Found && llvm::any_of(Late, [&](StringRef Macro) {
-        return llvm::binary_search(Found->Identifiers,
-                                   uint32_t(llvm::xxh3_64bits(nameOf(Macro))));
-      })) {
-    Found = findPrelude(Options.Macros);
+  std::optional<Layer> Found = findPrelude(Early, /*WithPrefixMaps=*/false);
+  auto IsMentioned = [&](StringRef Macro) {
+    return llvm::binary_search(Found->Identifiers,
+                               uint32_t(llvm::xxh3_64bits(nameOf(Macro))));
+  };
+  if (Found && (llvm::any_of(Late, IsMentioned) ||
+                (Found->NamesFiles && !Options.PrefixMaps.empty()))) {
+    Found = findPrelude(Options.Macros, /*WithPrefixMaps=*/true);
     Late.clear();
   }
   if (Found && !Found->Pch.empty())
@@ -127,7 +151,11 @@ void ChainMaker::addPrelude() {
 }
 
 std::string ChainMaker::keyOf(Steps Held) const {
-  std::string Key = std::to_string(Made.Layers.back().Entry.Checksum);
+  // The checksum below does not show a setting that has had no effect so far.
+  std::string Key =
+      PreludeKey + '\0' + std::to_string(Made.Layers.back().Entry.Checksum);
+  for (const PrefixMap &Map : Options.PrefixMaps)
+    Key += Map.ForMacros ? '\0' + Map.From + '\0' + Map.To : "";
   auto AddPath = [&](const std::string &Path) {
     std::error_code Ignored;
     Key +=
@@ -139,8 +167,6 @@ std::string ChainMaker::keyOf(Steps Held) const {
     for (const std::string &Macro : Made.LateMacros)
       Key += '\0' + Macro;
     llvm::for_each(Options.PreIncludes, AddPath);
-    for (const PrefixMap &Map : Options.PrefixMaps)
-      Key += Map.ForMacros ? '\0' + Map.From + '\0' + Map.To : "";
   }
   if (llvm::any_of(Held, std::mem_fn(&PreambleStep::LooksBeside)))
     AddPath(Folder);
@@ -198,10 +224,8 @@ CachedStart loadHeaders(const CompilerInvocation &Invocation,
   if (!Maker.Made.Layers.empty())
     All = splitPreamble(Input.Text, Invocation.getLangOpts());
   for (PreambleStep &Step : All)
-    if (StringRef Line = Step.Text;
-        Line.consume_front("#define ") &&
-        llvm::any_of(Options.Macros, [&](StringRef Macro) {
-          return nameOf(Macro) == nameOf(Line);
+    if (llvm::any_of(Options.Macros, [&](StringRef Macro) {
+          return nameOf(Macro) == Step.Defines;
         }))
       keepPosition(Step, Input.Path, Input.Text);
   size_t Done = 0;

@@ -2,10 +2,10 @@
 // it layers for the file's leading includes.
 //
 // The prelude's key is our build and the whole invocation. Another layer's key
-// is the checksum of the one below and its own text. A layer is used only while
-// every path that its parse looked at is unchanged, and the user's include
-// folders hold the same of the names that it searched for; so Clang's own
-// validation is off. Any trouble means fewer layers, never other output.
+// adds the checksum of the one below and its own text. A layer is used only
+// while every path that its parse looked at is unchanged, and the user's
+// include folders hold the same of the names that it searched for; so Clang's
+// own validation is off. Any trouble means fewer layers, never other output.
 
 #ifndef CUDA2IR_FRONTEND_CACHE_HEADERCACHE_H
 #define CUDA2IR_FRONTEND_CACHE_HEADERCACHE_H

@@ -52,8 +52,10 @@ struct Archive {
         D.Rule, D.SourceLine, D.Notes);
   }
   void one(Layer &L) {
-    all(L.Files, L.Names, L.Identifiers, L.Definitions, L.Doubtful,
-        L.UsedByHost, L.Spellings, L.Arch.Macros, L.Arch.Marked,
+    all(L.Files, L.Names, L.Identifiers, L.NamesFiles, L.Definitions,
+        L.Doubtful, L.UsedByHost, L.Paths.Headers, L.Paths.LineDirectives,
+        L.Pragmas.Counter, L.Pragmas.PushedMacros, L.Pragmas.Diagnostics,
+        L.Pragmas.PushedDiagnostics, L.Arch.Macros, L.Arch.Marked,
         L.Arch.SkippedNames, L.Messages, L.AllHeaders, L.UserHeaders);
   }
 };
@@ -114,7 +116,8 @@ UserFolders::UserFolders(const CompileOptions &Options,
           fs::absolute(fs::path(Options.WorkingDirectory) / Spelled, Ignored);
       // Clang drops a -I that is one of the system's folders.
       if (IsSystem || llvm::none_of(Ours, [&](const std::string &Own) {
-            return fs::equivalent(Path, Own, Ignored);
+            return fs::equivalent(
+                Path, fs::path(Options.WorkingDirectory) / Own, Ignored);
           }))
         Folders.push_back({Path, llvm::formatv("{0} {1}\n{2}\n", IsSystem,
                                                Spelled, Path.string())});

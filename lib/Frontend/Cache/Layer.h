@@ -5,6 +5,8 @@
 #define CUDA2IR_FRONTEND_CACHE_LAYER_H
 
 #include "Core/Diagnostic.h"
+#include "Frontend/Cache/PragmaState.h"
+#include "Frontend/Cache/Spellings.h"
 #include "Frontend/Cache/Store.h"
 #include "Frontend/Launches/ArchDependence.h"
 #include "Options/CompileOptions.h"
@@ -24,6 +26,8 @@ struct Layer {
   Pairs Names;
   /// Of the prelude: the sorted hashes of its identifiers.
   std::vector<uint32_t> Identifiers;
+  /// Whether it expands `__FILE__`, and so depends on the prefix maps.
+  bool NamesFiles = false;
 
   // Declarations and locations are numbered as within this layer.
   std::vector<uint64_t> Definitions;
@@ -31,8 +35,8 @@ struct Layer {
   std::vector<uint64_t> Doubtful;
   /// Static variables that host code may use, which Clang forgets too.
   std::vector<uint64_t> UsedByHost;
-  /// Clang makes a header's path absolute, and output must not show that.
-  std::vector<std::pair<uint32_t, std::string>> Spellings;
+  Spellings Paths;
+  PragmaState Pragmas;
   ArchDependence::Saved Arch;
   Diagnostics Messages;
   std::vector<std::string> AllHeaders, UserHeaders;
@@ -51,7 +55,7 @@ std::string fingerprint(const std::string &Path,
 /// agree on that for every name give the same parse, and so share a layer.
 class UserFolders {
 public:
-  /// Ours are the folders that are searched anyway.
+  /// Ours are the system folders, which are searched anyway.
   UserFolders(const CompileOptions &Options,
               const std::vector<std::string> &Ours);
 

@@ -2,17 +2,23 @@
 
 #include "clang/Lex/Lexer.h"
 #include "llvm/Support/FormatVariadic.h"
-#include "llvm/Support/Regex.h"
 
 using namespace clang;
 
 namespace cuda2ir {
 namespace {
 
-/// A line after splicing, with one space wherever it had spaces or comments.
+/// A line after splicing.
 struct Line {
-  std::string Text, Directive;
-  size_t End = 0;
+  SmallVector<StringRef> Words; ///< Its tokens.
+  std::string Text; ///< With one space wherever it had spaces or comments.
+  StringRef Directive;
+  size_t Begin = 0, End = 0;
+  bool HasString = false;
+
+  StringRef word(size_t Index) const {
+    return Index < Words.size() ? Words[Index] : "";
+  }
 };
 
 class LineReader {
@@ -32,6 +38,10 @@ public:
       Made.End = Raw.getBufferLocation() - Text.data();
       StringRef Word =
           StringRef(Text).slice(Made.End - Next.getLength(), Made.End);
+      if (Count == 0)
+        Made.Begin = Made.End - Word.size();
+      Made.Words.push_back(Word);
+      Made.HasString |= Next.is(tok::string_literal);
       if (IsDirective && Count == 1)
         Made.Directive = Word;
       if (InAngles && Next.hasLeadingSpace())
@@ -55,17 +65,24 @@ bool isOneOf(StringRef Word, ArrayRef<StringRef> Words) {
   return llvm::is_contained(Words, Word);
 }
 
+/// `using namespace a::b;` or `namespace c = a::b;`
+bool namesNamespace(const Line &Next) {
+  size_t Name = Next.word(0) == "using" && Next.word(1) == "namespace" ? 2
+                : Next.word(0) == "namespace" && Next.word(2) == "="   ? 3
+                                                                       : 0;
+  return Name && Next.Words.back() == ";" &&
+         llvm::all_of(ArrayRef(Next.Words).drop_front(Name).drop_back(),
+                      [](StringRef Word) {
+                        return Word == "::" || isValidAsciiIdentifier(Word);
+                      });
+}
+
 bool mayPrecompile(const Line &Next) {
-  static const llvm::Regex Harmless(
-      "^(using namespace|namespace [[:alnum:]_]+ ?=) ?[[:alnum:]_:]+ ?;$");
-  if (Next.Directive == "pragma")
-    return !StringRef(Next.Text).contains("system_header") &&
-           !StringRef(Next.Text).contains("_macro");
   return Next.Directive.empty()
-             ? Harmless.match(Next.Text)
+             ? namesNamespace(Next)
              : isOneOf(Next.Directive,
                        {"include", "define", "undef", "if", "ifdef", "ifndef",
-                        "elif", "else", "endif", "error"});
+                        "elif", "else", "endif", "error", "pragma"});
 }
 
 /// Adds a directive, or a whole conditional. False where the preamble ends.
@@ -76,15 +93,19 @@ bool readStep(LineReader &Lines, PreambleStep &Step) {
     if (!mayPrecompile(Next) ||
         (!Depth && isOneOf(Next.Directive, {"elif", "else", "endif"})))
       return false;
-    StringRef Text = Next.Text;
+    if (!Depth) {
+      Step.Begin = Next.Begin;
+      Step.Defines = Next.Directive == "define" ? Next.word(2) : "";
+    }
     Step.IsPlainInclude = Next.Directive == "include" && !Depth;
     Step.Includes |= Next.Directive == "include";
-    Step.LooksBeside |= (Next.Directive == "include" && !Text.ends_with(">")) ||
-                        Text.contains("__has_include");
-    Depth += StringRef(Next.Directive).starts_with("if") -
-             (Next.Directive == "endif");
+    Step.LooksBeside |=
+        Next.Directive == "include"
+            ? Next.word(2) != "<"
+            : Next.HasString && isOneOf(Next.Directive, {"if", "elif"});
+    Depth += Next.Directive.starts_with("if") - (Next.Directive == "endif");
     // It would draw a warning there, and means nothing in a source file.
-    if (Next.Directive != "pragma" || !Text.ends_with(" once"))
+    if (Next.Directive != "pragma" || Next.word(2) != "once")
       Step.Text += Next.Text + "\n";
     Step.End = Next.End;
   } while (Depth);
@@ -107,9 +128,12 @@ std::vector<PreambleStep> splitPreamble(const std::string &Text,
     // cache.
     LineReader Guarded(Text, Language);
     if (Line First = Guarded.read(); First.Directive == "ifndef") {
-      Steps.push_back({First.Text + "\n#else\n#error\n#endif\n", First.End});
+      Steps.push_back(
+          {First.Text + "\n#else\n#error\n#endif\n", First.Begin, First.End});
       Steps.back().OpensGuard = true;
       ReadAll(Guarded);
+      if (Steps.size() < 2 || Steps[1].Defines != First.word(2))
+        return {};
     }
   }
   while (!Steps.empty() && !Steps.back().Includes)
@@ -119,10 +143,13 @@ std::vector<PreambleStep> splitPreamble(const std::string &Text,
 
 void keepPosition(PreambleStep &Step, const std::string &Path,
                   const std::string &Text) {
-  StringRef Before = StringRef(Text).take_front(Step.End);
-  StringRef Line =
-      StringRef(Text).substr(Before.rfind('\n') + 1).split('\n').first;
-  if (Line.ltrim().starts_with("#") && !Line.contains("/*"))
+  StringRef Before = StringRef(Text).take_front(Step.Begin);
+  size_t Start = Before.rfind('\n') + 1;
+  StringRef Line = StringRef(Text).substr(Start).split('\n').first;
+  // The line is shown in the warning, so it is taken whole. That takes a line
+  // which no comment or splice joins to another.
+  if (Before.substr(Start).trim().empty() && Step.End <= Start + Line.size() &&
+      !Line.contains("/*") && !Line.rtrim().ends_with("\\"))
     Step.Text = llvm::formatv("#line {0} \"{1}\"\n{2}\n#line 1 \"{3}>\"\n",
                               Before.count('\n') + 1, Lexer::Stringify(Path),
                               Line, LayerSourceName);

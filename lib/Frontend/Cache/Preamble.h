@@ -20,11 +20,14 @@ inline constexpr const char *LayerSourceName = "<precompiled";
 
 struct PreambleStep {
   std::string Text;
-  size_t End = 0; ///< In the file.
+  size_t Begin = 0, End = 0; ///< In the file.
+  std::string Defines;       ///< The macro, if the step is one `#define`.
   bool IsPlainInclude = false;
   bool Includes = false;
-  bool LooksBeside = false; ///< It may include a file from the source's folder.
-  bool OpensGuard = false;  ///< The `#ifndef` that the whole file is in.
+  /// Whether it seems to search the source's folder. If it does so against this
+  /// guess, it is not precompiled.
+  bool LooksBeside = false;
+  bool OpensGuard = false; ///< The `#ifndef` that the whole file is in.
 };
 
 /// Makes a step say where it stands in the file, as it will draw a warning.

@@ -1,5 +1,6 @@
 #include "Frontend/Cache/Precompile.h"
 
+#include "Frontend/Cache/Instantiations.h"
 #include "Frontend/Definitions.h"
 #include "Frontend/HostOnly.h"
 #include "Frontend/Invocation.h"
@@ -7,7 +8,6 @@
 
 #include "clang/Frontend/MultiplexConsumer.h"
 #include "clang/Lex/PreprocessorOptions.h"
-#include "clang/Sema/SemaConsumer.h"
 #include "clang/Serialization/ASTWriter.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/TimeProfiler.h"
@@ -22,6 +22,10 @@ namespace {
 /// Of source text and macro expansions; somewhat less than <iostream> adds.
 constexpr unsigned HeavyBytes = 512 << 10;
 
+/// Where a layer's text stands if it does not seem to need the source's folder.
+/// The folder is empty, so that a search in it shows that it did.
+constexpr StringRef NoFolder = "/<cuda2ir>/nowhere/";
+
 /// Notes each path before Clang reads it, so that an edit during the parse
 /// makes the layer stale and not wrong.
 class RecordingFileSystem : public vfs::ProxyFileSystem {
@@ -35,15 +39,25 @@ public:
   llvm::ErrorOr<std::unique_ptr<vfs::File>>
   openFileForRead(const Twine &Path) override {
     record(Path);
+    // What we took from a pipe would be lost to a later parse.
+    if (llvm::ErrorOr<vfs::Status> Info = ProxyFileSystem::status(Path);
+        Info && Info->getType() == llvm::sys::fs::file_type::fifo_file) {
+      IsRepeatable = false;
+      return std::make_error_code(std::errc::not_supported);
+    }
     return ProxyFileSystem::openFileForRead(Path);
   }
 
   std::map<std::string, std::string> Seen;
+  bool IsRepeatable = true;
 
 private:
   void record(const Twine &Path) {
     SmallString<256> Whole(Path.str());
     makeAbsolute(Whole);
+    if (StringRef Name = Whole;
+        Name.consume_front(NoFolder) && !Name.starts_with(LayerSourceName))
+      IsRepeatable = false;
     if (!Whole.starts_with(PreludeFolder))
       if (auto [Entry, IsNew] = Seen.try_emplace(Whole.str().str()); IsNew)
         Entry->second = fingerprint(Entry->first);
@@ -54,13 +68,15 @@ private:
 class StepWatcher : public PPCallbacks {
 public:
   StepWatcher(Preprocessor &PP, std::span<const PreambleStep> Steps,
-              Layer &Made)
-      : PP(PP), SM(PP.getSourceManager()), Steps(Steps), Made(Made) {}
+              const RecordingFileSystem &Files)
+      : PP(PP), SM(PP.getSourceManager()), Steps(Steps), Files(Files) {}
 
   std::set<std::string> Names;
   /// How many steps were parsed, or up to the first that cannot be precompiled.
   std::optional<size_t> Stopped;
-  bool isRepeatable() const { return IsRepeatable && !PushedMacros; }
+  bool NamesFiles = false;
+  /// Whether another parse of this text, in any file, would give the same.
+  bool isRepeatable() const { return IsRepeatable && Files.IsRepeatable; }
 
 private:
   void InclusionDirective(SourceLocation, const Token &, StringRef Name, bool,
@@ -81,39 +97,27 @@ private:
     if (!Macro.getMacroInfo()->isBuiltinMacro())
       return;
     StringRef Which = Name.getIdentifierInfo()->getName();
-    if (llvm::is_contained<StringRef>(
-            {"__DATE__", "__TIME__", "__TIMESTAMP__", "__BASE_FILE__"},
-            Which) ||
-        (Which == "__LINE__" && SM.isInMainFile(Range.getBegin())))
+    auto IsOneOf = [&](ArrayRef<StringRef> Names) {
+      return llvm::is_contained(Names, Which);
+    };
+    NamesFiles |= IsOneOf({"__FILE__", "__FILE_NAME__"});
+    if (IsOneOf({"__DATE__", "__TIME__", "__TIMESTAMP__", "__BASE_FILE__"}) ||
+        (IsOneOf({"__LINE__", "__FILE__", "__FILE_NAME__"}) &&
+         SM.isInMainFile(Range.getBegin())))
       IsRepeatable = false;
-  }
-
-  /// A precompiled header does not keep the stack of `push_macro`.
-  void PragmaDirective(SourceLocation At, PragmaIntroducerKind) override {
-    auto [File, Offset] = SM.getDecomposedSpellingLoc(At);
-    StringRef Line =
-        SM.getBufferData(File).substr(Offset, 40).split('\n').first;
-    PushedMacros += Line.contains("push_macro") - Line.contains("pop_macro");
   }
 
   void FileChanged(SourceLocation At, FileChangeReason Why,
                    SrcMgr::CharacteristicKind, FileID Left) override {
     auto [File, Offset] = SM.getDecomposedLoc(At);
-    OptionalFileEntryRef Header = SM.getFileEntryRefForID(File);
-    if (Why == EnterFile && Header && File != SM.getMainFileID()) {
-      SmallString<256> Plain(Header->getName());
-      llvm::sys::path::remove_dots(Plain);
-      if (!Plain.starts_with("/") || Plain != Header->getName())
-        Made.Spellings.emplace_back(At.getRawEncoding(), Header->getName());
-    }
     if (Why != ExitFile || File != SM.getMainFileID() ||
         !SM.getFileEntryRefForID(Left) || Steps.empty() || Stopped)
       return;
     size_t Count = 0;
     for (size_t End = 0; Count < Steps.size() && End < Offset;)
       End += Steps[Count++].Text.size();
-    bool HasFailed = PP.getDiagnostics().hasErrorOccurred() || !IsRepeatable;
-    if (HasFailed || (Steps[Count - 1].IsPlainInclude && !PushedMacros &&
+    bool HasFailed = PP.getDiagnostics().hasErrorOccurred() || !isRepeatable();
+    if (HasFailed || (Steps[Count - 1].IsPlainInclude &&
                       SM.getNextLocalOffset() > HeavyBytes)) {
       Stopped = Count;
       static_cast<Lexer *>(PP.getCurrentFileLexer())
@@ -124,54 +128,33 @@ private:
   Preprocessor &PP;
   const SourceManager &SM;
   std::span<const PreambleStep> Steps;
-  Layer &Made;
+  const RecordingFileSystem &Files;
   bool IsRepeatable = true;
-  int PushedMacros = 0;
-};
-
-/// Where a template is instantiated decides which overloads it sees. So what
-/// the user's headers ask for waits for the end of the file, as it does
-/// uncached.
-class InstantiationHolder : public SemaConsumer {
-  void InitializeSema(Sema &Given) override { S = &Given; }
-  bool HandleTopLevelDecl(DeclGroupRef) override {
-    auto &Pending = S->PendingInstantiations;
-    if (S->inTemplateInstantiation())
-      return true;
-    auto Kept = Pending.begin() + std::min(Checked, Pending.size());
-    Pending.erase(std::remove_if(Kept, Pending.end(),
-                                 [&](const auto &Next) {
-                                   if (S->getSourceManager().isInSystemHeader(
-                                           Next.second))
-                                     return false;
-                                   Held.push_back(Next);
-                                   return true;
-                                 }),
-                  Pending.end());
-    Checked = Pending.size();
-    return true;
-  }
-  void HandleInterestingDecl(DeclGroupRef) override {}
-  void HandleTranslationUnit(ASTContext &) override {
-    S->PendingInstantiations.insert(S->PendingInstantiations.begin(),
-                                    Held.begin(), Held.end());
-  }
-
-  Sema *S = nullptr;
-  size_t Checked = 0;
-  std::vector<Sema::PendingImplicitInstantiation> Held;
 };
 
 struct Writer : PCHGenerator {
   using PCHGenerator::getWriter;
   using PCHGenerator::PCHGenerator;
+
+  void InitializeSema(Sema &Given) override {
+    PCHGenerator::InitializeSema(*(S = &Given));
+  }
+  void HandleTranslationUnit(ASTContext &AST) override {
+    if ((Pragmas = PragmaState::take(*S)))
+      PCHGenerator::HandleTranslationUnit(AST);
+  }
+
+  Sema *S = nullptr;
+  std::optional<PragmaState> Pragmas;
 };
 
 class PrecompileAction : public ASTFrontendAction {
 public:
   PrecompileAction(const Chain &Below, std::span<const PreambleStep> Steps,
-                   const UserFolders &Searched, Repairs &Fixes)
-      : Below(Below), Steps(Steps), Searched(Searched), Fixes(Fixes) {}
+                   const UserFolders &Searched,
+                   const RecordingFileSystem &Files, Repairs &Fixes)
+      : Below(Below), Steps(Steps), Searched(Searched), Files(Files),
+        Fixes(Fixes) {}
 
   std::shared_ptr<PCHBuffer> Buffer = std::make_shared<PCHBuffer>();
   Layer Made;
@@ -185,12 +168,13 @@ private:
                                                  StringRef) override {
     Preprocessor &PP = CI.getPreprocessor();
     PP.addPPCallbacks(std::unique_ptr<PPCallbacks>(
-        Watcher = new StepWatcher(PP, Steps, Made)));
+        Watcher = new StepWatcher(PP, Steps, Files)));
+    recordInitialDiagnostics(PP);
     Arch = &ArchDependence::attach(PP);
     std::vector<std::unique_ptr<ASTConsumer>> Consumers;
     Consumers.push_back(createDialectConsumer(CI, Fixes));
     Consumers.push_back(createHostOnlyConsumer(CI));
-    Consumers.push_back(std::make_unique<InstantiationHolder>());
+    Consumers.push_back(createInstantiationHolder());
     Consumers.emplace_back(Collector = new DefinitionCollector);
     Consumers.emplace_back(Generator =
                                new Writer(PP, CI.getModuleCache(), "", "",
@@ -205,10 +189,12 @@ private:
     Stopped = Watcher->Stopped;
     for (const std::string &Name : Watcher->Names)
       Made.Names.emplace_back(Name, Searched.holding(Name));
-    IsWhole =
-        Buffer->IsComplete && (Watcher->isRepeatable() || Below.Layers.empty());
-    if (IsWhole)
-      describe(CI);
+    if (!Buffer->IsComplete || !Watcher->isRepeatable())
+      return;
+    Made.Pragmas = std::move(*Generator->Pragmas);
+    Made.NamesFiles = Watcher->NamesFiles;
+    Made.Paths = Spellings::save(CI.getPreprocessor());
+    describe(CI);
   }
 
   void describe(CompilerInstance &CI) {
@@ -238,6 +224,7 @@ private:
   const Chain &Below;
   std::span<const PreambleStep> Steps;
   const UserFolders &Searched;
+  const RecordingFileSystem &Files;
   Repairs &Fixes;
   // The parse owns these.
   StepWatcher *Watcher = nullptr;
@@ -263,7 +250,7 @@ Precompiled precompile(const CompilerInvocation &Invocation, const Chain &Below,
     SmallString<256> Path(
         llvm::any_of(Steps, std::mem_fn(&PreambleStep::LooksBeside))
             ? StringRef(Folder)
-            : StringRef(PreludeFolder));
+            : NoFolder);
     llvm::sys::path::append(Path, Twine(LayerSourceName) + " " +
                                       Twine(Below.Layers.size()) + ">");
     auto &Inputs = CI.getFrontendOpts().Inputs;
@@ -283,7 +270,7 @@ Precompiled precompile(const CompilerInvocation &Invocation, const Chain &Below,
   CI.addDependencyCollector(All);
   CI.addDependencyCollector(Users);
 
-  PrecompileAction Action(Below, Steps, Searched, Unused);
+  PrecompileAction Action(Below, Steps, Searched, *Files, Unused);
   bool IsGood = CI.ExecuteAction(Action) && Action.IsWhole &&
                 !mentionsLayerSource(Collector.Messages);
   Layer &Made = Action.Made;

@@ -68,7 +68,11 @@ bool isOurs(const struct stat &Info) {
   return Info.st_uid == ::geteuid() && !(Info.st_mode & S_IWOTH);
 }
 
+unsigned Openings = 0;
+
 } // namespace
+
+unsigned cacheOpenings() { return Openings; }
 
 std::string cacheFolder() {
   for (auto [Variable, Below] : {std::pair{"CUDA2IR_CACHE_DIR", ""},
@@ -109,6 +113,7 @@ std::optional<CacheStore> CacheStore::open() {
   if (::stat(Store.Folder.c_str(), &Info) != 0 || !S_ISDIR(Info.st_mode) ||
       !isOurs(Info))
     return std::nullopt;
+  ++Openings;
   return Store;
 }
 

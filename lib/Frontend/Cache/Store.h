@@ -19,6 +19,9 @@ namespace cuda2ir {
 /// Empty if there is no such place.
 std::string cacheFolder();
 
+/// How often this process has opened the cache.
+unsigned cacheOpenings();
+
 struct CacheSummary {
   std::string Folder;
   uint64_t Entries = 0, Bytes = 0, Limit = 0;

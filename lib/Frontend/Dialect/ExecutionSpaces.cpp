@@ -28,6 +28,7 @@ namespace {
 /// function whose definition is said to be available elsewhere.
 class DeferringSource : public MultiplexExternalSemaSource {
 public:
+  using MultiplexExternalSemaSource::incrementGeneration;
   using MultiplexExternalSemaSource::MultiplexExternalSemaSource;
 
   bool Active = true;
@@ -139,6 +140,9 @@ bool &deferDeviceErrors(ASTContext &AST) {
       createLambdaLayouts(),
       Reader ? Reader : llvm::makeIntrusiveRefCnt<ExternalSemaSource>());
   AST.setExternalSource(Ours);
+  // While its source is at generation 0, a precompiled declaration never looks
+  // for its redeclarations and its definition in later layers.
+  Ours->incrementGeneration(AST);
   return Ours->Active;
 }
 

@@ -1,0 +1,55 @@
+#include "Frontend/Cache/Instantiations.h"
+
+#include "Frontend/HostOnly.h"
+
+#include "clang/Sema/Sema.h"
+#include "clang/Sema/SemaConsumer.h"
+
+using namespace clang;
+
+namespace cuda2ir {
+namespace {
+
+/// A program may add to these namespaces only what concerns its own types. The
+/// global one is not among them: programs do overload on `float2`.
+constexpr StringRef Libraries[] = {
+    "std", "__gnu_cxx", "cuda",  "thrust",
+    "cub", "nvcuda",    "nvtx3", "cooperative_groups"};
+
+class InstantiationHolder : public SemaConsumer {
+  void InitializeSema(Sema &Given) override { S = &Given; }
+
+  bool HandleTopLevelDecl(DeclGroupRef) override {
+    auto &Pending = S->PendingInstantiations;
+    if (S->inTemplateInstantiation())
+      return true;
+    size_t Kept = std::min(Checked, Pending.size());
+    for (const auto &Next : llvm::drop_begin(Pending, Kept))
+      if (S->getSourceManager().isInSystemHeader(Next.second) &&
+          namesOnlyLibraryCode(*Next.first, Libraries))
+        Pending[Kept++] = Next;
+      else
+        Held.push_back(Next);
+    Pending.resize(Kept);
+    Checked = Pending.size();
+    return true;
+  }
+  void HandleInterestingDecl(DeclGroupRef) override {}
+
+  void HandleTranslationUnit(ASTContext &) override {
+    S->PendingInstantiations.insert(S->PendingInstantiations.begin(),
+                                    Held.begin(), Held.end());
+  }
+
+  Sema *S = nullptr;
+  size_t Checked = 0; ///< How many of the pending ones are known to be safe.
+  std::vector<Sema::PendingImplicitInstantiation> Held;
+};
+
+} // namespace
+
+std::unique_ptr<ASTConsumer> createInstantiationHolder() {
+  return std::make_unique<InstantiationHolder>();
+}
+
+} // namespace cuda2ir
