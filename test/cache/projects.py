@@ -68,6 +68,8 @@ OPTIONS = [
     ["-DWIDTH=8", "-UMODE"],
     ["-include", "inc/h4.h"],
     ["-Wnvcc-dialect"],
+    ["-Wmissing-launch-bounds", "-Wdefault-stream-launch"],
+    ["-std=c++20"],
     ["-ffile-prefix-map=inc=mapped"],
     ["-MD", "-MT", "target", "-MF", "/dev/stderr"],
 ]
