@@ -17,10 +17,15 @@ add_library(cuda2ir-frontend STATIC
   Definitions.cpp
   DeviceCode.cpp
   Dialect/ConstantOperands.cpp
+  Dialect/Constants.cpp
   Dialect/Dialect.cpp
   Dialect/ExecutionSpaces.cpp
+  Dialect/ExpressionRepairs.cpp
   Dialect/ExtendedLambdas.cpp
+  Dialect/HostErrors.cpp
   Dialect/InlinePtx.cpp
+  Dialect/KernelSources.cpp
+  Dialect/LateLookup.cpp
   Dialect/Leniency.cpp
   Dialect/Marks.cpp
   Dialect/MemorySpaces.cpp
@@ -28,6 +33,8 @@ add_library(cuda2ir-frontend STATIC
   Dialect/RemovedApi.cpp
   Dialect/Repairs.cpp
   Dialect/Symbols.cpp
+  Dialect/SyntaxRepairs.cpp
+  Dialect/TokenStream.cpp
   Frontend.cpp
   HostCompiler.cpp
   HostOnly.cpp

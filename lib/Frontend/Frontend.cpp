@@ -4,6 +4,7 @@
 #include "Frontend/Cache/HeaderCache.h"
 #include "Frontend/Definitions.h"
 #include "Frontend/DeviceCode.h"
+#include "Frontend/Dialect/HostErrors.h"
 #include "Frontend/HostOnly.h"
 #include "Frontend/Invocation.h"
 #include "Frontend/MessageCollector.h"
@@ -22,15 +23,16 @@ namespace cuda2ir {
 namespace {
 
 /// One repair can uncover the need for another, but not without end.
-constexpr unsigned MaxParses = 10;
+constexpr unsigned MaxParses = 16;
 constexpr unsigned MaxErrors = 20;
 
 class TranslateAction : public ASTFrontendAction {
 public:
   TranslateAction(const CompileOptions &Options, const Chain &Headers,
-                  Repairs &Fixes, llvm::LLVMContext &Context, ParsedUnit &Unit)
-      : Options(Options), Headers(Headers), Fixes(Fixes), Context(Context),
-        Unit(Unit) {}
+                  Repairs &Fixes, MessageCollector &Collector,
+                  llvm::LLVMContext &Context, ParsedUnit &Unit)
+      : Options(Options), Headers(Headers), Fixes(Fixes), Collector(Collector),
+        Context(Context), Unit(Unit) {}
 
 private:
   std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &CI,
@@ -39,6 +41,8 @@ private:
     std::vector<std::unique_ptr<ASTConsumer>> Consumers;
     Consumers.push_back(createDialectConsumer(CI, Fixes));
     Consumers.push_back(createHostOnlyConsumer(CI));
+    if (Headers.Layers.size() <= 1)
+      Consumers.push_back(createHostErrorConsumer(Fixes, Collector, *Arch));
     Consumers.push_back(createOptionalWarningsConsumer(Options));
     Consumers.push_back(createDeviceCodeConsumer(CI, Options, Headers, *Arch,
                                                  Fixes.Edits, Context, Unit));
@@ -53,6 +57,7 @@ private:
   const CompileOptions &Options;
   const Chain &Headers;
   Repairs &Fixes;
+  MessageCollector &Collector;
   llvm::LLVMContext &Context;
   ParsedUnit &Unit;
   ArchDependence *Arch = nullptr;
@@ -74,17 +79,9 @@ Attempt parse(CompilerInvocation Invocation, const Source &Input,
   for (unsigned Parses = 1;; ++Parses) {
     llvm::TimeTraceScope Scope("Parse", Input.Path);
     CompilerInstance CI(std::make_shared<CompilerInvocation>(Invocation));
-    std::map<std::string, std::string> Texts = Fixes.Edits.commit();
-    Texts.try_emplace(Input.Path, Input.Text);
-    // A precompiled header cannot be repaired.
-    if (Headers.Layers.size() > 1 && llvm::any_of(llvm::make_first_range(Texts),
-                                                  [&](const std::string &Name) {
-                                                    return Headers.holds(Name);
-                                                  }))
-      return {};
-    for (const auto &[Name, Text] : Texts)
-      CI.getPreprocessorOpts().addRemappedFile(
-          Name, llvm::MemoryBuffer::getMemBufferCopy(Text, Name).release());
+    CI.getPreprocessorOpts().addRemappedFile(
+        Input.Path,
+        llvm::MemoryBuffer::getMemBufferCopy(Input.Text, Input.Path).release());
     MessageCollector Collector(CI, Fixes);
     CI.setVirtualFileSystem(Files);
     CI.createDiagnostics(&Collector, false);
@@ -93,7 +90,8 @@ Attempt parse(CompilerInvocation Invocation, const Source &Input,
     CI.addDependencyCollector(Read);
 
     Attempt Made;
-    TranslateAction Action(Options, Headers, Fixes, Context, Made.Unit);
+    TranslateAction Action(Options, Headers, Fixes, Collector, Context,
+                           Made.Unit);
     if (!CI.ExecuteAction(Action) && Parses < MaxParses && Fixes.advance())
       continue;
     for (Diagnostic Repaired :
@@ -131,6 +129,11 @@ void report(Diagnostics Found, const CompileOptions &Options,
       else if (!Options.WarnDialect)
         continue;
     }
+    // The host compiler may accept such code, so it must pass under -Werror.
+    if (Message.Rule == HostErrorRule && Options.Language == Dialect::Clang)
+      Message.Level = Severity::Error;
+    else if (Message.Rule == HostErrorRule && Options.WarningsAsErrors)
+      continue;
     if (Message.Level == Severity::Error && ++Errors > MaxErrors) {
       Messages.push_back({Severity::Error, {}, "too many errors to show"});
       return;

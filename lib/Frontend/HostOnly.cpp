@@ -76,6 +76,8 @@ private:
 
 } // namespace
 
+bool isOfCxxLibrary(const Decl &D) { return isOfLibrary(D, CxxLibrary); }
+
 bool namesOnlyLibraryCode(const Decl &D, ArrayRef<StringRef> Libraries) {
   if (!isOfLibrary(D, Libraries))
     return false;

@@ -19,6 +19,9 @@ class Decl;
 
 namespace cuda2ir {
 
+/// Whether it is declared within a namespace of the C++ library.
+bool isOfCxxLibrary(const clang::Decl &D);
+
 /// Whether D and its template arguments are all built in, or declared by system
 /// headers in these outermost namespaces.
 bool namesOnlyLibraryCode(const clang::Decl &D,

@@ -90,11 +90,30 @@ void MessageCollector::HandleDiagnostic(DiagnosticsEngine::Level Level,
              Message.Rule != LeniencyRule && CI.hasSema() &&
              Info.getID() < diag::DIAG_UPPER_LIMIT &&
              isInHostCode(CI.getSema(), Info.getLocation());
+  Dropping |=
+      Message.Level == Severity::Warning && explainsFolding(Info.getID());
   if (Dropping)
     return;
+  if (Message.Level == Severity::Error)
+    Errors.push_back({Info.getLocation(), Info.getID(), Messages.size()});
   if (Message.Level == Severity::Error && Message.Position.Line)
     addContext(Message, Info.getLocation());
   Messages.push_back(std::move(Message));
+}
+
+void MessageCollector::noteOnFirstError(SourceLocation Loc, std::string Text) {
+  Messages[Errors.front().Message].Notes.push_back(
+      at(Loc, Severity::Note, std::move(Text)));
+}
+
+void MessageCollector::turnErrorsIntoWarnings(const char *Rule) {
+  for (const Error &Each : std::exchange(Errors, {})) {
+    Diagnostic &Message = Messages[Each.Message];
+    Message.Level = Severity::Warning;
+    Message.Rule = Rule;
+    Message.Message += "; this is host code, which is not translated";
+  }
+  clear();
 }
 
 } // namespace cuda2ir

@@ -6,6 +6,7 @@
 
 #include "Core/Diagnostic.h"
 #include "Frontend/Dialect/Dialect.h"
+#include "Frontend/Dialect/Repairs.h"
 
 #include "clang/Basic/Diagnostic.h"
 
@@ -23,6 +24,16 @@ public:
                         const clang::Diagnostic &Info) override;
 
   Diagnostics Messages;
+
+  struct Error {
+    clang::SourceLocation Loc;
+    unsigned ID;
+    size_t Message; ///< An index into Messages.
+  };
+  std::vector<Error> Errors;
+
+  void noteOnFirstError(clang::SourceLocation Loc, std::string Text);
+  void turnErrorsIntoWarnings(const char *Rule);
 
 private:
   Diagnostic at(clang::SourceLocation Loc, Severity Level, std::string Text);

@@ -2,6 +2,7 @@
 
 #include "Frontend/Dialect/ConstantOperands.h"
 #include "Frontend/Dialect/Dialect.h"
+#include "Frontend/Dialect/Repairs.h"
 #include "Frontend/NvccWarnings.h"
 
 #include "clang/AST/Attr.h"
@@ -78,7 +79,8 @@ private:
     if (!F || F->isTrivial() || F->isConsteval())
       return;
     if (!F->hasAttr<CUDAGlobalAttr>() && !runsOnDevice(*F)) {
-      reportHostCall(F, Loc);
+      if (!Call || !isInDeadOperand(Current.Entity->getBody(), *Call))
+        reportHostCall(F, Loc);
       // CodeGen would emit a member that is defined in its class by itself.
       if (FunctionDecl *Definition = F->getDefinition())
         Definition->setLazyBody(0);
@@ -92,6 +94,29 @@ private:
              "--expt-relaxed-constexpr")
           << F;
     enqueue(F, Loc);
+  }
+
+  /// nvcc drops an operand that a constant condition rules out.
+  bool isInDeadOperand(const Stmt *Node, const Expr &Call,
+                       bool IsDead = false) const {
+    if (!Node || Node == &Call)
+      return Node && IsDead;
+    const Expr *Dead = nullptr;
+    bool Value;
+    auto IsKnown = [&](const Expr *Condition) {
+      return !Condition->isValueDependent() &&
+             Condition->EvaluateAsBooleanCondition(Value, S.Context);
+    };
+    if (const auto *Choice = dyn_cast<ConditionalOperator>(Node);
+        Choice && IsKnown(Choice->getCond()))
+      Dead = Value ? Choice->getFalseExpr() : Choice->getTrueExpr();
+    if (const auto *Logic = dyn_cast<BinaryOperator>(Node);
+        Logic && Logic->isLogicalOp() && IsKnown(Logic->getLHS()) &&
+        Value == (Logic->getOpcode() == BO_LOr))
+      Dead = Logic->getRHS();
+    return llvm::any_of(Node->children(), [&](const Stmt *Child) {
+      return isInDeadOperand(Child, Call, IsDead || Child == Dead);
+    });
   }
 
   void reportHostCall(const FunctionDecl *F, SourceLocation Loc) {
@@ -163,6 +188,7 @@ private:
   /// Only a constant initialiser is kept, so only its addresses count as uses.
   void walkVariable(VarDecl *Var) {
     settleMemorySpace(S, *Var);
+    rejectWideShifts(*Var);
     if (Var->hasInit() && !Var->hasAttr<CUDASharedAttr>())
       if (const APValue *Value = Var->evaluateValue())
         walkConstant(*Value, Var->getLocation());
@@ -195,6 +221,12 @@ private:
       enqueue(const_cast<VarDecl *>(Var), Loc);
   }
 
+  void readConstant(const ValueDecl *D) {
+    if (const auto *Var = dyn_cast<VarDecl>(D);
+        Var && Constants.insert(Var).second)
+      rejectWideShifts(*Var);
+  }
+
   void walkDeclarations(DeclStmt *Statement) {
     for (Decl *D : Statement->decls()) {
       auto *Var = dyn_cast<VarDecl>(D);
@@ -205,6 +237,8 @@ private:
         continue;
       }
       settleMemorySpace(S, *Var);
+      rejectWideShifts(*Var);
+      keepTemporaryAlive(*Var);
       if (const APValue *Value =
               Var->isConstexpr() ? Var->evaluateValue() : nullptr)
         walkConstant(*Value, Var->getLocation());
@@ -246,6 +280,7 @@ private:
       return false;
     SourceLocation Loc =
         isa<Expr>(Node) ? cast<Expr>(Node)->getExprLoc() : SourceLocation();
+    checkToleratedForm(S, *Node);
     if (auto *Call = dyn_cast<CallExpr>(Node))
       return visitCall(Call);
     if (auto *Declarations = dyn_cast<DeclStmt>(Node)) {
@@ -267,9 +302,13 @@ private:
     if (auto *Reference = dyn_cast<DeclRefExpr>(Node)) {
       if (!Reference->isNonOdrUse())
         useDeclaration(Reference->getDecl(), Loc);
+      else
+        readConstant(Reference->getDecl());
     } else if (auto *Member = dyn_cast<MemberExpr>(Node)) {
       if (!Member->isNonOdrUse())
         useDeclaration(Member->getMemberDecl(), Loc);
+      else
+        readConstant(Member->getMemberDecl());
     } else if (auto *Construct = dyn_cast<CXXConstructExpr>(Node)) {
       use(Construct->getConstructor(), Loc, Construct);
     } else if (auto *Inherited = dyn_cast<CXXInheritedCtorInitExpr>(Node)) {
@@ -318,6 +357,7 @@ private:
   std::deque<Work> Pending;
   Work Current;
   SmallVector<Stmt *, 64> Stack;
+  llvm::DenseSet<const VarDecl *> Constants;
   llvm::DenseSet<std::pair<const Decl *, SourceLocation>> Reported;
 };
 

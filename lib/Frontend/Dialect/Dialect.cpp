@@ -1,6 +1,8 @@
 #include "Frontend/Dialect/Dialect.h"
 #include "Frontend/Dialect/ExtendedLambdas.h"
 
+#include "Frontend/Dialect/Repairs.h"
+
 #include "clang/AST/ASTMutationListener.h"
 #include "clang/Frontend/CompilerInstance.h"
 #include "clang/Lex/Preprocessor.h"
@@ -52,10 +54,9 @@ public:
       if (IdentifierInfo *Known = S.PP.getIdentifierInfo(Name);
           Known->getBuiltinID())
         Known->clearBuiltinID();
-    S.PP.setTokenWatcher([this, &S](const Token &Tok) {
-      Asm.onToken(S.PP, const_cast<Token &>(Tok));
-      Fixes.onToken(S, Tok);
-    });
+    findOperatorsLate(S);
+    S.PP.setTokenWatcher(
+        [this, &S](const Token &Tok) { onToken(S, const_cast<Token &>(Tok)); });
   }
 
   /// Reachability.cpp reports deferred errors, so Sema need not look for them.
@@ -68,6 +69,7 @@ public:
   void HandleTagDeclDefinition(TagDecl *Tag) override {
     keepDestructorOnHost(*Tag);
     answerLambdaTrait(*Tag);
+    rejectWideShifts(*Tag);
     Fixes.onTagDefinition(*Tag);
   }
 
@@ -78,20 +80,41 @@ public:
   void DeclarationMarkedUsed(const Decl *D) override {
     if (isa<VarDecl>(D) && hasMark(*D, Mark::Shared))
       UsedShared.push_back(const_cast<VarDecl *>(cast<VarDecl>(D)));
+    else if (isa<VarDecl>(D) && cast<VarDecl>(D)->hasExternalStorage())
+      UsedExtern.push_back(const_cast<VarDecl *>(cast<VarDecl>(D)));
   }
 
   void HandleTranslationUnit(ASTContext &) override {
+    Fixes.onEndOfFile(CI.getSema());
     *Deferring = false;
     CI.getLangOpts().GPUAllowDeviceInit = false;
     for (VarDecl *Var : UsedShared)
       settleShared(*Var);
+    for (VarDecl *Var : UsedExtern)
+      defineExternVariable(*Var);
   }
 
 private:
+  void onToken(Sema &S, Token &Tok) {
+    if (Stage == Parsing)
+      return Fixes.onToken(S, Tok);
+    Asm.onToken(S.PP, Tok);
+    if (Stage == Preprocessing)
+      return;
+    // A precompiled header is parsed as it is preprocessed, and not repaired.
+    if (S.getLangOpts().CompilingPCH)
+      return Fixes.onToken(S, Tok);
+    Stage = Preprocessing;
+    Fixes.Tokens.takeOver(S.PP, Tok);
+    Stage = Parsing;
+    Fixes.onToken(S, Tok);
+  }
+
+  enum { Starting, Preprocessing, Parsing } Stage = Starting;
   CompilerInstance &CI;
   Repairs &Fixes;
   InlinePtxRewriter Asm;
-  std::vector<VarDecl *> UsedShared;
+  std::vector<VarDecl *> UsedShared, UsedExtern;
   bool *Deferring = nullptr;
 };
 

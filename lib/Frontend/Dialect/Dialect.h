@@ -22,11 +22,13 @@ class ASTConsumer;
 class ASTContext;
 class CompilerInstance;
 class Decl;
+class DeclContext;
 class DeclaratorDecl;
 class FunctionDecl;
 class GCCAsmStmt;
 class Preprocessor;
 class Sema;
+class Stmt;
 class TagDecl;
 class Token;
 class VarDecl;
@@ -34,38 +36,7 @@ class VarDecl;
 
 namespace cuda2ir {
 
-// Repairs.cpp: what a failed parse teaches the next one.
-
-class Repairs {
-public:
-  /// Looks at a diagnostic while Sema is still where it was raised.
-  void consider(clang::Sema &S, clang::DiagnosticsEngine::Level Level,
-                const clang::Diagnostic &Info, const Diagnostic &Message);
-  /// Whether the parse that just failed found anything new to try.
-  bool advance();
-  void onToken(clang::Sema &S, const clang::Token &Tok);
-  void onTagDefinition(clang::TagDecl &Tag);
-
-  SourceEdits Edits;
-  /// The errors that were repaired.
-  Diagnostics Repaired;
-
-private:
-  bool Progress = false;
-  bool WidenEnums = false;
-  Diagnostic LastError;
-  clang::SourceLocation LastErrorLoc;
-  std::map<Place, Diagnostic> DelayCandidates;
-  std::set<Place> Delayed;
-};
-
-// RemovedApi.cpp: host functions and members that the toolkit no longer has.
-
-inline constexpr const char *RemovedApiRule = "-Wremoved-cuda-api";
-/// If the error is about one, puts a stand-in there, and returns the warning.
-std::optional<std::string> replaceRemovedApi(const clang::Diagnostic &Error,
-                                             clang::SourceLocation Spelled,
-                                             SourceEdits &Edits);
+class Repairs;
 
 // Dialect.cpp: attaches the rules to a parse.
 
@@ -120,6 +91,12 @@ private:
 };
 void spliceConstantOperands(clang::Sema &S, clang::GCCAsmStmt &Asm);
 
+// LateLookup.cpp
+
+void findOperatorsLate(clang::Sema &S);
+/// Checks a template whose body was parsed at its first instantiation.
+void rejectLaterDeclarations(const clang::FunctionDecl &Template);
+
 // PragmaMacros.cpp
 
 void allowPragmaMacros(clang::Preprocessor &PP);
@@ -130,6 +107,19 @@ void allowNvccExtensions(clang::DiagnosticsEngine &Diags);
 void reportLeniency(clang::DiagnosticsEngine &Diags, clang::SourceLocation Loc,
                     llvm::StringRef What);
 bool isLeniency(clang::DiagnosticsEngine &Diags, unsigned ID);
+/// Clang may give up a declaration over an error that we tolerate, and would
+/// then drop each statement that uses it without a word.
+void rejectDroppedDeclarations(const clang::DeclContext &Scope);
+/// Such a warning is on only for its notes, which the repairs read.
+bool explainsFolding(unsigned ID);
+/// Without -rdc=true, nvcc takes `extern __device__ int v;` for a definition if
+/// the file has no other.
+void defineExternVariable(clang::VarDecl &Var);
+/// Gives the rest of the block to a temporary that a pointer starts out with.
+void keepTemporaryAlive(clang::VarDecl &Pointer);
+/// Refuses the forms in device code to which Clang's recovery from a tolerated
+/// error gives another meaning than nvcc's.
+void checkToleratedForm(clang::Sema &S, const clang::Stmt &Node);
 
 // Symbols.cpp
 

@@ -6,9 +6,9 @@
 // As a repair, this leaves alone a file that defines such a name itself.
 
 #include "Frontend/Dialect/Dialect.h"
+#include "Frontend/Dialect/Repairs.h"
 
-#include "clang/Basic/DiagnosticSema.h"
-#include "clang/Basic/SourceManager.h"
+#include "clang/Sema/Sema.h"
 
 using namespace clang;
 
@@ -52,30 +52,26 @@ static constexpr StringRef Properties[] = {"clockRate",
                                            "memoryClockRate",
                                            "singleToDoublePrecisionPerfRatio"};
 
-std::optional<std::string> replaceRemovedApi(const clang::Diagnostic &Error,
-                                             SourceLocation Spelled,
-                                             SourceEdits &Edits) {
-  const SourceManager &SM = Error.getSourceManager();
-  StringRef Name =
-      SM.getBufferData(SM.getFileID(Spelled))
-          .substr(SM.getFileOffset(Spelled))
-          .take_while([](char C) { return isAsciiIdentifierContinue(C); });
-  unsigned Id = Error.getID();
-  SmallString<128> Text;
-  Error.FormatDiagnostic(Text);
-  bool IsProperty = Id == diag::err_no_member &&
-                    Text.ends_with("cudaDeviceProp'") &&
-                    llvm::is_contained(Properties, Name);
-  bool HasChanged = Id == diag::err_ovl_no_viable_function_in_call &&
+std::optional<std::string> replaceRemovedApi(const RepairSite &Error) {
+  StringRef Name = Error.Tokens.name(Error.At);
+  const NamedDecl *Class = Error.declaration(1);
+  // Device code would read the stand-in's value.
+  bool IsProperty = Error.is({diag::err_no_member}) && Class &&
+                    Class->getDeclName().getAsString() == "cudaDeviceProp" &&
+                    llvm::is_contained(Properties, Name) &&
+                    Error.isInHostFunction();
+  bool HasChanged = Error.is({diag::err_ovl_no_viable_function_in_call}) &&
                     llvm::is_contained(Changed, Name);
-  bool IsGone =
-      (Id == diag::err_undeclared_var_use || Id == diag::err_no_member) &&
-      llvm::is_contained(Functions, Name);
+  bool IsGone = Error.is({diag::err_undeclared_var_use, diag::err_no_member}) &&
+                llvm::is_contained(Functions, Name);
+  if (const FunctionDecl *F = Error.S.getCurFunctionDecl(/*AllowLambda=*/true);
+      F && declaredSpace(*F) == ExecutionSpace{false, true})
+    return std::nullopt;
   // Any other member will do, since no property is known before a run.
   if (!(IsProperty || HasChanged || IsGone) ||
-      !Edits.insert(SM, Spelled, IsProperty ? "major" : "__cuda2ir_removed"))
+      !Error.Tokens.replace({Error.At, Error.At},
+                            IsProperty ? "major" : "__cuda2ir_removed"))
     return std::nullopt;
-  Edits.blank(SM, Spelled, Name.size());
   return "'" + Name.str() +
          (HasChanged ? "' takes other arguments in" : "' was removed from") +
          " this toolkit; that does not affect device code, but nvcc refuses "

@@ -1,189 +1,63 @@
-// What nvcc accepts and Clang cannot recover from is repaired in memory, at the
-// place of Clang's error, and the file is parsed again. A repair only ever
-// follows an error, so it cannot change the meaning of code that Clang takes,
-// and a wrong guess leads to another error.
+#include "Frontend/Dialect/Repairs.h"
 
 #include "Frontend/Dialect/Dialect.h"
 
 #include "clang/AST/ASTLambda.h"
 #include "clang/Basic/DiagnosticAST.h"
-#include "clang/Basic/DiagnosticParse.h"
-#include "clang/Lex/Preprocessor.h"
 #include "clang/Sema/Sema.h"
 
 using namespace clang;
 
 namespace cuda2ir {
-namespace {
 
-struct Site {
-  const SourceManager &SM;
-  const LangOptions &Language;
-  const clang::Diagnostic &Info;
-  SourceEdits &Edits;
-  SourceLocation Loc; ///< Where the offending token is spelled.
+std::optional<TokenRange> RepairSite::range(unsigned Index) const {
+  if (Index >= Info.getNumRanges())
+    return std::nullopt;
+  return Tokens.find(Info.getRange(Index).getAsRange());
+}
 
-  StringRef text() const { return SM.getBufferData(SM.getFileID(Loc)); }
-  size_t offset() const { return SM.getFileOffset(Loc); }
-  SourceLocation at(size_t Offset) const {
-    return SM.getComposedLoc(SM.getFileID(Loc), Offset);
+const NamedDecl *RepairSite::declaration(unsigned Index) const {
+  if (Index >= Info.getNumArgs())
+    return nullptr;
+  switch (Info.getArgKind(Index)) {
+  case DiagnosticsEngine::ak_nameddecl:
+    return reinterpret_cast<const NamedDecl *>(Info.getRawArg(Index));
+  case DiagnosticsEngine::ak_declcontext:
+    return dyn_cast<NamedDecl>(
+        reinterpret_cast<const DeclContext *>(Info.getRawArg(Index)));
+  default:
+    return nullptr;
   }
-  size_t lineStart() const { return text().rfind('\n', offset()) + 1; }
-  StringRef line() const {
-    return text().slice(lineStart(), text().find('\n', offset()));
-  }
-  bool is(std::initializer_list<unsigned> IDs) const {
-    return llvm::is_contained(IDs, Info.getID());
-  }
-};
-
-/// `f<T::Type>()` -> `f<typename T::Type>()`
-bool addTypename(const Site &At) {
-  return At.is({diag::err_typename_missing, diag::err_typename_missing_template,
-                diag::err_template_arg_must_be_type_suggest}) &&
-         At.Edits.insert(At.SM, At.Loc, "typename ");
 }
 
-/// Whether Text begins with `name<...>(` or `name<...>::`.
-bool beginsWithTemplateId(StringRef Text) {
-  StringRef Name =
-      Text.take_while([](char C) { return isAsciiIdentifierContinue(C); });
-  Text = Text.drop_front(Name.size()).ltrim();
-  if (Name.empty() || !Text.starts_with("<") || Text.starts_with("<<"))
-    return false;
-  int Depth = 0;
-  for (; !Text.empty() && Text[0] != ';'; Text = Text.drop_front())
-    if ((Depth += (Text[0] == '<') - (Text[0] == '>')) == 0)
-      break;
-  Text = Text.substr(1).ltrim();
-  return Depth == 0 && (Text.starts_with("(") || Text.starts_with("::"));
+QualType RepairSite::type(unsigned Index) const {
+  if (Index >= Info.getNumArgs() ||
+      Info.getArgKind(Index) != DiagnosticsEngine::ak_qualtype)
+    return {};
+  return QualType::getFromOpaquePtr(
+      reinterpret_cast<void *>(Info.getRawArg(Index)));
 }
 
-/// `tile.get<2>(x)` -> `tile.template get<2>(x)`. Clang reads the former as
-/// comparisons, and what it then says varies.
-bool addTemplateKeyword(const Site &At) {
-  if (!At.is({diag::err_missing_dependent_template_keyword,
-              diag::err_template_kw_missing, diag::err_bound_member_function,
-              diag::warn_consecutive_comparison, diag::err_expected_expression,
-              diag::err_ovl_unresolvable, diag::err_ref_non_value,
-              diag::err_unexpected_typedef,
-              diag::err_expected_lparen_after_type,
-              diag::err_typecheck_invalid_operands}))
-    return false;
-  bool Added = false;
-  StringRef Line = At.line();
-  for (size_t I = 1; I < Line.size(); ++I) {
-    StringRef Before = Line.take_front(I);
-    if ((Before.ends_with(".") || Before.ends_with("->") ||
-         Before.ends_with("::")) &&
-        beginsWithTemplateId(At.text().substr(At.lineStart() + I)))
-      Added |= At.Edits.insert(At.SM, At.at(At.lineStart() + I), "template ");
-  }
-  return Added;
-}
-
-/// `T Acc<T>::add<U>(U) {` -> `T Acc<T>::add(U) {`
-bool dropOwnTemplateArguments(const Site &At) {
-  if (!At.is({diag::err_function_template_partial_spec}) ||
-      At.Info.getNumRanges() != 1)
-    return false;
-  SourceLocation Open = At.SM.getSpellingLoc(At.Info.getRange(0).getBegin());
-  SourceLocation Close = At.SM.getSpellingLoc(At.Info.getRange(0).getEnd());
-  if (!At.SM.isWrittenInSameFile(Open, Close))
-    return false;
-  StringRef Arguments = At.text().slice(At.SM.getFileOffset(Open) + 1,
-                                        At.SM.getFileOffset(Close));
-  // Anything but a list of names would be a real partial specialisation.
-  return Arguments.find_first_of("*&<[(") == StringRef::npos &&
-         At.Edits.blank(At.SM, Open, Arguments.size() + 2);
-}
-
-/// `(unsigned)p` -> `(unsigned)(size_t)(p)`
-bool widenPointerCast(const Site &At) {
-  if (!At.is({diag::err_bad_reinterpret_cast_small_int}))
-    return false;
-  // In a macro, the operand is taken as the macro's own text spells it.
-  auto Spelled = [&](SourceLocation Loc, bool IsEnd) {
-    while (Loc.isMacroID() &&
-           At.SM.getFileID(Loc) != At.SM.getFileID(At.Info.getLocation())) {
-      CharSourceRange Use = At.SM.getImmediateExpansionRange(Loc);
-      Loc = IsEnd ? Use.getEnd() : Use.getBegin();
-    }
-    return At.SM.getSpellingLoc(Loc);
-  };
-  CharSourceRange Operand = At.Info.getRanges().back();
-  SourceLocation Begin = Spelled(Operand.getBegin(), false);
-  SourceLocation End = Lexer::getLocForEndOfToken(
-      Spelled(Operand.getEnd(), true), 0, At.SM, At.Language);
-  return At.SM.isWrittenInSameFile(Begin, At.Loc) && At.Loc < Begin &&
-         At.SM.isWrittenInSameFile(Begin, End) &&
-         At.Edits.insert(At.SM, Begin, "(__SIZE_TYPE__)(") &&
-         At.Edits.insert(At.SM, End, ")");
-}
-
-/// nvcc ignores a `#pragma unroll` whose count is not positive, or that ends a
-/// block.
-bool dropBadUnroll(const Site &Error) {
-  Site At = Error;
-  if (At.is({diag::err_expected_statement}))
-    At.Loc = At.at(At.text().take_front(At.offset()).rtrim().size() - 1);
-  else if (!At.is({diag::err_requires_positive_value}))
-    return false;
-  StringRef Line = At.line(), Rest = Line.ltrim();
-  return Rest.consume_front("#") &&
-         (Rest = Rest.ltrim()).consume_front("pragma") &&
-         Rest.ltrim().starts_with("unroll") &&
-         At.Edits.blank(At.SM, At.at(At.lineStart()), Line.size());
-}
-
-/// `asm("..." :: "r"(a) "l"(b))` -> `asm("..." :: "r"(a), "l"(b))`
-bool separateAsmOperands(const Site &At) {
-  StringRef Rest = At.text().substr(At.offset());
-  if (!At.is({diag::err_expected}) || !Rest.consume_front("\"") ||
-      !At.text().take_front(At.offset()).rtrim(" \t\r\n\\").ends_with(")"))
-    return false;
-  auto [Constraint, Operand] = Rest.split('"');
-  return Constraint.ltrim("=+").size() == 1 &&
-         Operand.ltrim().starts_with("(") &&
-         At.Edits.insert(At.SM, At.Loc, ", ");
-}
-
-/// `k<<<{1, 2}, n>>>()` -> `k<<<dim3{1, 2}, n>>>()`
-bool nameLaunchShape(const Site &At) {
-  auto [Statement, Launch] = At.text().take_front(At.offset()).rsplit("<<<");
-  return At.is({diag::err_expected_expression}) &&
-         Statement.size() < At.offset() &&
-         At.text().substr(At.offset()).starts_with("{") &&
-         !Launch.contains(">>>") && At.Edits.insert(At.SM, At.Loc, " dim3");
-}
-
-/// `int v[n] = {0};` -> `int v[n];`. GCC takes it, and only host code can have
-/// an array of variable length.
-bool dropVariableArrayInitializer(const Site &At) {
-  if (!At.is({diag::err_variable_object_no_init}))
-    return false;
-  size_t Start = At.text().find_first_of("={", At.offset());
-  size_t End = At.text().find('}', Start);
-  return End != StringRef::npos &&
-         At.text().slice(Start, End).count('{') == 1 &&
-         !At.text().slice(At.offset(), End).contains(';') &&
-         At.Edits.blank(At.SM, At.at(Start), End - Start + 1);
+bool RepairSite::isInHostFunction() const {
+  const FunctionDecl *Innermost = S.getCurFunctionDecl(/*AllowLambda=*/true);
+  const FunctionDecl *Named = S.getCurFunctionDecl();
+  return Named && !runsOnDevice(*Named) && !declaredSpace(*Innermost).Device;
 }
 
 /// `template void k<int>(int *);` -> `template __global__ void k<int>(int *);`
-bool addGlobal(const Site &At) {
-  size_t Keyword = At.text().take_front(At.offset()).rfind("template");
-  if (Keyword == StringRef::npos)
+static bool addGlobal(TokenStream &Tokens, size_t Name) {
+  TokenRange Declaration = Tokens.statementAround(Name);
+  size_t I = Declaration.First;
+  while (I < Name && Tokens[I].isNot(tok::kw_template))
+    ++I;
+  if (I == Name)
     return false;
-  StringRef Rest = At.text().substr(Keyword + strlen("template")).ltrim();
-  if (Rest.starts_with("<"))
-    Rest = Rest.split('>').second;
-  return At.Edits.insert(At.SM, At.at(At.text().size() - Rest.size()),
-                         " __global__ ");
+  return Tokens.insertAfter(Tokens[I + 1].is(tok::less) ? I + 2 : I,
+                            "__attribute__((global))");
 }
 
 /// The outermost function template that Sema is reading for the first time.
-const FunctionDecl *templateBeingParsed(Sema &S) {
+static const FunctionDecl *templateBeingParsed(Sema &S) {
   const FunctionDecl *Outermost = nullptr;
   for (const DeclContext *Scope = S.CurContext; Scope;
        Scope = Scope->getLexicalParent())
@@ -195,75 +69,96 @@ const FunctionDecl *templateBeingParsed(Sema &S) {
              : nullptr;
 }
 
-} // namespace
+bool Repairs::repair(const RepairSite &Site, DiagnosticsEngine::Level Level) {
+  if (Level == DiagnosticsEngine::Note) {
+    if (Site.is({diag::note_cuda_ovl_candidate_target_mismatch}))
+      return Current->At && addGlobal(Tokens, *Current->At);
+    if (Site.is({diag::note_constexpr_unscoped_enum_out_of_range}))
+      return !std::exchange(WidenEnums, true);
+    return repairConstant(Site,
+                          Current->IsError ? Current->Range : std::nullopt);
+  }
+  if (!Current->IsError || !Current->At)
+    return false;
+  if (std::optional<std::string> Warning = replaceRemovedApi(Site)) {
+    Current->Message.Message = *Warning;
+    Current->Message.Rule = RemovedApiRule;
+    return true;
+  }
+  return repairConstant(Site) || repairSyntax(Site) || repairExpression(Site);
+}
 
 void Repairs::consider(Sema &S, DiagnosticsEngine::Level Level,
                        const clang::Diagnostic &Info,
                        const Diagnostic &Message) {
-  const SourceManager &SM = S.getSourceManager();
-  if (Level >= DiagnosticsEngine::Error) {
-    LastError = Message;
-    LastErrorLoc = SM.getSpellingLoc(Info.getLocation());
+  bool IsError = Level == DiagnosticsEngine::Error;
+  if (Level != DiagnosticsEngine::Note) {
+    Current.reset();
+    if (IsError || explainsFolding(Info.getID()))
+      Current = {Message, IsError, std::nullopt, std::nullopt};
   }
-  if (LastErrorLoc.isInvalid() || SM.getFilename(LastErrorLoc).empty())
+  ToleratedError |= isLeniency(S.getDiagnostics(), Info.getID()) &&
+                    Info.getID() < diag::DIAG_UPPER_LIMIT;
+  if (!Current)
     return;
-  Site At{SM, S.getLangOpts(), Info, Edits, LastErrorLoc};
 
-  bool Done = false;
-  if (At.is({diag::note_constexpr_unscoped_enum_out_of_range})) {
-    Done = !std::exchange(WidenEnums, true);
-  } else if (At.is({diag::note_cuda_ovl_candidate_target_mismatch})) {
-    Done = addGlobal(At);
-  } else if (auto Warning = replaceRemovedApi(Info, At.Loc, Edits)) {
-    Done = true;
-    LastError.Message = *Warning;
-    LastError.Rule = RemovedApiRule;
-  } else if (Level == DiagnosticsEngine::Error) {
-    for (auto *Repair :
-         {dropBadUnroll, nameLaunchShape, addTypename, addTemplateKeyword,
-          dropOwnTemplateArguments, widenPointerCast,
-          dropVariableArrayInitializer, separateAsmOperands})
-      if ((Done = Repair(At)))
-        break;
-    // nvcc checks a template's meaning only when it is instantiated.
-    if (const FunctionDecl *F = templateBeingParsed(S);
-        F && Info.getID() >= diag::DIAG_START_SEMA)
-      DelayCandidates.try_emplace(
-          Edits.placeOf(SM, SM.getSpellingLoc(F->getLocation())), Message);
+  std::optional<size_t> At = Tokens.find(Info.getLocation());
+  RepairSite Site{S, Info, Tokens, At.value_or(Tokens.size())};
+  if (Level != DiagnosticsEngine::Note) {
+    Current->At = At;
+    Current->Range = Site.range(0);
   }
-  Progress |= Done;
-  if (Done && llvm::none_of(Repaired, [&](const Diagnostic &Earlier) {
-        return Earlier.Position == LastError.Position;
-      }))
-    Repaired.push_back(LastError);
+  if (!Current->IsError && Site.is({diag::note_constexpr_large_shift}))
+    Misread = Info.getLocation();
+  if (Tokens.size() && repair(Site, Level)) {
+    Progress = true;
+    if (llvm::none_of(Repaired, [&](const Diagnostic &Earlier) {
+          return Earlier.Position == Current->Message.Position;
+        }))
+      Repaired.push_back(Current->Message);
+  } else if (const FunctionDecl *F =
+                 IsError ? templateBeingParsed(S) : nullptr) {
+    // nvcc parses a function template only when it is instantiated.
+    if (auto Name = Tokens.find(F->getLocation());
+        Name && !Delayed.count(*Name))
+      DelayCandidates.try_emplace(*Name, Message);
+  }
 }
 
 bool Repairs::advance() {
+  bool IsNew = hasNewRepair();
   // An error may only follow from one that an edit has now repaired.
   if (!Progress)
-    for (const auto &[Where, Error] : DelayCandidates)
-      if (Delayed.insert(Where).second) {
-        Repaired.push_back(Error);
-        Progress = true;
-      }
+    for (const auto &[Name, Error] : DelayCandidates) {
+      Delayed.insert(Name);
+      Repaired.push_back(Error);
+    }
   DelayCandidates.clear();
-  LastErrorLoc = {};
-  return std::exchange(Progress, false);
+  Misread = {};
+  Current.reset();
+  Progress = false;
+  return IsNew;
+}
+
+void Repairs::onToken(Sema &S, const Token &Tok) {
+  if (!Delayed.empty())
+    delayParsing(S, Tok);
+  if (Aliases.isIgnoredAlignment(Tok)) {
+    Misread = Tok.getLocation();
+    if (std::optional<size_t> At = Tokens.find(Misread))
+      Progress |= moveAliasAlignment(Tokens, *At);
+  }
 }
 
 /// Delays the parsing of just the chosen templates, by having the language
-/// option set from such a function's name to the start of its body.
-void Repairs::onToken(Sema &S, const Token &Tok) {
-  if (Delayed.empty() || Tok.isAnnotation() || Tok.getLocation().isInvalid())
-    return;
+/// option set from such a function's name to the end of its first statement.
+void Repairs::delayParsing(Sema &S, const Token &Tok) {
   auto &Language = const_cast<LangOptions &>(S.getLangOpts());
-  const SourceManager &SM = S.getSourceManager();
   if (Tok.isOneOf(tok::semi, tok::r_brace))
     Language.DelayedTemplateParsing = false;
-  else if (Tok.isOneOf(tok::identifier, tok::kw_operator, tok::tilde) &&
-           Delayed.count(
-               Edits.placeOf(SM, SM.getSpellingLoc(Tok.getLocation()))))
-    Language.DelayedTemplateParsing = true;
+  else if (Tok.isOneOf(tok::identifier, tok::kw_operator, tok::tilde))
+    if (auto At = Tokens.find(Tok.getLocation()); At && Delayed.count(*At))
+      Language.DelayedTemplateParsing = true;
 }
 
 /// Lets a constant of an enumeration hold any value of the underlying type.
@@ -274,6 +169,20 @@ void Repairs::onTagDefinition(TagDecl &Tag) {
   unsigned Width = Tag.getASTContext().getIntWidth(Enum->getIntegerType());
   Enum->completeDefinition(Enum->getIntegerType(), Enum->getPromotionType(),
                            Width - 1, Width);
+}
+
+void Repairs::onEndOfFile(Sema &S) {
+  DiagnosticsEngine &Diags = S.getDiagnostics();
+  if (Misread.isValid())
+    Diags.Report(Misread,
+                 Diags.getCustomDiagID(DiagnosticsEngine::Error,
+                                       "this cannot be given nvcc's meaning"));
+  if (ToleratedError && !Diags.hasErrorOccurred())
+    rejectDroppedDeclarations(*S.Context.getTranslationUnitDecl());
+  if (!Delayed.empty())
+    for (const FunctionDecl *F :
+         llvm::make_first_range(S.LateParsedTemplateMap))
+      rejectLaterDeclarations(*F);
 }
 
 } // namespace cuda2ir

@@ -118,6 +118,12 @@ void ArchDependence::noteSkipped(SourceRange Range) {
     SkippedNames[Name].push_back(SM.getExpansionLoc(Range.getBegin()));
 }
 
+void ArchDependence::distrust(SourceRange Range, ArrayRef<StringRef> Names) {
+  mark(Range);
+  for (StringRef Name : Names)
+    SkippedNames[Name].push_back(SM.getExpansionLoc(Range.getBegin()));
+}
+
 void ArchDependence::MacroDefined(const Token &Name,
                                   const MacroDirective *Made) {
   if (SM.isInSystemHeader(Name.getLocation()))

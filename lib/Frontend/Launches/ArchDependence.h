@@ -34,6 +34,10 @@ public:
   void restore(const Saved &State,
                llvm::function_ref<clang::SourceLocation(uint32_t)> Translate);
 
+  /// For code that we could not parse, and the names in it.
+  void distrust(clang::SourceRange Range,
+                llvm::ArrayRef<llvm::StringRef> Names);
+
   /// Whether the host may see other text somewhere in Range.
   bool touches(clang::SourceRange Range) const;
   /// The same, through every declaration and type that the node names.

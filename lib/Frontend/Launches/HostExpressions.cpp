@@ -37,10 +37,17 @@ HostValue HostInterpreter::evaluateVariable(const VarDecl &Var) {
       (Record && Record->hasDefinition() && Record->hasMutableFields()) ||
       Depth > 4 * MaxDepth || Arch.affects(&Var))
     return {};
+  if (auto Known = Constants.find(&Var); Known != Constants.end())
+    return Known->second;
   // Its initialiser ran at another time, when local values were others.
   llvm::SaveAndRestore Locals(Now, State());
   llvm::SaveAndRestore Deeper(Depth, Depth + 1);
-  return evaluate(Var.getAnyInitializer());
+  HostValue V = evaluate(Var.getAnyInitializer());
+  // The end of a long chain of constants is out of reach, but Clang knows it.
+  if (V.Number.isAbsent() && V.Fields.empty() && Var.isConstexpr() &&
+      !T->isPointerType() && Var.getEvaluatedValue())
+    V = HostValue::from(*Var.getEvaluatedValue());
+  return Constants[&Var] = V;
 }
 
 HostValue HostInterpreter::evaluateUnary(const UnaryOperator &Unary) {

@@ -74,6 +74,8 @@ private:
 
   Mutations All;
   State Now;
+  /// The `const` variables that were evaluated from their initialisers.
+  llvm::DenseMap<const clang::VarDecl *, HostValue> Constants;
   std::optional<HostValue> Returned;
   /// How a `case` of the innermost `switch` is entered.
   const State *AtCase = nullptr;

@@ -64,7 +64,9 @@ public:
         if (const auto *Constructor = dyn_cast<CXXConstructorDecl>(Current))
           for (const CXXCtorInitializer *Initializer : Constructor->inits())
             scan(Initializer->getInit());
-        if (llvm::SaveAndRestore Inside(InBody, true); scan(Current->getBody()))
+        HasErrors = false;
+        if (llvm::SaveAndRestore Inside(InBody, true);
+            scan(Current->getBody()) && !HasErrors)
           Launchers.push_back(Current);
         if (Current->hasAttr<CUDAGlobalAttr>())
           Found[Current->getCanonicalDecl()];
@@ -96,6 +98,11 @@ private:
   bool scan(const Stmt *Node) {
     if (!Node || isa<UnaryExprOrTypeTraitExpr>(Node))
       return false;
+    // ArchDependence knows which kernels such code names.
+    if (const auto *E = dyn_cast<Expr>(Node); E && E->containsErrors()) {
+      HasErrors = true;
+      return false;
+    }
     if (const auto *Lambda = dyn_cast<LambdaExpr>(Node);
         Lambda && Lambda->isGenericLambda())
       return llvm::count_if(Lambda->capture_inits(),
@@ -308,7 +315,7 @@ private:
 
   LaunchMap Found;
   const FunctionDecl *Current = nullptr;
-  bool InBody = false;
+  bool InBody = false, HasErrors = false;
   llvm::DenseSet<const Stmt *> Explained, InBodies;
   llvm::MapVector<const CallExpr *, const FunctionDecl *> Unread;
   /// For each instantiation, its calls and the functions that they are in.

@@ -51,4 +51,5 @@ using namespace std;
 #include <cuda_runtime.h>
 
 #include "AtomicBuiltins.h"
+#include "Repairs.h"
 #include "Simd.h"

@@ -1,0 +1,48 @@
+// Which names host code cannot use without the chance of instantiating a kernel
+// or a device variable. The answer errs towards yes: any template of the user's
+// may launch a kernel, and so may the members and operators of its instances.
+
+#ifndef CUDA2IR_FRONTEND_DIALECT_KERNELSOURCES_H
+#define CUDA2IR_FRONTEND_DIALECT_KERNELSOURCES_H
+
+#include "clang/AST/Decl.h"
+
+namespace cuda2ir {
+
+class KernelSources {
+public:
+  using Names = llvm::DenseSet<const clang::IdentifierInfo *>;
+
+  explicit KernelSources(clang::ASTContext &AST);
+
+  /// Without a template of a kernel or device variable, nothing is at risk.
+  bool hasTemplates() const { return HasTemplates; }
+  /// For a name of any namespace.
+  bool mayInstantiate(const clang::IdentifierInfo &Name) const {
+    return Global.contains(&Name);
+  }
+  bool isGlobalVariable(const clang::IdentifierInfo &Name) const {
+    return Variables.contains(&Name);
+  }
+  /// Adds such names of a function. Returns false if the function can reach a
+  /// template with no name at all, through `this` or `return`.
+  bool addLocalNames(const clang::FunctionDecl &F, Names &Found);
+  bool isInPrelude(clang::SourceLocation Loc) const;
+
+private:
+  void collect(const clang::DeclContext &Scope,
+               std::vector<const clang::NamedDecl *> &Found);
+  bool isPlain(const clang::NamedDecl &D);
+  bool isPlain(clang::QualType T);
+  bool isPlain(const clang::CXXRecordDecl &Class);
+  bool isPlain(const clang::TemplateArgument &Argument);
+
+  const clang::SourceManager &SM;
+  bool HasTemplates = false, HasOperatorTemplates = false;
+  Names Global, Variables;
+  llvm::DenseSet<const clang::Decl *> Visited, NotPlain;
+};
+
+} // namespace cuda2ir
+
+#endif
