@@ -29,7 +29,7 @@ static Status runOn(Module &M, TargetMachine *Machine,
   Timer.registerCallbacks(Callbacks);
   keepSignBitOperations(Callbacks);
   if (Messages)
-    watchUndefinedValues(Callbacks, *Messages);
+    watchUndefinedValues(Callbacks);
   // NVPTX's costs let it cut the load of a `float4` into four, which then sink
   // into different branches and cannot be joined again.
   if (!StringRef(Pipeline).contains("vector-combine"))
@@ -65,15 +65,15 @@ static Status runOn(Module &M, TargetMachine *Machine,
   if (Error Wrong = Builder.parsePassPipeline(Passes, Pipeline))
     return usageError("--passes: " + toString(std::move(Wrong)));
   Passes.run(M, Modules);
+  if (Messages)
+    reportUndefinedValues(M, *Messages);
   return success();
 }
 
 Status runPipeline(Module &M, TargetMachine &Machine,
                    const std::string &Pipeline, const CompileOptions &Options,
                    Diagnostics &Messages) {
-  CUDA2IR_TRY(runOn(M, &Machine, Pipeline, Options, &Messages));
-  reportUnreachableKernels(M, Messages);
-  return success();
+  return runOn(M, &Machine, Pipeline, Options, &Messages);
 }
 
 Status runPipeline(Module &M, const std::string &Pipeline) {

@@ -4,10 +4,10 @@
 
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/ConstantFolding.h"
-#include "llvm/Analysis/InstructionSimplify.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/Demangle/Demangle.h"
 #include "llvm/IR/DebugInfoMetadata.h"
+#include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Instructions.h"
 #include "llvm/IR/Module.h"
@@ -38,6 +38,11 @@ const char *describeVictim(const Use &Operand) {
              : "a stored value depends on";
 }
 
+std::string describe(const Use &Victim) {
+  return describeVictim(Victim) +
+         std::string(" an undefined value, such as one from outside an array");
+}
+
 /// The first store, load or branch that Undefined would take away.
 const Use *findVictim(const Use &Undefined) {
   SmallSetVector<const Use *, 16> Tainted;
@@ -50,32 +55,6 @@ const Use *findVictim(const Use &Undefined) {
         Tainted.insert(&Next);
   }
   return nullptr;
-}
-
-/// LLVM fills dead blocks with poison, and removes the branches to them later.
-SmallSetVector<const BasicBlock *, 32> liveBlocks(const Function &F) {
-  SmallSetVector<const BasicBlock *, 32> Live;
-  Live.insert(&F.getEntryBlock());
-  auto Known = [&](Value *Condition) {
-    if (auto *I = dyn_cast<Instruction>(Condition))
-      Condition = simplifyInstruction(I, F.getDataLayout());
-    return dyn_cast_or_null<ConstantInt>(Condition);
-  };
-  for (size_t I = 0; I < Live.size(); ++I) {
-    const Instruction *End = Live[I]->getTerminator();
-    const auto *Branch = dyn_cast<BranchInst>(End);
-    const auto *Switch = dyn_cast<SwitchInst>(End);
-    ConstantInt *Choice = Switch || (Branch && Branch->isConditional())
-                              ? Known(End->getOperand(0))
-                              : nullptr;
-    if (!Choice)
-      Live.insert_range(successors(End));
-    else if (Switch)
-      Live.insert(Switch->findCaseValue(Choice)->getCaseSuccessor());
-    else
-      Live.insert(Branch->getSuccessor(Choice->isZero()));
-  }
-  return Live;
 }
 
 /// The innermost line of the main file, which is the user's own.
@@ -112,63 +91,109 @@ bool readsOutsideConstant(const Instruction &I) {
                         Address, I.getType(), I.getDataLayout()));
 }
 
-void defineValues(Function &F, Diagnostics &Messages) {
-  SmallVector<std::pair<Use *, const Use *>> Found;
-  SmallVector<const Instruction *> LostStores;
+/// The declarations of placeholders have this attribute. Its value is the text
+/// of a warning that stands whatever becomes of the placeholder's value.
+constexpr StringRef PlaceholderAttribute = "cuda2ir.undefined";
+
+bool isPlaceholder(const Instruction *I) {
+  const auto *Call = dyn_cast_or_null<CallInst>(I);
+  return Call && Call->hasFnAttr(PlaceholderAttribute);
+}
+
+/// A call that LLVM cannot see through. It goes with the code around it, if
+/// that is dead, and without a Warning also when nothing uses it.
+Value *createPlaceholder(Instruction &Before, Type *T, StringRef Warning = "") {
+  Module &M = *Before.getModule();
+  auto Found = find_if(M, [&](const Function &F) {
+    return F.getReturnType() == T && F.hasFnAttribute(PlaceholderAttribute) &&
+           F.getFnAttribute(PlaceholderAttribute).getValueAsString() == Warning;
+  });
+  Function *Callee = Found == M.end() ? nullptr : &*Found;
+  if (!Callee) {
+    Callee =
+        Function::Create(FunctionType::get(T, false),
+                         GlobalValue::ExternalLinkage, PlaceholderAttribute, M);
+    Callee->addFnAttr(PlaceholderAttribute, Warning);
+    Callee->setDoesNotAccessMemory();
+    Callee->setDoesNotThrow();
+    if (Warning.empty())
+      Callee->setWillReturn();
+  }
+  return IRBuilder<>(&Before).CreateCall(Callee);
+}
+
+void hide(Use &Undefined) {
+  auto &I = *cast<Instruction>(Undefined.getUser());
+  Type *T = Undefined->getType();
+  // A copy of a struct stores its padding, which is undef and not poison.
+  if (isa<StoreInst>(I) && Undefined.getOperandNo() == 0 &&
+      !isa<PoisonValue>(Undefined))
+    Undefined.set(Constant::getNullValue(T));
+  // The pass that made this branch may have emptied what follows it.
+  else if (I.isTerminator())
+    Undefined.set(createPlaceholder(I, T, describe(Undefined)));
+  else
+    Undefined.set(createPlaceholder(I, T));
+}
+
+void hideUndefinedValues(Function &F) {
   for (Instruction &I : instructions(F)) {
     for (Use &Operand : I.operands())
-      if (isa<UndefValue>(Operand))
-        if (const Use *Victim = findVictim(Operand))
-          Found.emplace_back(&Operand, Victim);
-    if (readsOutsideConstant(I))
-      for (Use &Result : I.uses())
-        Found.emplace_back(&Result, findVictim(Result));
-    if (storesToConstant(I))
-      LostStores.push_back(&I);
+      if (isa<UndefValue>(Operand) && findVictim(Operand))
+        hide(Operand);
+    if (readsOutsideConstant(I) && !I.use_empty())
+      I.replaceAllUsesWith(createPlaceholder(I, I.getType()));
+    if (storesToConstant(I) && !isPlaceholder(I.getPrevNode()))
+      createPlaceholder(I, Type::getInt1Ty(I.getContext()),
+                        "a store to a constant variable is removed");
   }
-  if (Found.empty() && LostStores.empty())
-    return;
-  auto Live = liveBlocks(F);
-  std::string Where = "in '" + demangle(F.getName()) + "', ";
-  for (auto [Undefined, Victim] : Found) {
-    const auto *I = cast<Instruction>((Victim ? Victim : Undefined)->getUser());
-    if (!Live.contains(I->getParent()))
-      continue;
-    // A copy of a struct stores its padding, which is undef and not poison.
-    bool IsPadding = Victim == Undefined && isa<StoreInst>(I) &&
-                     Victim->getOperandNo() == 0 &&
-                     !isa<PoisonValue, LoadInst>(Undefined->get());
-    if (Victim && !IsPadding)
-      warn(positionOf(*I),
-           Where + describeVictim(*Victim) +
-               " an undefined value, such as one from outside an array",
-           Messages);
-    Undefined->set(Constant::getNullValue(Undefined->get()->getType()));
-  }
-  for (const Instruction *Store : LostStores)
-    if (Live.contains(Store->getParent()))
-      warn(positionOf(*Store),
-           Where + "a store to a constant variable is removed", Messages);
+}
+
+void revealPlaceholder(CallInst &Call, Diagnostics &Messages) {
+  auto Warn = [&](const Instruction &At, StringRef Text) {
+    warn(positionOf(At),
+         "in '" + demangle(At.getFunction()->getName()) + "', " + Text.str(),
+         Messages);
+  };
+  if (StringRef Text = Call.getFnAttr(PlaceholderAttribute).getValueAsString();
+      !Text.empty())
+    Warn(Call, Text);
+  else
+    for (const Use &Result : Call.uses())
+      if (const Use *Victim = findVictim(Result))
+        Warn(*cast<Instruction>(Victim->getUser()), describe(*Victim));
+  Call.replaceAllUsesWith(Constant::getNullValue(Call.getType()));
+  Call.eraseFromParent();
 }
 
 } // namespace
 
-void watchUndefinedValues(PassInstrumentationCallbacks &Callbacks,
-                          Diagnostics &Messages) {
-  // Making an undefined operand 0 outdates no analysis.
+void watchUndefinedValues(PassInstrumentationCallbacks &Callbacks) {
+  // A call that touches no memory outdates no analysis.
   Callbacks.registerAfterPassCallback(
-      [&](StringRef, const Any &Unit, const PreservedAnalyses &Kept) {
+      [](StringRef, const Any &Unit, const PreservedAnalyses &Kept) {
         if (Kept.areAllPreserved())
           return;
         if (const auto *F = any_cast<const Function *>(&Unit))
-          defineValues(const_cast<Function &>(**F), Messages);
+          hideUndefinedValues(const_cast<Function &>(**F));
         else if (const auto *M = any_cast<const Module *>(&Unit))
           for (const Function &Each : **M)
-            defineValues(const_cast<Function &>(Each), Messages);
+            hideUndefinedValues(const_cast<Function &>(Each));
       });
 }
 
-void reportUnreachableKernels(const Module &M, Diagnostics &Messages) {
+void reportUndefinedValues(Module &M, Diagnostics &Messages) {
+  if (any_of(M, [](Function &F) {
+        return F.hasFnAttribute(PlaceholderAttribute);
+      })) {
+    for (Function &F : M)
+      for (Instruction &I : make_early_inc_range(instructions(F)))
+        if (isPlaceholder(&I))
+          revealPlaceholder(cast<CallInst>(I), Messages);
+    for (Function &F : make_early_inc_range(M))
+      if (F.hasFnAttribute(PlaceholderAttribute))
+        F.eraseFromParent();
+  }
   for (const Function &F : M)
     if (isKernel(F) && !F.isDeclaration() &&
         isa<UnreachableInst>(F.getEntryBlock().front())) {

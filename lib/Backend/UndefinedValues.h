@@ -17,15 +17,14 @@ namespace cuda2ir {
 /// The rule of the warnings below. One has a line only if the IR has lines.
 inline constexpr char UndefinedValueRule[] = "-Wundefined-value";
 
-/// After each pass, puts 0 in place of the undefined values that it left, and
-/// warns where a store, an address or a branch depends on one. Warns too of a
-/// store to a constant variable.
-void watchUndefinedValues(llvm::PassInstrumentationCallbacks &Callbacks,
-                          Diagnostics &Messages);
+/// After each pass, hides the undefined values that it left behind
+/// placeholders. Most of them are in code that later proves to be dead.
+void watchUndefinedValues(llvm::PassInstrumentationCallbacks &Callbacks);
 
-/// Warns of each kernel that the optimiser found to be undefined from its
-/// start.
-void reportUnreachableKernels(const llvm::Module &M, Diagnostics &Messages);
+/// Puts 0 in place of the placeholders that are left, and warns where a store,
+/// an address or a branch depends on one. Warns too of a store to a constant
+/// variable, and of a kernel that is undefined from its start.
+void reportUndefinedValues(llvm::Module &M, Diagnostics &Messages);
 
 } // namespace cuda2ir
 

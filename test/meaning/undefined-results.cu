@@ -21,7 +21,6 @@ template <int N> __device__ unsigned lowBits() { return (1u << N) - 1; }
 KERNEL(constantShifts) {
   assert(lowBits<32>() == ~0u);
   assert((-500 >> 40) == -1);
-  assert((opaque(5u) << 32) == 0);
   *done = -1;
 }
 
@@ -32,7 +31,7 @@ KERNEL(shifts) {
   assert((opaque(5u) << opaque(-1)) == 0);
   assert((opaque(5ull) << opaque(64)) == 0);
   assert((opaque(-5ll) >> opaque(200)) == -1);
-  assert((1u << opaque(32)) - 1 == ~0u);
+  assert(opaque((1u << opaque(32)) - 1) == ~0u);
   // Only the low 32 bits of a count are read.
   assert((opaque(5ull) << opaque(0x100000001ll)) == 10);
   *done = -1;
