@@ -48,9 +48,9 @@ add_library(cuda2ir-frontend STATIC
   Macros.cpp
   MessageCollector.cpp
   NvccWarnings.cpp
+  Positions.cpp
   Reachability.cpp
   Signatures.cpp
-  SourceEdits.cpp
   ${CMAKE_CURRENT_BINARY_DIR}/PreludeFiles.cpp)
 target_link_libraries(cuda2ir-frontend PUBLIC cuda2ir-options cuda2ir-launch)
 target_precompile_headers(cuda2ir-frontend PRIVATE ClangHeaders.h)

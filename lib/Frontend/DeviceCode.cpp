@@ -4,6 +4,7 @@
 #include "Frontend/Dialect/Dialect.h"
 #include "Frontend/Invocation.h"
 #include "Frontend/Launches/LaunchReader.h"
+#include "Frontend/Positions.h"
 #include "Frontend/Reachability.h"
 #include "Frontend/Signatures.h"
 #include "Launch/Metadata.h"
@@ -26,11 +27,9 @@ class DeviceCodeConsumer : public DefinitionCollector {
 public:
   DeviceCodeConsumer(CompilerInstance &CI, const CompileOptions &Options,
                      const Chain &Headers, ArchDependence &Arch,
-                     const SourceEdits &Edits, llvm::LLVMContext &Context,
-                     ParsedUnit &Unit)
-      : CI(CI), Options(Options), Headers(Headers), Edits(Edits),
-        Context(Context), Unit(Unit), CodeGenOpts(CI.getCodeGenOpts()),
-        Arch(Arch) {}
+                     llvm::LLVMContext &Context, ParsedUnit &Unit)
+      : CI(CI), Options(Options), Headers(Headers), Context(Context),
+        Unit(Unit), CodeGenOpts(CI.getCodeGenOpts()), Arch(Arch) {}
 
   void HandleTranslationUnit(ASTContext &AST) override {
     if (CI.getDiagnostics().hasErrorOccurred())
@@ -39,7 +38,7 @@ public:
     addPrecompiledDefinitions();
     if (Options.WarnDialect || Options.Language == Dialect::Clang)
       auditExecutionSpaces(AST, Definitions.getArrayRef());
-    Launches = readLaunches(Definitions.getArrayRef().vec(), Arch, Edits);
+    Launches = readLaunches(Definitions.getArrayRef().vec(), Arch);
     std::vector<DeclaratorDecl *> Roots = roots();
     Reached = reachDeviceCode(CI.getSema(), Roots, Options);
     if (CI.getDiagnostics().hasErrorOccurred() ||
@@ -79,7 +78,7 @@ private:
       else if (const FunctionDecl *F = D->getAsFunction();
                F && definesKernel(F))
         Unit.IdleTemplates.emplace_back(F->getQualifiedNameAsString(),
-                                        Edits.positionOf(SM, F->getLocation()));
+                                        positionOf(SM, F->getLocation()));
   }
 
   bool isDiscardable(const FunctionDecl *F) const {
@@ -200,7 +199,7 @@ private:
   void finishFunction(llvm::Function &F, const FunctionDecl &D) {
     Attributes.apply(D, F);
     if (isKernel(F)) {
-      KernelSignature Signature = describeKernel(D, Edits);
+      KernelSignature Signature = describeKernel(D);
       Signature.Position.File = Options.shownPath(Signature.Position.File);
       attachSignature(F, Signature);
     } else if (!D.hasAttr<CUDAGlobalAttr>() && !runsOnDevice(D)) {
@@ -246,7 +245,7 @@ private:
           Variable && isa<VarDecl>(D))
         finishVariable(*Variable, *cast<VarDecl>(D));
       if (Global->isDeclaration())
-        Unit.ExternalUses[Global->getName().str()] = Edits.positionOf(
+        Unit.ExternalUses[Global->getName().str()] = positionOf(
             CI.getSourceManager(),
             Reached.Uses.lookup(cast<NamedDecl>(D->getCanonicalDecl())));
     }
@@ -286,7 +285,6 @@ private:
   CompilerInstance &CI;
   const CompileOptions &Options;
   const Chain &Headers;
-  const SourceEdits &Edits;
   llvm::LLVMContext &Context;
   ParsedUnit &Unit;
 
@@ -305,9 +303,8 @@ private:
 std::unique_ptr<ASTConsumer>
 createDeviceCodeConsumer(CompilerInstance &CI, const CompileOptions &Options,
                          const Chain &Headers, ArchDependence &Arch,
-                         const SourceEdits &Edits, llvm::LLVMContext &Context,
-                         ParsedUnit &Unit) {
-  return std::make_unique<DeviceCodeConsumer>(CI, Options, Headers, Arch, Edits,
+                         llvm::LLVMContext &Context, ParsedUnit &Unit) {
+  return std::make_unique<DeviceCodeConsumer>(CI, Options, Headers, Arch,
                                               Context, Unit);
 }
 

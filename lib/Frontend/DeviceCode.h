@@ -7,7 +7,6 @@
 
 #include "Frontend/Cache/Chain.h"
 #include "Frontend/Frontend.h"
-#include "Frontend/SourceEdits.h"
 
 namespace clang {
 class ASTConsumer;
@@ -21,8 +20,8 @@ namespace cuda2ir {
 std::unique_ptr<clang::ASTConsumer>
 createDeviceCodeConsumer(clang::CompilerInstance &CI,
                          const CompileOptions &Options, const Chain &Headers,
-                         ArchDependence &Arch, const SourceEdits &Edits,
-                         llvm::LLVMContext &Context, ParsedUnit &Unit);
+                         ArchDependence &Arch, llvm::LLVMContext &Context,
+                         ParsedUnit &Unit);
 
 } // namespace cuda2ir
 

@@ -44,8 +44,8 @@ private:
     if (Headers.Layers.size() <= 1)
       Consumers.push_back(createHostErrorConsumer(Fixes, Collector, *Arch));
     Consumers.push_back(createOptionalWarningsConsumer(Options));
-    Consumers.push_back(createDeviceCodeConsumer(CI, Options, Headers, *Arch,
-                                                 Fixes.Edits, Context, Unit));
+    Consumers.push_back(
+        createDeviceCodeConsumer(CI, Options, Headers, *Arch, Context, Unit));
     return std::make_unique<MultiplexConsumer>(std::move(Consumers));
   }
 

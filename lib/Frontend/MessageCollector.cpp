@@ -1,6 +1,7 @@
 #include "Frontend/MessageCollector.h"
 
 #include "Frontend/NvccWarnings.h"
+#include "Frontend/Positions.h"
 
 #include "clang/Frontend/CompilerInstance.h"
 #include "clang/Lex/Lexer.h"
@@ -32,8 +33,7 @@ Diagnostic MessageCollector::at(SourceLocation Loc, Severity Level,
   if (Loc.isInvalid() || !CI.hasSourceManager())
     return {Level, {}, std::move(Text)};
   const SourceManager &SM = CI.getSourceManager();
-  return {Level, Fixes.Edits.positionOf(SM, Loc), std::move(Text), "",
-          Fixes.Edits.lineOf(SM, Loc)};
+  return {Level, positionOf(SM, Loc), std::move(Text), "", lineOf(SM, Loc)};
 }
 
 /// Says which macro made the code, and which line included its file.
@@ -67,7 +67,11 @@ void MessageCollector::HandleDiagnostic(DiagnosticsEngine::Level Level,
   if (CI.hasSema())
     Fixes.consider(CI.getSema(), Level, Info, Message);
   if (Level == DiagnosticsEngine::Note) {
-    if (!Messages.empty() && !Dropping)
+    // Sema gives this note even while it holds back the error before it.
+    bool IsStray =
+        Info.getID() == diag::note_cuda_host_var &&
+        (Errors.empty() || Errors.back().ID != diag::err_ref_bad_target);
+    if (!Messages.empty() && !Dropping && !IsStray)
       Messages.back().Notes.push_back(std::move(Message));
     return;
   }

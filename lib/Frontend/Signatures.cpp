@@ -1,5 +1,7 @@
 #include "Frontend/Signatures.h"
 
+#include "Frontend/Positions.h"
+
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/DeclCXX.h"
 #include "clang/AST/RecordLayout.h"
@@ -106,15 +108,13 @@ private:
 
 } // namespace
 
-KernelSignature describeKernel(const FunctionDecl &Declared,
-                               const SourceEdits &Edits) {
+KernelSignature describeKernel(const FunctionDecl &Declared) {
   const FunctionDecl &Kernel = *Declared.getDefinition();
   const ASTContext &AST = Kernel.getASTContext();
   KernelSignature Signature;
   llvm::raw_string_ostream Name(Signature.Name);
   Kernel.getNameForDiagnostic(Name, plainPolicy(AST), /*Qualified=*/true);
-  Signature.Position =
-      Edits.positionOf(AST.getSourceManager(), Kernel.getLocation());
+  Signature.Position = positionOf(AST.getSourceManager(), Kernel.getLocation());
 
   uint64_t Offset = 0;
   std::set<std::string> Taken;

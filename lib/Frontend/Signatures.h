@@ -3,7 +3,6 @@
 #ifndef CUDA2IR_FRONTEND_SIGNATURES_H
 #define CUDA2IR_FRONTEND_SIGNATURES_H
 
-#include "Frontend/SourceEdits.h"
 #include "Launch/Signature.h"
 
 namespace clang {
@@ -13,8 +12,7 @@ class FunctionDecl;
 namespace cuda2ir {
 
 /// Leaves the symbol empty: the function in the module has it.
-KernelSignature describeKernel(const clang::FunctionDecl &Kernel,
-                               const SourceEdits &Edits);
+KernelSignature describeKernel(const clang::FunctionDecl &Kernel);
 
 } // namespace cuda2ir
 

@@ -77,17 +77,6 @@ void Chain::attach(CompilerInvocation &Invocation,
   Files.pushOverlay(Memory);
 }
 
-bool Chain::holds(StringRef Header) const {
-  // By its name alone, since a path has many spellings.
-  StringRef Name = llvm::sys::path::filename(Header);
-  return Name.starts_with(LayerSourceName) ||
-         llvm::any_of(Layers, [&](const Layer &Each) {
-           return llvm::any_of(Each.AllHeaders, [&](StringRef Path) {
-             return llvm::sys::path::filename(Path) == Name;
-           });
-         });
-}
-
 void Chain::restore(CompilerInstance &CI, ArchDependence &Arch) const {
   for (size_t Index = 0; Index < Layers.size(); ++Index) {
     auto Translate = [&](uint32_t Raw) { return translate(CI, Index, Raw); };

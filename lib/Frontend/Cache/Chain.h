@@ -34,8 +34,6 @@ struct Chain {
   void attach(clang::CompilerInvocation &Invocation,
               llvm::vfs::OverlayFileSystem &Files) const;
 
-  bool holds(llvm::StringRef Header) const;
-
   // These need a parse that has loaded them.
   void restore(clang::CompilerInstance &CI, ArchDependence &Arch) const;
   /// Whether A comes first in the file. Clang cannot tell across layers.

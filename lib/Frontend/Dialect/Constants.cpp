@@ -190,7 +190,44 @@ bool forceFolding(TokenStream &Tokens, TokenRange Whole) {
          Tokens.insertAfter(Whole.Last, "))");
 }
 
+/// `E` -> `__constant<decltype(E), (E)>::__value`. In some places Clang does
+/// not say why E is no constant. Here it does, for the next repair.
+bool askForReason(TokenStream &Tokens, TokenRange E) {
+  return Tokens.insertBefore(E.First, "::__cuda2ir::__constant<decltype(" +
+                                          Tokens.spell(E) + "), (") &&
+         Tokens.insertAfter(E.Last, ")>::__value");
+}
+
 } // namespace
+
+bool repairTemplateArguments(TokenStream &Tokens, size_t Callee) {
+  size_t I = Callee;
+  while (Tokens[I].isOneOf(tok::identifier, tok::coloncolon, tok::kw_template))
+    ++I;
+  if (Tokens[I].isNot(tok::less))
+    return false;
+  int Angles = 0;
+  // As opposed to naming a type, or being a single token.
+  bool Computes = false, Done = false;
+  for (size_t First = ++I;
+       Angles >= 0 && !Tokens[I].isOneOf(tok::semi, tok::eof); ++I) {
+    const Token &Tok = Tokens[I];
+    if (Angles == 0 && Tok.isOneOf(tok::comma, tok::greater)) {
+      if (Computes && First + 1 < I && Tokens[First].isNot(tok::kw_decltype))
+        Done |= askForReason(Tokens, {First, I - 1});
+      First = I + 1;
+      Computes = false;
+    } else if (Angles == 0) {
+      Computes |= Tok.isLiteral() || Tok.isOneOf(tok::l_paren, tok::l_square,
+                                                 tok::lessless, tok::period);
+    }
+    Angles += Tok.is(tok::less) - Tok.is(tok::greater) -
+              2 * Tok.is(tok::greatergreater);
+    if (Tok.isOneOf(tok::l_paren, tok::l_square))
+      I = Tokens.partner(I).value_or(Tokens.size());
+  }
+  return Done;
+}
 
 bool repairConstant(const RepairSite &Note, std::optional<TokenRange> Whole) {
   if (Note.is({diag::note_constexpr_ltor_non_constexpr,
@@ -215,6 +252,10 @@ bool repairConstant(const RepairSite &Note, std::optional<TokenRange> Whole) {
 bool repairConstant(const RepairSite &Error) {
   if (Error.is({wideShiftID(Error.S.getDiagnostics())}))
     return useWrappingOperator(Error.Tokens, Error.At);
+  // __launch_bounds__((int)Ratio)
+  if (std::optional<TokenRange> Argument = Error.range(0);
+      Argument && Error.is({diag::err_attribute_argument_n_type}))
+    return askForReason(Error.Tokens, *Argument);
   // A lambda or a local class needs no capture to read a constant.
   return Error.is({diag::err_lambda_impcap,
                    diag::err_reference_to_local_in_enclosing_context}) &&

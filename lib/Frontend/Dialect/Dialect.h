@@ -4,12 +4,13 @@
 #ifndef CUDA2IR_FRONTEND_DIALECT_DIALECT_H
 #define CUDA2IR_FRONTEND_DIALECT_DIALECT_H
 
-#include "Frontend/SourceEdits.h"
+#include "Core/Diagnostic.h"
 #include "Options/CompileOptions.h"
 
 #include "clang/Basic/Diagnostic.h"
 #include "llvm/ADT/StringMap.h"
 
+#include <map>
 #include <set>
 
 namespace llvm {

@@ -142,17 +142,17 @@ private:
       if (Tokens[I].isOneOf(tok::kw_typedef, tok::kw_using, tok::kw_template,
                             tok::kw_constexpr))
         return false;
-    BrokenNames.insert(Owner.D->getIdentifier());
+    BrokenNames.try_emplace(Owner.D->getIdentifier(), Owner.Whole.First);
     return true;
   }
 
   /// Clang says nothing more about a use of a broken declaration.
   bool addUsesOfBrokenNames() {
-    for (size_t Next = 0; Next < BrokenNames.size(); ++Next)
-      for (size_t I = 0; I < Tokens.size(); ++I) {
+    for (size_t Next = 0; Next < BrokenNames.size(); ++Next) {
+      auto [Name, Start] = BrokenNames.begin()[Next];
+      for (size_t I = Start; I < Tokens.size(); ++I) {
         if (Tokens[I].isNot(tok::identifier) ||
-            Tokens[I].getIdentifierInfo() != BrokenNames[Next] ||
-            Sources.isInPrelude(Tokens[I].getLocation()))
+            Tokens[I].getIdentifierInfo() != Name)
           continue;
         const HostDeclaration *Owner = ownerOf(I);
         if (!Owner || !addDamage(*Owner, I)) {
@@ -160,6 +160,7 @@ private:
           return false;
         }
       }
+    }
     return true;
   }
 
@@ -258,7 +259,8 @@ private:
   KernelSources Sources;
   /// By their first tokens.
   std::map<size_t, HostDeclaration> Declarations;
-  llvm::SetVector<const IdentifierInfo *> BrokenNames;
+  /// With the token from which on they are broken.
+  llvm::MapVector<const IdentifierInfo *, size_t> BrokenNames;
   KernelSources::Names BrokenLocals;
   llvm::BitVector Errors, Intact;
 };

@@ -27,9 +27,9 @@ public:
   /// Adds such names of a function. Returns false if the function can reach a
   /// template with no name at all, through `this` or `return`.
   bool addLocalNames(const clang::FunctionDecl &F, Names &Found);
-  bool isInPrelude(clang::SourceLocation Loc) const;
 
 private:
+  bool isInPrelude(clang::SourceLocation Loc) const;
   void collect(const clang::DeclContext &Scope,
                std::vector<const clang::NamedDecl *> &Found);
   bool isPlain(const clang::NamedDecl &D);

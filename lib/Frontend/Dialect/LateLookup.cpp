@@ -45,6 +45,10 @@ private:
       return;
     if (Stmt *Body = Pattern->getBody())
       update(*Body, *Pattern);
+    if (const auto *Constructor = dyn_cast<CXXConstructorDecl>(Pattern))
+      for (const CXXCtorInitializer *Initializer : Constructor->inits())
+        if (Initializer->isWritten())
+          update(*Initializer->getInit(), *Pattern);
   }
 
   void update(Stmt &Parent, const FunctionDecl &Pattern) {
@@ -59,7 +63,7 @@ private:
     }
   }
 
-  /// Null if the expression stays as it is.
+  /// Returns the expression to put in its place, if one is needed.
   Expr *withLateOperators(Expr &E, const FunctionDecl &Pattern) {
     OverloadedOperatorKind Kind = OO_None;
     SmallVector<Expr *, 2> Operands;
@@ -72,6 +76,10 @@ private:
                Unary->getOpcode() != UO_AddrOf) {
       Kind = UnaryOperator::getOverloadedOperator(Unary->getOpcode());
       Operands = {Unary->getSubExpr()};
+    } else if (auto *Fold = dyn_cast<CXXFoldExpr>(&E)) {
+      Kind = BinaryOperator::getOverloadedOperator(Fold->getOperator());
+      if (UnresolvedLookupExpr *Known = Fold->getCallee())
+        Candidates.append(Known->decls_begin(), Known->decls_end());
     } else if (auto *Call = dyn_cast<CXXOperatorCallExpr>(&E)) {
       if (auto *Known = dyn_cast<UnresolvedLookupExpr>(Call->getCallee())) {
         Kind = Call->getOperator();
@@ -89,6 +97,10 @@ private:
                              : E.getExprLoc();
     ExprResult Callee =
         S.CreateUnresolvedLookupExpr(nullptr, {}, {Name, Loc}, Candidates);
+    if (isa<CXXFoldExpr>(E)) {
+      *E.child_begin() = Callee.get();
+      return nullptr;
+    }
     return CXXOperatorCallExpr::Create(S.Context, Kind, Callee.get(), Operands,
                                        S.Context.DependentTy, VK_PRValue, Loc,
                                        FPOptionsOverride());

@@ -62,6 +62,8 @@ static constexpr unsigned Tolerated[] = {
     // 0 <= i < n
     diag::warn_consecutive_comparison,
     diag::warn_comparison_in_fold_expression,
+    // __attribute__((init_priority(50)))
+    diag::warn_init_priority_reserved,
     // flag++
     diag::ext_increment_bool,
     // void f(int v[__restrict__]);

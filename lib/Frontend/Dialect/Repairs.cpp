@@ -73,6 +73,9 @@ bool Repairs::repair(const RepairSite &Site, DiagnosticsEngine::Level Level) {
   if (Level == DiagnosticsEngine::Note) {
     if (Site.is({diag::note_cuda_ovl_candidate_target_mismatch}))
       return Current->At && addGlobal(Tokens, *Current->At);
+    if (Site.is({diag::note_ovl_candidate_explicit_arg_mismatch_named,
+                 diag::note_ovl_candidate_explicit_arg_mismatch_unnamed}))
+      return Current->At && repairTemplateArguments(Tokens, *Current->At);
     if (Site.is({diag::note_constexpr_unscoped_enum_out_of_range}))
       return !std::exchange(WidenEnums, true);
     return repairConstant(Site,

@@ -9,7 +9,6 @@
 
 #include "Core/Diagnostic.h"
 #include "Frontend/Dialect/TokenStream.h"
-#include "Frontend/SourceEdits.h"
 
 #include "clang/Basic/Diagnostic.h"
 
@@ -76,6 +75,8 @@ bool moveAliasAlignment(TokenStream &Tokens, size_t Aligned);
 
 /// Takes a note on why the expression in Whole is not a constant.
 bool repairConstant(const RepairSite &Note, std::optional<TokenRange> Whole);
+/// For a call whose candidates reject an explicit template argument.
+bool repairTemplateArguments(TokenStream &Tokens, size_t Callee);
 /// Takes an error that itself names the variable or the shift at fault.
 bool repairConstant(const RepairSite &Error);
 /// Clang folds a shift by the type's width or more to another value than nvcc,
@@ -105,7 +106,6 @@ public:
   void onEndOfFile(clang::Sema &S);
 
   TokenStream Tokens;
-  SourceEdits Edits;
   /// The errors that were repaired.
   Diagnostics Repaired;
 

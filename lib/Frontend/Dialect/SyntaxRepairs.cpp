@@ -175,8 +175,8 @@ bool nameLaunchShape(const RepairSite &Error) {
          Tokens.insertBefore(Error.At, Types[Position]);
 }
 
-/// `int v[n] = {0};` -> `int v[n];`. GCC takes it. The values matter only to
-/// the host, but a name among them might instantiate a kernel.
+/// `int v[n] = {0};` -> `int v[n];`. GCC takes it, and the values matter only
+/// to the host. If they hold names, they go to an array of their own.
 bool dropVariableArrayInitializer(const RepairSite &Error) {
   if (!Error.is({diag::err_variable_object_no_init}) ||
       !Error.isInHostFunction())
@@ -186,10 +186,12 @@ bool dropVariableArrayInitializer(const RepairSite &Error) {
   std::optional<size_t> Close = Tokens.partner(Open);
   if (Tokens[Open].isNot(tok::l_brace) || !Close)
     return false;
+  size_t Start = Open - Tokens[Open - 1].is(tok::equal);
   for (size_t I = Open; I < *Close; ++I)
     if (Tokens[I].is(tok::identifier))
-      return false;
-  return Tokens.remove({Open - Tokens[Open - 1].is(tok::equal), *Close});
+      return Tokens.insertBefore(Start,
+                                 ", __cuda2ir_values" + Twine(Start) + "[]");
+  return Tokens.remove({Start, *Close});
 }
 
 /// `int f(); static int f() {` -> `int f(); int f() {`

@@ -1,6 +1,7 @@
 #include "Frontend/Launches/LaunchReader.h"
 
 #include "Frontend/Launches/HostInterpreter.h"
+#include "Frontend/Positions.h"
 
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/Attr.h"
@@ -48,9 +49,8 @@ const Expr *launchedBy(const CallExpr &Call) {
 
 class LaunchReader {
 public:
-  LaunchReader(const ASTContext &AST, ArchDependence &Arch,
-               const SourceEdits &Edits)
-      : AST(AST), SM(AST.getSourceManager()), Arch(Arch), Edits(Edits) {}
+  LaunchReader(const ASTContext &AST, ArchDependence &Arch)
+      : AST(AST), SM(AST.getSourceManager()), Arch(Arch) {}
 
   LaunchMap run(ArrayRef<DeclaratorDecl *> Definitions) {
     std::vector<const FunctionDecl *> Launchers;
@@ -89,7 +89,7 @@ public:
 
 private:
   void escape(const FunctionDecl *Kernel, const Stmt *At, StringRef Why) {
-    SourcePosition Where = Edits.positionOf(SM, At->getBeginLoc());
+    SourcePosition Where = positionOf(SM, At->getBeginLoc());
     if (HostUse &Host = Found[Kernel].Host; Host.Escape.empty())
       Host = {(Why + " on line " + Twine(Where.Line)).str(), AnyAmount};
   }
@@ -176,7 +176,7 @@ private:
         textOf(E) + Member.str()};
     if (const auto *Name =
             dyn_cast<DeclRefExpr>(E->IgnoreUnlessSpelledInSource()))
-      Shape.Origin = Edits.positionOf(SM, Name->getDecl()->getLocation());
+      Shape.Origin = positionOf(SM, Name->getDecl()->getLocation());
     return Shape;
   }
 
@@ -206,7 +206,7 @@ private:
     auto Value = [&](const Expr *E) {
       return Trusted ? Host.evaluate(E) : HostValue();
     };
-    LaunchSite Site{"", Edits.positionOf(SM, Call.getBeginLoc())};
+    LaunchSite Site{"", positionOf(SM, Call.getBeginLoc())};
     SmallVector<const Expr *> Given(Call.arguments()), Arguments;
     HostValue Grid;
     bool Converts = true;
@@ -311,7 +311,6 @@ private:
   const ASTContext &AST;
   const SourceManager &SM;
   ArchDependence &Arch;
-  const SourceEdits &Edits;
 
   LaunchMap Found;
   const FunctionDecl *Current = nullptr;
@@ -328,11 +327,10 @@ private:
 } // namespace
 
 LaunchMap readLaunches(ArrayRef<DeclaratorDecl *> Definitions,
-                       ArchDependence &Arch, const SourceEdits &Edits) {
+                       ArchDependence &Arch) {
   if (Definitions.empty())
     return {};
-  return LaunchReader(Definitions[0]->getASTContext(), Arch, Edits)
-      .run(Definitions);
+  return LaunchReader(Definitions[0]->getASTContext(), Arch).run(Definitions);
 }
 
 } // namespace cuda2ir

@@ -5,7 +5,6 @@
 #define CUDA2IR_FRONTEND_LAUNCHES_LAUNCHREADER_H
 
 #include "Frontend/Launches/ArchDependence.h"
-#include "Frontend/SourceEdits.h"
 #include "Launch/LaunchSite.h"
 
 namespace clang {
@@ -24,7 +23,7 @@ struct KernelUses {
 using LaunchMap = std::map<const clang::FunctionDecl *, KernelUses>;
 
 LaunchMap readLaunches(llvm::ArrayRef<clang::DeclaratorDecl *> Definitions,
-                       ArchDependence &Arch, const SourceEdits &Edits);
+                       ArchDependence &Arch);
 
 } // namespace cuda2ir
 

@@ -33,6 +33,10 @@ template <class _T>
 using __bare =
     typename __pointee<decltype(__cuda2ir::__unqualified(__any<_T>()))>::__type;
 
+template <class _T, __bare<_T> _V> struct __constant {
+  static constexpr __bare<_T> __value = _V;
+};
+
 template <class _Tag, class _T> struct __operand {
   static_assert(__is_scalar(_T), "this operator cannot be repaired for a class");
   _T __value;

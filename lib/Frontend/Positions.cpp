@@ -1,4 +1,4 @@
-#include "Frontend/SourceEdits.h"
+#include "Frontend/Positions.h"
 
 #include "clang/Basic/SourceManager.h"
 
@@ -7,8 +7,8 @@ using namespace clang;
 namespace cuda2ir {
 
 /// The line around Loc, and Loc's offset within it.
-static std::pair<StringRef, unsigned> originalLine(const SourceManager &SM,
-                                                   SourceLocation Loc) {
+static std::pair<StringRef, unsigned> lineAround(const SourceManager &SM,
+                                                 SourceLocation Loc) {
   auto [File, Offset] = SM.getDecomposedLoc(Loc);
   StringRef Text = SM.getBufferData(File);
   size_t Start = Text.take_front(Offset).find_last_of("\r\n") + 1;
@@ -17,8 +17,7 @@ static std::pair<StringRef, unsigned> originalLine(const SourceManager &SM,
   return {Text.slice(Start, Text.find_first_of("\r\n", Start)), Offset - Start};
 }
 
-SourcePosition SourceEdits::positionOf(const SourceManager &SM,
-                                       SourceLocation Loc) const {
+SourcePosition positionOf(const SourceManager &SM, SourceLocation Loc) {
   if (Loc.isInvalid())
     return {};
   Loc = SM.getFileLoc(Loc);
@@ -29,12 +28,11 @@ SourcePosition SourceEdits::positionOf(const SourceManager &SM,
   if (SM.isWrittenInCommandLineFile(Loc))
     return {Presumed.getFilename()};
   return {Presumed.getFilename(), Presumed.getLine(),
-          originalLine(SM, Loc).second + 1};
+          lineAround(SM, Loc).second + 1};
 }
 
-std::string SourceEdits::lineOf(const SourceManager &SM,
-                                SourceLocation Loc) const {
-  return Loc.isValid() ? originalLine(SM, SM.getFileLoc(Loc)).first.str() : "";
+std::string lineOf(const SourceManager &SM, SourceLocation Loc) {
+  return Loc.isValid() ? lineAround(SM, SM.getFileLoc(Loc)).first.str() : "";
 }
 
 } // namespace cuda2ir
