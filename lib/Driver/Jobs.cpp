@@ -128,6 +128,8 @@ Result<std::vector<Job>> makeJobs(const std::vector<std::string> &Inputs,
   CUDA2IR_TRY_VALUE(Kit, findToolkit(Options.ToolkitPath));
   Diagnostics Notices;
   CUDA2IR_TRY(expandArchitectures(Options, Kit, Notices));
+  if (!Options.CodeFlags.empty() && Options.LastArchFlag.empty())
+    Options.IneffectiveFlags.push_back("-code without -arch");
   for (const std::string &Flag : Options.IneffectiveFlags)
     if (!Options.NoWarnings)
       Notices.push_back(

@@ -250,7 +250,7 @@ constexpr Flag Table[] = {
     {"-lineinfo --generate-line-info -gline-tables-only -gline-directives-only",
      Switch, set<&Opts::LineInfo>},
     {"-rdc --relocatable-device-code", Value, relocatable},
-    {"-dc --device-c -fgpu-rdc -fcuda-rdc", Switch, set<&Opts::Relocatable>},
+    {"-dc --device-c -r --relocatable-link -fgpu-rdc -fcuda-rdc", Switch, set<&Opts::Relocatable>},
     {"-ewp --extensible-whole-program", Switch, extensibleProgram},
     {"-dw --device-w -fno-gpu-rdc", Switch, set<&Opts::Relocatable, false>},
     {"-restrict --restrict", Switch, set<&Opts::Restrict>},
@@ -305,7 +305,7 @@ constexpr Flag Table[] = {
     // only silence nvcc or make it refuse more.
     {"-c --compile -g --debug -pg --profile -m64 --m64 -shared --shared "
      "-objtemp --objdir-as-tempdir -use-local-env --use-local-env "
-     "-force-cl-env-setup --force-cl-env-setup -r --relocatable-link "
+     "-force-cl-env-setup --force-cl-env-setup "
      "-nohdinitlist --no-host-device-initializer-list "
      "-nohdmoveforward --no-host-device-move-forward "
      "-forward-unknown-to-host-linker --forward-unknown-to-host-linker "

@@ -15,7 +15,7 @@ static bool beginsWithAny(StringRef Word, ArrayRef<StringRef> Prefixes) {
 
 bool mayChangePreprocessing(StringRef Word) {
   return beginsWithAny(
-             Word, {"-f", "-m", "-O", "-std=", "-stdlib=", "-pthread",
+             Word, {"-f", "-m", "-O", "-std=c++", "-std=gnu++", "-stdlib=", "-pthread",
                     "--sysroot=", "--gcc-toolchain=", "--gcc-install-dir="}) &&
          !beginsWithAny(
              Word, {"-fplugin", "-fpass-plugin", "-fdump", "-fopt-info",
@@ -113,6 +113,9 @@ bool applyBareHostFlag(CompileOptions &Options, StringRef Word) {
                                  "-fdata-sections",
                                  "-fpermissive"}))
     return false;
+  // Clang's flag may name a library, and GCC's may not.
+  if (Word.starts_with("-fopenmp="))
+    Word = "-fopenmp";
   if (mayChangePreprocessing(Word) && !Word.starts_with("-fconstexpr-"))
     Options.HostFlags.push_back(Word.str());
   return true;
