@@ -22,6 +22,7 @@ add_library(cuda2ir-frontend STATIC
   Dialect/ExecutionSpaces.cpp
   Dialect/ExpressionRepairs.cpp
   Dialect/ExtendedLambdas.cpp
+  Dialect/Gcc.cpp
   Dialect/HostErrors.cpp
   Dialect/InlinePtx.cpp
   Dialect/KernelSources.cpp

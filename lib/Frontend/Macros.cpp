@@ -46,8 +46,29 @@ std::string longDoubleMacro(StringRef Name) {
          (IsValue ? "((long double)" + OfDouble + ")" : OfDouble);
 }
 
+/// Code that finds one of these takes the compiler for Clang.
+Words withoutClangsOperators(const HostEnvironment &Host) {
+  unsigned Gcc = 0;
+  for (StringRef Macro : Host.Macros) {
+    if (Macro.starts_with("__clang__="))
+      return {};
+    if (Macro.consume_front("__GNUC__="))
+      Macro.getAsInteger(10, Gcc);
+  }
+  Words Names = {"__has_warning", "__is_identifier", "__has_declspec_attribute",
+                 "__has_constexpr_builtin"};
+  if (Gcc < 14)
+    append_values(Names, "__has_feature", "__has_extension");
+  // A precompiled header records the removal of an ordinary macro only.
+  Words Macros;
+  for (const std::string &Name : Names)
+    append_values(Macros, "-U" + Name, "-D" + Name, "-U" + Name);
+  return Macros;
+}
+
 Words hostMacros(const HostEnvironment &Host) {
-  Words Macros = {"-U__cplusplus"};
+  Words Macros = withoutClangsOperators(Host);
+  Macros.push_back("-U__cplusplus");
   for (StringRef Macro : Host.Macros) {
     StringRef Name = Macro.split('=').first;
     if (Name.starts_with("__LDBL_"))

@@ -1,6 +1,7 @@
 #include "Frontend/Dialect/Dialect.h"
-#include "Frontend/Dialect/ExtendedLambdas.h"
 
+#include "Frontend/Dialect/ExtendedLambdas.h"
+#include "Frontend/Dialect/Gcc.h"
 #include "Frontend/Dialect/Repairs.h"
 
 #include "clang/AST/ASTMutationListener.h"
@@ -42,6 +43,7 @@ public:
   DialectConsumer(CompilerInstance &CI, Repairs &Fixes) : CI(CI), Fixes(Fixes) {
     registerMarks();
     allowPragmaMacros(CI.getPreprocessor());
+    lendFeatureTests(CI.getPreprocessor());
     allowNvccExtensions(CI.getDiagnostics());
   }
 
@@ -96,6 +98,7 @@ public:
 
 private:
   void onToken(Sema &S, Token &Tok) {
+    respellFloatSuffix(S.PP, Tok);
     if (Stage == Parsing)
       return Fixes.onToken(S, Tok);
     Asm.onToken(S.PP, Tok);

@@ -39,3 +39,8 @@
 #pragma pop_macro("__GNUC__")
 #pragma pop_macro("_FORTIFY_SOURCE")
 #pragma pop_macro("__OPTIMIZE__")
+
+// GCC 13 has this type built in. The C library has declared the narrower ones.
+#if __GNUC__ >= 13 && defined(__SIZEOF_FLOAT128__) && !__HAVE_FLOAT128
+typedef __float128 _Float128;
+#endif
