@@ -2,11 +2,23 @@
 
 #include "Frontend/Cache/Store.h"
 #include "Frontend/Frontend.h"
+#include "Frontend/HostCompiler.h"
 #include "Gpu/Runner.h"
 
 #include "llvm/Config/llvm-config.h"
 
 namespace cuda2ir {
+
+static std::string hostCompilerVersion(const CompileOptions &Options,
+                                       const Toolkit &Kit) {
+  constexpr std::string_view Name = "__VERSION__=\"";
+  Diagnostics Ignored;
+  if (auto Host = askHostCompiler(Options, Kit, Ignored))
+    for (const std::string &Macro : Host->Macros)
+      if (Macro.starts_with(Name))
+        return Macro.substr(Name.size(), Macro.size() - Name.size() - 1);
+  return "";
+}
 
 std::vector<Component> examineMachine(const CompileOptions &Options) {
   Result<Toolkit> Search = findToolkit(Options.ToolkitPath);
@@ -39,6 +51,8 @@ std::vector<Component> examineMachine(const CompileOptions &Options) {
       {"ptxas", false, Kit.Ptxas, FromToolkit("cubins need it", "cuda-nvcc")},
       {"nvcc", false, Kit.Nvcc,
        FromToolkit("validate compares with it", "cuda-nvcc")},
+      {"host compiler", false, hostCompilerVersion(Options, Kit),
+       "device code sees its macros; install g++, or name one with -ccbin"},
       {"architectures", false, Search ? knownArchitectures(Kit.Cuda) : "",
        "they depend on the toolkit"},
       {"GPU", false, Gpu ? Gpu->Name + " (" + Gpu->Architecture + ")" : "",

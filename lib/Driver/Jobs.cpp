@@ -129,11 +129,10 @@ Result<std::vector<Job>> makeJobs(const std::vector<std::string> &Inputs,
   Diagnostics Notices;
   CUDA2IR_TRY(expandArchitectures(Options, Kit, Notices));
   if (!Options.CodeFlags.empty() && Options.LastArchFlag.empty())
-    Options.IneffectiveFlags.push_back("-code without -arch");
-  for (const std::string &Flag : Options.IneffectiveFlags)
+    Options.IneffectiveFlags.push_back("'-code' has no effect without '-arch'");
+  for (const std::string &Why : Options.IneffectiveFlags)
     if (!Options.NoWarnings)
-      Notices.push_back(
-          {Severity::Note, {}, "'" + Flag + "' has no effect in cuda2ir"});
+      Notices.push_back({Severity::Note, {}, Why});
   for (const std::string &Plugin : Options.PassPlugins)
     noteInput(Plugin);
   std::vector<Job> Jobs;

@@ -102,10 +102,25 @@ static std::string formatDependencies(const Job &Work, const Output &To,
   return Rule + "\n" + Phony;
 }
 
+/// As under nvcc, these flags do nothing for some outputs.
+static void noteIneffectiveFlags(CompileOptions &Options) {
+  OutputKind Kind = kindOf(Options);
+  if (Options.ShowPtxasMessages && Kind != OutputKind::Cubin)
+    Options.IneffectiveFlags.push_back(
+        "ptxas reports only on a cubin; see also 'cuda2ir inspect'");
+  if (Options.SourceInPtx &&
+      (Kind == OutputKind::Llvm || Kind == OutputKind::Bitcode ||
+       (!Options.LineInfo && !Options.DeviceDebug)))
+    Options.IneffectiveFlags.push_back(
+        "'--source-in-ptx' has an effect only on PTX, with -lineinfo or -G");
+}
+
 Result<std::vector<Job>> selectTranslations(const JobSource &From,
                                             CompileOptions Options) {
   if (!Options.Output.empty())
     keepLastArchFlag(Options);
+  if (From.Database.empty())
+    noteIneffectiveFlags(Options);
   CUDA2IR_TRY_VALUE(Jobs, selectJobs(From, Options));
   if (kindOf(Options) != OutputKind::Cubin)
     return std::move(Jobs);

@@ -82,7 +82,8 @@ Words systemFolderFlags(const HostEnvironment *Host,
                         const CompileOptions &Options) {
   if (!Host || llvm::any_of(Options.ClangFlags, choosesLibrary))
     return {};
-  Words Flags = {"-nostdinc"};
+  // A folder with no GCC in it saves the driver from searching for one.
+  Words Flags = {"-nostdinc", "--gcc-toolchain=" + PreludeFolder.str()};
   bool HasOwn = false;
   for (const std::string &Folder : Host->SystemFolders) {
     bool IsOwn = !HasOwn && llvm::sys::fs::exists(Folder + "/stdarg.h");

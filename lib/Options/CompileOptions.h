@@ -113,7 +113,7 @@ struct CompileOptions {
   bool WarnDialect = false;
   Words Disabled;        ///< Rules, and warnings of Clang's without their `-W`.
   Words Enabled, Errors; ///< Kinds of warning, by nvcc's names for them.
-  Words IneffectiveFlags; ///< nvcc's flags that have no counterpart here.
+  Words IneffectiveFlags; ///< A note for each flag that does nothing.
   bool ShowPtxasMessages = false;
   bool SourceInPtx = false;
   RemarkOptions Remarks;

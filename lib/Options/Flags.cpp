@@ -224,7 +224,7 @@ private:
     }
     if (!Found.Entry->Apply) {
       if (Origin == FlagOrigin::Cuda2ir)
-        Options.IneffectiveFlags.push_back(Word.str());
+        Options.IneffectiveFlags.push_back("'" + Word.str() + "' has no effect in cuda2ir");
       return success();
     }
     HasStandard |= Found.Entry->Spellings.starts_with("-std ");

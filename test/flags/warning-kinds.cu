@@ -6,8 +6,8 @@
 // RUN:   --Wno-deprecated-declarations -Wno-cross-execution-space-call 2>&1 \
 // RUN:   | FileCheck %s --implicit-check-not=error: --implicit-check-not=warning:
 
-int onHost() { return 1; }
-template <class T> __host__ __device__ int onBoth(T) { return onHost(); }
+void onHost() {}
+template <class T> __host__ __device__ void onBoth(T) { onHost(); }
 [[deprecated]] __device__ int old() { return 2; }
 
 struct Pair {
@@ -18,7 +18,7 @@ struct Pair {
 };
 
 // CHECK: :[[@LINE+1]]:{{.*}}warning: {{.*}}[-Wmissing-launch-bounds]
-__global__ void k(int *out) { *out = onBoth(1) + old() + Pair().A; }
+__global__ void k(int *out) { *out = old() + Pair().A; onBoth(1); }
 template <class F> __global__ void __launch_bounds__(32) call(F f) { f(); }
 
 void Pair::run() {

@@ -98,9 +98,10 @@ public:
 
 private:
   void onToken(Sema &S, Token &Tok) {
-    respellFloatSuffix(S.PP, Tok);
     if (Stage == Parsing)
       return Fixes.onToken(S, Tok);
+    respellFloatSuffix(S.PP, Tok);
+    Strings.onToken(S.PP, Tok);
     Asm.onToken(S.PP, Tok);
     if (Stage == Preprocessing)
       return;
@@ -117,6 +118,7 @@ private:
   CompilerInstance &CI;
   Repairs &Fixes;
   InlinePtxRewriter Asm;
+  StringBufferActivator Strings;
   std::vector<VarDecl *> UsedShared, UsedExtern;
   bool *Deferring = nullptr;
 };

@@ -73,7 +73,40 @@ private:
   std::vector<std::pair<FileID, IdentifierInfo *>> Lent;
 };
 
+/// Makes Text the next tokens that the parser gets.
+void insertTokens(Preprocessor &PP, StringRef Text) {
+  Token Next;
+  Next.startToken();
+  PP.CreateString(Text, Next);
+  const char *Spelled =
+      PP.getSourceManager().getCharacterData(Next.getLocation());
+  Lexer Raw(Next.getLocation(), PP.getLangOpts(), Spelled, Spelled,
+            Spelled + Text.size());
+  SmallVector<Token> Tokens;
+  for (Raw.LexFromRawLexer(Next); Next.isNot(tok::eof);
+       Raw.LexFromRawLexer(Next)) {
+    if (Next.is(tok::raw_identifier))
+      PP.LookUpIdentifierInfo(Next);
+    Tokens.push_back(Next);
+  }
+  PP.EnterTokenStream(ArrayRef(Tokens).copy(PP.getPreprocessorAllocator()),
+                      /*DisableMacroExpansion=*/false, /*IsReinject=*/true);
+}
+
 } // namespace
+
+void StringBufferActivator::onToken(Preprocessor &PP, const Token &Tok) {
+  if (Tok.is(tok::identifier)) {
+    IsBeforeBody = Tok.getIdentifierInfo()->isStr("_M_use_local_data");
+  } else if (IsBeforeBody &&
+             !Tok.isOneOf(tok::l_paren, tok::r_paren, tok::kw_noexcept)) {
+    IsBeforeBody = false;
+    if (Tok.is(tok::l_brace) && PP.getLangOpts().CPlusPlus20 &&
+        PP.getSourceManager().isInSystemHeader(Tok.getLocation()))
+      insertTokens(PP, "if (__builtin_is_constant_evaluated()) "
+                       "_M_local_buf[0] = _CharT();");
+  }
+}
 
 void respellFloatSuffix(Preprocessor &PP, Token &Tok) {
   if (Tok.isNot(tok::numeric_constant) || Tok.getLength() < strlen("1.f32"))

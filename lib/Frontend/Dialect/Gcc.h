@@ -18,6 +18,17 @@ void respellFloatSuffix(clang::Preprocessor &PP, clang::Token &Tok);
 /// lacks before version 14. This defines them within those headers alone.
 void lendFeatureTests(clang::Preprocessor &PP);
 
+/// The `std::string` of GCC 12.1 and 12.2 starts to use its local buffer
+/// through a reference. GCC allows that in a constant expression, and Clang
+/// wants the union's member named, so this adds a statement that names it.
+class StringBufferActivator {
+public:
+  void onToken(clang::Preprocessor &PP, const clang::Token &Tok);
+
+private:
+  bool IsBeforeBody = false;
+};
+
 } // namespace cuda2ir
 
 #endif
