@@ -115,9 +115,9 @@ Status extensibleProgram(Opts &O, StringRef) {
 }
 
 Status inputLanguage(Opts &, StringRef Value) {
-  return Value == "c" || Value == "c++"
-             ? usageError("a file in that language has no device code")
-             : success();
+  return is_contained<StringRef>({"cu", "cuda", "ir", "none"}, Value)
+             ? success()
+             : usageError("only files in the language 'cu' have device code");
 }
 
 Status threads(Opts &, StringRef Value) {
@@ -250,7 +250,8 @@ constexpr Flag Table[] = {
     {"-lineinfo --generate-line-info -gline-tables-only -gline-directives-only",
      Switch, set<&Opts::LineInfo>},
     {"-rdc --relocatable-device-code", Value, relocatable},
-    {"-dc --device-c -r --relocatable-link -fgpu-rdc -fcuda-rdc", Switch, set<&Opts::Relocatable>},
+    {"-dc --device-c -r --relocatable-link -fgpu-rdc -fcuda-rdc", Switch,
+     set<&Opts::Relocatable>},
     {"-ewp --extensible-whole-program", Switch, extensibleProgram},
     {"-dw --device-w -fno-gpu-rdc", Switch, set<&Opts::Relocatable, false>},
     {"-restrict --restrict", Switch, set<&Opts::Restrict>},

@@ -34,7 +34,9 @@ Match matchFlag(StringRef Word) {
         return {&Entry};
       if (Name == Spelling && Entry.Shape != FlagShape::Switch)
         return {&Entry, Attached};
-      if (Glues && Word.starts_with(Spelling))
+      // `-t4` is a number of threads, and Clang's `-target` is not.
+      if (Glues && Word.starts_with(Spelling) &&
+          (Spelling != "-t" || isDigit(Word[2])))
         Glued = {&Entry, Word.drop_front(Spelling.size())};
     }
   return Glued;
@@ -224,7 +226,8 @@ private:
     }
     if (!Found.Entry->Apply) {
       if (Origin == FlagOrigin::Cuda2ir)
-        Options.IneffectiveFlags.push_back("'" + Word.str() + "' has no effect in cuda2ir");
+        Options.IneffectiveFlags.push_back("'" + Word.str() +
+                                           "' has no effect in cuda2ir");
       return success();
     }
     HasStandard |= Found.Entry->Spellings.starts_with("-std ");

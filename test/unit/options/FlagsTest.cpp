@@ -54,6 +54,8 @@ TEST(Flags, ValuesMayBeGluedSeparateOrListed) {
 TEST(Flags, AWholeSpellingWinsOverAGluedValue) {
   EXPECT_TRUE(parse({"-lineinfo"}).LineInfo);
   EXPECT_FALSE(parse({"-lineinfox"}).LineInfo);
+  EXPECT_THAT(parse({"-t4", "--", "-trigraphs"}).ClangFlags,
+              ElementsAre("-trigraphs"));
 }
 
 TEST(Flags, OtherWordsAreLeftInOrder) {
@@ -116,7 +118,7 @@ TEST(Flags, FastMathIsTheHostsOnlyWhenForwarded) {
 TEST(Flags, WrongFlagsAreNamed) {
   for (std::string Flag :
        {"-arch", "-arch=ampere", "-std=c++99", "-O4", "-rdc=maybe", "-m32",
-        "-gencode=code=sm_90", "-maxrregcount=many"})
+        "-xc++", "-gencode=code=sm_90", "-maxrregcount=many"})
     EXPECT_THAT(usageErrorOf({Flag}), HasSubstr("'" + Flag + "'"));
 }
 
