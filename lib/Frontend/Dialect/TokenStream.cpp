@@ -6,16 +6,41 @@ using namespace clang;
 
 namespace cuda2ir {
 
+/// The C++ library gives its own classes the names of Clang's built-in traits,
+/// as in `struct __make_signed`. The parser then gives up that keyword, which
+/// changes what `__has_builtin` says of it.
+static bool losesKeyword(const Token &Previous, const Token &Tok) {
+  if (Tok.isAnnotation() || !Tok.getIdentifierInfo() ||
+      Tok.isOneOf(tok::identifier, tok::kw___attribute, tok::kw___declspec))
+    return false;
+  return Previous.is(tok::kw_struct)
+             ? Tok.getIdentifierInfo()->getName().starts_with("__")
+             : Previous.is(tok::kw_bool) && Tok.is(tok::kw___is_signed);
+}
+
+static std::vector<Token> preprocess(Preprocessor &PP, const Token &First) {
+  std::vector<Token> Output = {First}, LostKeywords;
+  while (Output.back().isNot(tok::eof)) {
+    Token &Next = Output.emplace_back();
+    PP.Lex(Next);
+    if (losesKeyword(Output.end()[-2], Next)) {
+      Next.getIdentifierInfo()->revertTokenIDToIdentifier();
+      LostKeywords.push_back(Next);
+    }
+  }
+  // The parser has yet to get there.
+  for (const Token &Keyword : LostKeywords)
+    Keyword.getIdentifierInfo()->revertIdentifierToTokenID(Keyword.getKind());
+  return Output;
+}
+
 void TokenStream::takeOver(Preprocessor &Source, Token &First) {
   PP = &Source;
   Indices.clear();
   IsIndexed = false;
   // The preprocessor's own errors find the stream empty, and are not repaired.
   Tokens.clear();
-  std::vector<Token> Output = {First};
-  while (Output.back().isNot(tok::eof))
-    PP->Lex(Output.emplace_back());
-  Tokens = std::move(Output);
+  Tokens = preprocess(*PP, First);
   // The parser lexes a pragma's arguments again, and must not expand the
   // macros that are defined at the end of the file.
   PP->SetMacroExpansionOnlyInDirectives();
