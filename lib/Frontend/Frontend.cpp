@@ -133,7 +133,7 @@ void report(Diagnostics Found, const CompileOptions &Options,
     if (Message.Rule == HostErrorRule && Options.Language == Dialect::Clang)
       Message.Level = Severity::Error;
     else if (Message.Rule == HostErrorRule && Options.WarningsAsErrors)
-      continue;
+      Message.Level = Severity::Note;
     if (Message.Level == Severity::Error && ++Errors > MaxErrors) {
       Messages.push_back({Severity::Error, {}, "too many errors to show"});
       return;

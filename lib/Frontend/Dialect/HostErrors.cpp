@@ -32,6 +32,11 @@ bool mayBePassedOver(unsigned ID) {
          ID != diag::err_static_assert_requirement_failed;
 }
 
+/// `--instantiate` asks for a kernel with a variable that holds its address.
+bool standsForInstantiation(const VarDecl &Var) {
+  return Var.getIdentifier() && Var.getName().starts_with("cuda2ir_instance");
+}
+
 bool containsErrors(const Stmt *Node) {
   if (const auto *E = dyn_cast_or_null<Expr>(Node); E && E->containsErrors())
     return true;
@@ -86,7 +91,7 @@ private:
       return !runsOnDevice(*F) &&
              !F->getDeclaredReturnType()->getContainedAutoType();
     const auto *Var = dyn_cast<VarDecl>(&D);
-    return Var && !isDeviceVariable(*Var) &&
+    return Var && !isDeviceVariable(*Var) && !standsForInstantiation(*Var) &&
            !Var->getType().isConstant(D.getASTContext());
   }
 
@@ -155,7 +160,8 @@ private:
             Tokens[I].getIdentifierInfo() != Name)
           continue;
         const HostDeclaration *Owner = ownerOf(I);
-        if (!Owner || !addDamage(*Owner, I)) {
+        if (!Owner || Tokens[I + 1].is(tok::lesslessless) ||
+            !addDamage(*Owner, I)) {
           Suspect = I;
           return false;
         }
@@ -211,8 +217,12 @@ private:
     for (size_t I = IsBroken ? Owner.Whole.First : BodyStart;
          I <= Owner.Whole.Last; ++I) {
       const Token &Tok = Tokens[I];
-      if (Intact[I])
+      if (Intact[I] && !IsBroken)
         continue;
+      // What is broken in a declaration may be a misspelt `__global__`.
+      if (IsBroken &&
+          (Tokens.name(I) == "threadIdx" || Tokens.name(I) == "blockIdx"))
+        return I;
       // A type that is defined in a body can leave it only through a template.
       if (isDeviceMark(I) || (definesType(I) && I < BodyStart))
         return I;
