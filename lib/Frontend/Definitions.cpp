@@ -54,10 +54,14 @@ bool mustBeListed(const DeclaratorDecl &D) {
   const auto *F = dyn_cast<FunctionDecl>(&D);
   if (F && !F->doesThisDeclarationHaveABody())
     return false;
-  return !D.getASTContext().getSourceManager().isInSystemHeader(
-             D.getLocation()) ||
-         (F ? F->hasAttr<CUDAGlobalAttr>()
-            : isDeviceVariable(cast<VarDecl>(D)));
+  ASTContext &AST = D.getASTContext();
+  if (!AST.getSourceManager().isInSystemHeader(D.getLocation()))
+    return true;
+  if (!F)
+    return isDeviceVariable(cast<VarDecl>(D)) || hasMark(D, Mark::Shared);
+  return F->hasAttr<CUDAGlobalAttr>() ||
+         (declaredSpace(*F).Device &&
+          !isDiscardableGVALinkage(AST.GetGVALinkageForFunction(F)));
 }
 
 bool HeaderCollector::sawDependency(StringRef Path, bool FromModule,

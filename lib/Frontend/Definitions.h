@@ -37,8 +37,8 @@ private:
   llvm::DenseSet<const clang::Decl *> MadeHere;
 };
 
-/// Whether it matters even if nothing uses it: it may be emitted, or hold a
-/// launch.
+/// Whether a layer must keep its place among the definitions: it may be emitted
+/// in that order, or hold a launch. The others are loaded when they are used.
 bool mustBeListed(const clang::DeclaratorDecl &D);
 
 /// The files that a parse itself reads. Layers list their own.

@@ -46,6 +46,19 @@ PROBES = [
     ("__shared__ int @_tile[8];", "@_tile[n] + dynamic[n]"),
     ("inline void @_run(int *p) { typed<<<1, 32>>>((short *)p); typed<<<2, 64>>>(p); }", "1"),
     ("constexpr auto @_lambda = [](int i) { return i + 1; };", "@_lambda(n)"),
+    ("__device__ __noinline__ int @_strong(int n) { return n + 1; }", "@_strong(n)"),
+    ("static __device__ int @_own() { static int calls; return ++calls; }", "@_own()"),
+    ("template <class T> __device__ T @_variable = 5;", "@_variable<int>"),
+    ("__constant__ int @_fixed = 6; constexpr int @_row[2] = {7, 8};", "@_fixed + @_row[1]"),
+    (
+        "template <class T> struct @_shape { __device__ virtual T area() { return 9; } };",
+        "(new @_shape<int>)->area()",
+    ),
+    (
+        "template <class F> __global__ void @_apply(F f) { f(); }\n"
+        "inline void @_go(char c) { @_apply<<<1, 1>>>([=] __host__ __device__ { return c; }); }",
+        "2",
+    ),
     ("namespace { enum { @_unnamed = 3 }; }", "@_unnamed"),
     (
         "#ifndef LATE\n#define LATE\n"
@@ -140,7 +153,7 @@ class Project:
         if (later := HEADERS[HEADERS.index(name) + 1 :]) and self.chance(0.3):
             lines.append(self.include(later))
         # Whatever folder it is found in, only the first of a name declares anything.
-        declarations, values = zip(*self.random.sample(PROBES, 4), strict=True)
+        declarations, values = zip(*self.random.sample(PROBES, 7), strict=True)
         lines += ["#ifndef HAVE_@", "#define HAVE_@", *declarations]
         lines += [f"inline __device__ int @(int n) {{ return {' + '.join(values)}; }}", "#endif"]
         lines += ["#undef WHERE", f"#define WHERE {self.random.randrange(100, 1000)}"]
@@ -176,7 +189,8 @@ class Project:
         way = self.random.choice([["-Iinc"], ["-I./inc/"], ["-isystem", "inc"], []])
         groups = [*self.random.sample(searched, 2), way, *self.random.sample(OPTIONS, 2)]
         self.random.shuffle(groups)
-        self.command.words = ["src/main.cu", *(word for group in groups for word in group)]
+        words = [word for group in groups for word in group]
+        self.command.words = ["src/main.cu", "--extended-lambda", *words]
         variable = self.random.choice(["CPATH", "CPLUS_INCLUDE_PATH"])
         self.command.environment = {} if way else {variable: "env:inc"}
 

@@ -2,6 +2,7 @@
 
 #include "Frontend/Invocation.h"
 
+#include "clang/AST/MangleNumberingContext.h"
 #include "clang/Lex/PreprocessorOptions.h"
 #include "clang/Serialization/ASTReader.h"
 #include "llvm/Support/Path.h"
@@ -22,6 +23,20 @@ static SourceLocation translate(CompilerInstance &CI, size_t Index,
                                 uint32_t Raw) {
   return CI.getASTReader()->TranslateSourceLocation(
       loaded(CI, Index), SourceLocation::getFromRawEncoding(Raw));
+}
+
+template <class T>
+static T *load(CompilerInstance &CI, size_t Index, uint64_t Id) {
+  ASTReader &Reader = *CI.getASTReader();
+  serialization::ModuleFile &File = loaded(CI, Index);
+  return Reader.GetLocalDeclAs<T>(File, LocalDeclID::get(Reader, File, Id));
+}
+
+/// Uses up a number, as parsing the lambda did.
+static void countLambda(const CXXRecordDecl &Closure) {
+  Closure.getASTContext()
+      .getManglingNumberContext(Closure.getDeclContext())
+      .getManglingNumber(Closure.getLambdaCallOperator());
 }
 
 namespace {
@@ -82,6 +97,8 @@ void Chain::restore(CompilerInstance &CI, ArchDependence &Arch) const {
     auto Translate = [&](uint32_t Raw) { return translate(CI, Index, Raw); };
     Arch.restore(Layers[Index].Arch, Translate);
     Layers[Index].Paths.restore(CI.getSourceManager(), Translate);
+    for (uint64_t Id : Layers[Index].Lambdas)
+      countLambda(*load<CXXRecordDecl>(CI, Index, Id));
   }
   Preprocessor &PP = CI.getPreprocessor();
   if (!Layers.empty())
@@ -93,14 +110,10 @@ void Chain::restore(CompilerInstance &CI, ArchDependence &Arch) const {
 std::vector<DeclaratorDecl *> Chain::definitions(CompilerInstance &CI) const {
   std::vector<DeclaratorDecl *> All;
   for (auto [Index, Each] : llvm::enumerate(Layers)) {
-    ASTReader &Reader = *CI.getASTReader();
-    serialization::ModuleFile &File = loaded(CI, Index);
     for (uint64_t Id : Each.Definitions)
-      All.push_back(Reader.GetLocalDeclAs<DeclaratorDecl>(
-          File, LocalDeclID::get(Reader, File, Id)));
+      All.push_back(load<DeclaratorDecl>(CI, Index, Id));
     for (uint64_t Id : Each.UsedByHost)
-      if (const auto *Variable = Reader.GetLocalDeclAs<VarDecl>(
-              File, LocalDeclID::get(Reader, File, Id)))
+      if (const auto *Variable = load<VarDecl>(CI, Index, Id))
         CI.getASTContext().CUDADeviceVarODRUsedByHost.insert(Variable);
   }
   return All;

@@ -35,6 +35,9 @@ struct Layer {
   std::vector<uint64_t> Doubtful;
   /// Static variables that host code may use, which Clang forgets too.
   std::vector<uint64_t> UsedByHost;
+  /// Lambdas outside any function or class. Clang numbers them in their
+  /// symbols, and would start again from one after each layer.
+  std::vector<uint64_t> Lambdas;
   Spellings Paths;
   PragmaState Pragmas;
   ArchDependence::Saved Arch;

@@ -132,6 +132,20 @@ private:
   bool IsRepeatable = true;
 };
 
+/// Those of this parse that took a number from their namespace's counter.
+std::vector<const CXXRecordDecl *> fileScopeLambdas(const ASTContext &AST) {
+  llvm::SetVector<const CXXRecordDecl *> Found;
+  for (const Type *Each : AST.getTypes())
+    if (const auto *Tag = dyn_cast<TagType>(Each))
+      if (const auto *Closure = dyn_cast<CXXRecordDecl>(Tag->getDecl());
+          Closure && !Closure->isFromASTFile() && Closure->isLambda() &&
+          Closure->hasKnownLambdaInternalLinkage() &&
+          !Closure->getLambdaContextDecl() &&
+          Closure->getDeclContext()->getRedeclContext()->isFileContext())
+        Found.insert(Closure);
+  return {Found.begin(), Found.end()};
+}
+
 struct Writer : PCHGenerator {
   using PCHGenerator::getWriter;
   using PCHGenerator::PCHGenerator;
@@ -211,8 +225,11 @@ private:
     for (const VarDecl *Variable :
          CI.getASTContext().CUDADeviceVarODRUsedByHost)
       Made.UsedByHost.push_back(Number(Variable));
+    for (const CXXRecordDecl *Closure : fileScopeLambdas(CI.getASTContext()))
+      Made.Lambdas.push_back(Number(Closure));
     llvm::sort(Made.Doubtful);
-    IsWhole = !llvm::is_contained(Made.Definitions, 0);
+    IsWhole = !llvm::is_contained(Made.Definitions, 0) &&
+              !llvm::is_contained(Made.Lambdas, 0);
     Made.Arch = Arch->save();
     if (!Below.Layers.empty())
       return;
