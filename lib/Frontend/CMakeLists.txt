@@ -26,6 +26,7 @@ add_library(cuda2ir-frontend STATIC
   Dialect/HostErrors.cpp
   Dialect/InlinePtx.cpp
   Dialect/KernelSources.cpp
+  Dialect/LambdaNumbers.cpp
   Dialect/LateLookup.cpp
   Dialect/Leniency.cpp
   Dialect/Marks.cpp

@@ -36,6 +36,10 @@ public:
       return;
     llvm::TimeTraceScope Scope("Device code");
     addPrecompiledDefinitions();
+    for (DeclaratorDecl *D : Definitions.getArrayRef().vec())
+      if (auto *Var = dyn_cast<VarDecl>(D);
+          Var && Var->hasExternalStorage() && Var->isUsed(false))
+        defineExternVariable(*Var);
     if (Options.WarnDialect || Options.Language == Dialect::Clang)
       auditExecutionSpaces(AST, Definitions.getArrayRef());
     Launches = readLaunches(Definitions.getArrayRef().vec(), Arch);

@@ -66,6 +66,7 @@ private:
 struct Attempt {
   ParsedUnit Unit;
   Diagnostics Messages;
+  bool HasTriedRepairs = false;
 };
 
 /// Parses, and repairs and parses again for as long as that helps.
@@ -103,14 +104,13 @@ Attempt parse(CompilerInvocation Invocation, const Source &Input,
     }
     std::set<std::string> Paths(Read->getDependencies().begin(),
                                 Read->getDependencies().end());
-    for (const Layer &Each : Headers.Layers) {
-      llvm::append_range(Made.Messages, Each.Messages);
+    for (const Layer &Each : Headers.Layers)
       for (const std::string &Path : Options.Dependencies.SystemHeaders
                                          ? Each.AllHeaders
                                          : Each.UserHeaders)
         Paths.insert(Path);
-    }
-    llvm::append_range(Made.Messages, Collector.Messages);
+    llvm::append_range(Made.Messages, Headers.messagesWith(Collector));
+    Made.HasTriedRepairs = Parses > 1;
     for (const std::string &Path : Paths)
       noteInput(std::filesystem::path(Options.WorkingDirectory) / Path);
     Made.Unit.Headers.assign(Paths.begin(), Paths.end());
@@ -186,6 +186,9 @@ Result<ParsedUnit> parseCuda(Source Input, const CompileOptions &Options,
     Made = {};
     Made = parse(*Invocation, Input, Headers, Options, Context);
   }
+  // The repair may be one that the prelude's headers need too.
+  if (!Headers.Layers.empty() && !Made.Unit.Module && Made.HasTriedRepairs)
+    Made = parse(*Invocation, Input, {{}, Options.Macros}, Options, Context);
   report(std::move(Made.Messages), Options, Messages);
   if (hasErrors(Messages))
     return inputError("");

@@ -103,6 +103,9 @@ void MessageCollector::HandleDiagnostic(DiagnosticsEngine::Level Level,
   if (Message.Level == Severity::Error && Message.Position.Line)
     addContext(Message, Info.getLocation());
   Messages.push_back(std::move(Message));
+  if (!Fixes.Tokens.size() || !CI.hasPreprocessor() ||
+      !CI.getPreprocessor().getTokenCount())
+    FromPreprocessor = Messages.size();
 }
 
 void MessageCollector::noteOnFirstError(SourceLocation Loc, std::string Text) {

@@ -24,6 +24,8 @@ public:
                         const clang::Diagnostic &Info) override;
 
   Diagnostics Messages;
+  /// How many of them, at the front, came before the parser saw a token.
+  size_t FromPreprocessor = 0;
 
   struct Error {
     clang::SourceLocation Loc;

@@ -59,6 +59,11 @@ PROBES = [
         "inline void @_go(char c) { @_apply<<<1, 1>>>([=] __host__ __device__ { return c; }); }",
         "2",
     ),
+    (
+        "namespace own { __device__ auto @_inner = [](int i) { return i * __LINE__; }; }",
+        "own::@_inner(n)",
+    ),
+    ("extern __device__ int @_outside;", "@_outside"),
     ("namespace { enum { @_unnamed = 3 }; }", "@_unnamed"),
     (
         "#ifndef LATE\n#define LATE\n"
@@ -173,6 +178,7 @@ class Project:
         lines += [f'#pragma pop_macro("{macro}")' for macro in MACROS if self.chance(0.5)]
         lines += [self.include(HEADERS)] * self.chance(0.4)
         lines += [ending for ending in ENDINGS if self.chance(0.3)]
+        lines += [f"__device__ int {name}_outside = 1;" for name in HEADERS]
         lines += ["struct Packed { char c; double d; };", "__global__ void k(int *o, int n) {"]
         lines += ["int unused; n == 1;", "*o++ = __COUNTER__ + sizeof(Packed) + n * 0.3f;"]
         for macro in [*MACROS, "WHERE"]:

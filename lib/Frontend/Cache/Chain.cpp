@@ -1,8 +1,9 @@
 #include "Frontend/Cache/Chain.h"
 
+#include "Frontend/Dialect/LambdaNumbers.h"
 #include "Frontend/Invocation.h"
+#include "Frontend/MessageCollector.h"
 
-#include "clang/AST/MangleNumberingContext.h"
 #include "clang/Lex/PreprocessorOptions.h"
 #include "clang/Serialization/ASTReader.h"
 #include "llvm/Support/Path.h"
@@ -30,13 +31,6 @@ static T *load(CompilerInstance &CI, size_t Index, uint64_t Id) {
   ASTReader &Reader = *CI.getASTReader();
   serialization::ModuleFile &File = loaded(CI, Index);
   return Reader.GetLocalDeclAs<T>(File, LocalDeclID::get(Reader, File, Id));
-}
-
-/// Uses up a number, as parsing the lambda did.
-static void countLambda(const CXXRecordDecl &Closure) {
-  Closure.getASTContext()
-      .getManglingNumberContext(Closure.getDeclContext())
-      .getManglingNumber(Closure.getLambdaCallOperator());
 }
 
 namespace {
@@ -92,13 +86,36 @@ void Chain::attach(CompilerInvocation &Invocation,
   Files.pushOverlay(Memory);
 }
 
+bool Chain::holds(StringRef Header) const {
+  // By its name alone, since a path has many spellings.
+  StringRef Name = llvm::sys::path::filename(Header);
+  return llvm::any_of(Layers, [&](const Layer &Each) {
+    return llvm::any_of(Each.AllHeaders, [&](StringRef Path) {
+      return llvm::sys::path::filename(Path) == Name;
+    });
+  });
+}
+
+Diagnostics Chain::messagesWith(const MessageCollector &Rest) const {
+  Diagnostics First, Last;
+  auto Add = [&](const auto &Part) {
+    ArrayRef<Diagnostic> All = Part.Messages;
+    llvm::append_range(First, All.take_front(Part.FromPreprocessor));
+    llvm::append_range(Last, All.drop_front(Part.FromPreprocessor));
+  };
+  llvm::for_each(Layers, Add);
+  Add(Rest);
+  llvm::append_range(First, Last);
+  return First;
+}
+
 void Chain::restore(CompilerInstance &CI, ArchDependence &Arch) const {
   for (size_t Index = 0; Index < Layers.size(); ++Index) {
     auto Translate = [&](uint32_t Raw) { return translate(CI, Index, Raw); };
     Arch.restore(Layers[Index].Arch, Translate);
     Layers[Index].Paths.restore(CI.getSourceManager(), Translate);
     for (uint64_t Id : Layers[Index].Lambdas)
-      countLambda(*load<CXXRecordDecl>(CI, Index, Id));
+      takeLambdaNumber(*load<CXXRecordDecl>(CI, Index, Id));
   }
   Preprocessor &PP = CI.getPreprocessor();
   if (!Layers.empty())

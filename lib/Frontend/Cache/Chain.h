@@ -17,6 +17,8 @@ class DeclaratorDecl;
 
 namespace cuda2ir {
 
+class MessageCollector;
+
 /// Such a message cannot say where the user wrote that text.
 inline bool mentionsLayerSource(const Diagnostics &Messages) {
   return llvm::any_of(Messages, [](const Diagnostic &Message) {
@@ -33,6 +35,12 @@ struct Chain {
   /// Makes an invocation for a source file begin with the layers.
   void attach(clang::CompilerInvocation &Invocation,
               llvm::vfs::OverlayFileSystem &Files) const;
+
+  bool holds(llvm::StringRef Header) const;
+
+  /// The layers' messages and those of the rest of the file, in the order that
+  /// one parse gives: it preprocesses everything first.
+  Diagnostics messagesWith(const MessageCollector &Rest) const;
 
   // These need a parse that has loaded them.
   void restore(clang::CompilerInstance &CI, ArchDependence &Arch) const;

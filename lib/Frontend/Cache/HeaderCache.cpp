@@ -231,6 +231,11 @@ CachedStart loadHeaders(const CompilerInvocation &Invocation,
   size_t Done = 0;
   while (size_t More = Maker.addLayer(Steps(All).subspan(Done)))
     Done += More;
+  // A header may include the file itself, whose first lines we are to blank.
+  if (Done && Maker.Made.holds(Input.Path)) {
+    Maker.Made.Layers.resize(1);
+    Done = 0;
+  }
   return {std::move(Maker.Made),
           withoutSteps(Input.Text, Steps(All).first(Done))};
 }

@@ -56,8 +56,8 @@ struct Archive {
         L.Doubtful, L.UsedByHost, L.Lambdas, L.Paths.Headers,
         L.Paths.LineDirectives, L.Pragmas.Counter, L.Pragmas.PushedMacros,
         L.Pragmas.Diagnostics, L.Pragmas.PushedDiagnostics, L.Arch.Macros,
-        L.Arch.Marked, L.Arch.SkippedNames, L.Messages, L.AllHeaders,
-        L.UserHeaders);
+        L.Arch.Marked, L.Arch.SkippedNames, L.Messages, L.FromPreprocessor,
+        L.AllHeaders, L.UserHeaders);
   }
 };
 

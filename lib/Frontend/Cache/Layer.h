@@ -35,13 +35,13 @@ struct Layer {
   std::vector<uint64_t> Doubtful;
   /// Static variables that host code may use, which Clang forgets too.
   std::vector<uint64_t> UsedByHost;
-  /// Lambdas outside any function or class. Clang numbers them in their
-  /// symbols, and would start again from one after each layer.
+  /// Those that have taken a number from their namespace.
   std::vector<uint64_t> Lambdas;
   Spellings Paths;
   PragmaState Pragmas;
   ArchDependence::Saved Arch;
   Diagnostics Messages;
+  size_t FromPreprocessor = 0; ///< As in MessageCollector.
   std::vector<std::string> AllHeaders, UserHeaders;
 
   std::string encode() const;

@@ -21,7 +21,6 @@ bool hasUncarriedPragma(Sema &S) {
   return isInForce(S.AlignPackStack) || isInForce(S.FpPragmaStack) ||
          S.VisContext || S.MSStructPragmaOn ||
          !S.PragmaAttributeStack.empty() ||
-         S.OptimizeOffPragmaLocation.isValid() ||
          !S.ExtnameUndeclaredIdentifiers.empty() ||
          S.PragmaClangBSSSection.Valid || S.PragmaClangDataSection.Valid ||
          S.PragmaClangRodataSection.Valid || S.PragmaClangRelroSection.Valid ||

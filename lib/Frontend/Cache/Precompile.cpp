@@ -2,6 +2,7 @@
 
 #include "Frontend/Cache/Instantiations.h"
 #include "Frontend/Definitions.h"
+#include "Frontend/Dialect/LambdaNumbers.h"
 #include "Frontend/HostOnly.h"
 #include "Frontend/Invocation.h"
 #include "Frontend/MessageCollector.h"
@@ -64,6 +65,24 @@ private:
   }
 };
 
+/// How many steps begin before this offset in a layer's text.
+size_t stepsUpTo(size_t Offset, std::span<const PreambleStep> Steps) {
+  size_t Count = 0;
+  for (size_t End = 0; Count < Steps.size() && End < Offset;)
+    End += Steps[Count++].Text.size();
+  return Count;
+}
+
+/// How many steps lead up to a place in any of their headers; 0 if none does.
+size_t stepsUpTo(SourceLocation At, const SourceManager &SM,
+                 std::span<const PreambleStep> Steps) {
+  for (At = SM.getExpansionLoc(At); At.isValid();
+       At = SM.getExpansionLoc(SM.getIncludeLoc(SM.getFileID(At))))
+    if (SM.isWrittenInMainFile(At))
+      return stepsUpTo(SM.getFileOffset(At), Steps);
+  return 0;
+}
+
 /// Follows the preprocessor through the steps.
 class StepWatcher : public PPCallbacks {
 public:
@@ -113,9 +132,7 @@ private:
     if (Why != ExitFile || File != SM.getMainFileID() ||
         !SM.getFileEntryRefForID(Left) || Steps.empty() || Stopped)
       return;
-    size_t Count = 0;
-    for (size_t End = 0; Count < Steps.size() && End < Offset;)
-      End += Steps[Count++].Text.size();
+    size_t Count = stepsUpTo(Offset, Steps);
     bool HasFailed = PP.getDiagnostics().hasErrorOccurred() || !isRepeatable();
     if (HasFailed || (Steps[Count - 1].IsPlainInclude &&
                       SM.getNextLocalOffset() > HeavyBytes)) {
@@ -132,18 +149,15 @@ private:
   bool IsRepeatable = true;
 };
 
-/// Those of this parse that took a number from their namespace's counter.
-std::vector<const CXXRecordDecl *> fileScopeLambdas(const ASTContext &AST) {
-  llvm::SetVector<const CXXRecordDecl *> Found;
+/// Those of this parse that took a number from their namespace.
+llvm::SetVector<const TagDecl *> numberedLambdas(const ASTContext &AST) {
+  llvm::SetVector<const TagDecl *> Found;
   for (const Type *Each : AST.getTypes())
-    if (const auto *Tag = dyn_cast<TagType>(Each))
-      if (const auto *Closure = dyn_cast<CXXRecordDecl>(Tag->getDecl());
-          Closure && !Closure->isFromASTFile() && Closure->isLambda() &&
-          Closure->hasKnownLambdaInternalLinkage() &&
-          !Closure->getLambdaContextDecl() &&
-          Closure->getDeclContext()->getRedeclContext()->isFileContext())
-        Found.insert(Closure);
-  return {Found.begin(), Found.end()};
+    if (const auto *Tag = dyn_cast<TagType>(Each);
+        Tag && !Tag->getDecl()->isFromASTFile() &&
+        isNumberedInNamespace(*Tag->getDecl()))
+      Found.insert(Tag->getDecl());
+  return Found;
 }
 
 struct Writer : PCHGenerator {
@@ -225,7 +239,7 @@ private:
     for (const VarDecl *Variable :
          CI.getASTContext().CUDADeviceVarODRUsedByHost)
       Made.UsedByHost.push_back(Number(Variable));
-    for (const CXXRecordDecl *Closure : fileScopeLambdas(CI.getASTContext()))
+    for (const TagDecl *Closure : numberedLambdas(CI.getASTContext()))
       Made.Lambdas.push_back(Number(Closure));
     llvm::sort(Made.Doubtful);
     IsWhole = !llvm::is_contained(Made.Definitions, 0) &&
@@ -295,10 +309,16 @@ Precompiled precompile(const CompilerInvocation &Invocation, const Chain &Below,
   if (IsGood) {
     Made.Pch = {Action.Buffer->Data.data(), Action.Buffer->Data.size()};
     Made.Messages = std::move(Collector.Messages);
+    Made.FromPreprocessor = Collector.FromPreprocessor;
     Made.AllHeaders = All->getDependencies();
     Made.UserHeaders = Users->getDependencies();
   }
-  return {Made.encode(), Action.Stopped.value_or(Steps.size()), !IsGood};
+  size_t Count = Action.Stopped.value_or(Steps.size());
+  if (!Collector.Errors.empty() && CI.hasSourceManager())
+    if (size_t Failing = stepsUpTo(Collector.Errors.front().Loc,
+                                   CI.getSourceManager(), Steps))
+      Count = std::min(Count, Failing);
+  return {Made.encode(), Count, !IsGood};
 }
 
 } // namespace cuda2ir

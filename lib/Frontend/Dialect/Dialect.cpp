@@ -2,6 +2,7 @@
 
 #include "Frontend/Dialect/ExtendedLambdas.h"
 #include "Frontend/Dialect/Gcc.h"
+#include "Frontend/Dialect/LambdaNumbers.h"
 #include "Frontend/Dialect/Repairs.h"
 
 #include "clang/AST/ASTMutationListener.h"
@@ -78,12 +79,11 @@ public:
   ASTMutationListener *GetASTMutationListener() override { return this; }
   void CompletedTagDefinition(const TagDecl *Tag) override {
     settleLambdaEmptiness(*Tag);
+    renumberLambda(*Tag);
   }
   void DeclarationMarkedUsed(const Decl *D) override {
     if (isa<VarDecl>(D) && hasMark(*D, Mark::Shared))
       UsedShared.push_back(const_cast<VarDecl *>(cast<VarDecl>(D)));
-    else if (isa<VarDecl>(D) && cast<VarDecl>(D)->hasExternalStorage())
-      UsedExtern.push_back(const_cast<VarDecl *>(cast<VarDecl>(D)));
   }
 
   void HandleTranslationUnit(ASTContext &) override {
@@ -92,8 +92,6 @@ public:
     CI.getLangOpts().GPUAllowDeviceInit = false;
     for (VarDecl *Var : UsedShared)
       settleShared(*Var);
-    for (VarDecl *Var : UsedExtern)
-      defineExternVariable(*Var);
   }
 
 private:
@@ -105,11 +103,11 @@ private:
     Asm.onToken(S.PP, Tok);
     if (Stage == Preprocessing)
       return;
-    // A precompiled header is parsed as it is preprocessed, and not repaired.
-    if (S.getLangOpts().CompilingPCH)
-      return Fixes.onToken(S, Tok);
     Stage = Preprocessing;
     Fixes.Tokens.takeOver(S.PP, Tok);
+    // nvcc ignores `#pragma clang optimize`, whose last setting would by now
+    // hold for the whole file.
+    S.ActOnPragmaOptimize(/*On=*/true, {});
     Stage = Parsing;
     Fixes.onToken(S, Tok);
   }
@@ -119,7 +117,7 @@ private:
   Repairs &Fixes;
   InlinePtxRewriter Asm;
   StringBufferActivator Strings;
-  std::vector<VarDecl *> UsedShared, UsedExtern;
+  std::vector<VarDecl *> UsedShared;
   bool *Deferring = nullptr;
 };
 
