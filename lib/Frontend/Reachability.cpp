@@ -189,6 +189,7 @@ private:
   void walkVariable(VarDecl *Var) {
     settleMemorySpace(S, *Var);
     rejectWideShifts(*Var);
+    rejectDynamicMember(*Var);
     if (Var->hasInit() && !Var->hasAttr<CUDASharedAttr>())
       if (const APValue *Value = Var->evaluateValue())
         walkConstant(*Value, Var->getLocation());

@@ -9,6 +9,7 @@
 
 #include "Frontend/Dialect/Repairs.h"
 
+#include "clang/AST/Attr.h"
 #include "clang/AST/ExprCXX.h"
 #include "clang/Basic/DiagnosticAST.h"
 #include "clang/Sema/Lookup.h"
@@ -260,6 +261,30 @@ bool repairConstant(const RepairSite &Error) {
   return Error.is({diag::err_lambda_impcap,
                    diag::err_reference_to_local_in_enclosing_context}) &&
          makeReadable(Error);
+}
+
+static bool isConstantOfTemplate(const VarDecl &Var) {
+  return Var.getInstantiatedFromStaticDataMember() && !Var.isConstexpr() &&
+         Var.getType().isConstQualified() &&
+         !Var.getType().isVolatileQualified() &&
+         Var.getType()->isRealFloatingType();
+}
+
+void expectConstantMembers(TagDecl &Tag) {
+  for (Decl *Member : Tag.noload_decls())
+    if (auto *Var = dyn_cast<VarDecl>(Member);
+        Var && isConstantOfTemplate(*Var) && !Var->hasAttr<CUDAConstantAttr>())
+      Var->addAttr(CUDAConstantAttr::CreateImplicit(Tag.getASTContext()));
+}
+
+void rejectDynamicMember(const VarDecl &Var) {
+  DiagnosticsEngine &Diags = Var.getASTContext().getDiagnostics();
+  if (isConstantOfTemplate(Var) && Var.hasInit() && !Var.evaluateValue())
+    Diags.Report(Var.getLocation(),
+                 Diags.getCustomDiagID(DiagnosticsEngine::Error,
+                                       "device code uses %q0, which the host "
+                                       "initialises at run time"))
+        << &Var;
 }
 
 void rejectWideShifts(const TagDecl &Tag) {

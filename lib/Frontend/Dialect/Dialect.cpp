@@ -72,6 +72,7 @@ public:
   void HandleTagDeclDefinition(TagDecl *Tag) override {
     keepDestructorOnHost(*Tag);
     answerLambdaTrait(*Tag);
+    expectConstantMembers(*Tag);
     rejectWideShifts(*Tag);
     Fixes.onTagDefinition(*Tag);
   }

@@ -84,6 +84,12 @@ bool repairConstant(const RepairSite &Error);
 void rejectWideShifts(const clang::TagDecl &Tag);
 void rejectWideShifts(const clang::VarDecl &Var);
 
+/// Sema takes a template's `static const` float for a host variable, as it
+/// instantiates the initialiser only at the end of the file.
+void expectConstantMembers(clang::TagDecl &Tag);
+/// Checks that expectation for a variable that device code uses.
+void rejectDynamicMember(const clang::VarDecl &Var);
+
 // RemovedApi.cpp
 
 inline constexpr const char *RemovedApiRule = "-Wremoved-cuda-api";
