@@ -28,6 +28,7 @@ template <class T> struct Trait { static constexpr int value = 1; };
 template <class T> struct Late;
 using LateInt = Late<int>;
 template <class T> __global__ void typed(T *out) { *out = sizeof(T); }
+template <class T> __device__ T variable = 5;
 extern __shared__ int dynamic[];
 """
 
@@ -48,7 +49,7 @@ PROBES = [
     ("constexpr auto @_lambda = [](int i) { return i + 1; };", "@_lambda(n)"),
     ("__device__ __noinline__ int @_strong(int n) { return n + 1; }", "@_strong(n)"),
     ("static __device__ int @_own() { static int calls; return ++calls; }", "@_own()"),
-    ("template <class T> __device__ T @_variable = 5;", "@_variable<int>"),
+    ("", "variable<int>"),
     ("__constant__ int @_fixed = 6; constexpr int @_row[2] = {7, 8};", "@_fixed + @_row[1]"),
     (
         "template <class T> struct @_shape { __device__ virtual T area() { return 9; } };",
