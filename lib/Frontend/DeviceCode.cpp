@@ -156,6 +156,9 @@ private:
     configureCodeGen(CodeGenOpts, Options);
     // With nvcc a variable keeps its value after the end of its block.
     CodeGenOpts.DisableLifetimeMarkers = true;
+    // Every device variable is a root, whatever host code does with it. CodeGen
+    // would emit these in an order that changes from run to run.
+    AST.CUDADeviceVarODRUsedByHost.clear();
     // These have done their work in Sema, and would only clutter the IR.
     CI.getLangOpts().NoBuiltinFuncs.clear();
     CI.getTargetOpts().SDKVersion = {};

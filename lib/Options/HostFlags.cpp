@@ -14,9 +14,9 @@ static bool beginsWithAny(StringRef Word, ArrayRef<StringRef> Prefixes) {
 }
 
 bool mayChangePreprocessing(StringRef Word) {
-  return beginsWithAny(
-             Word, {"-f", "-m", "-O", "-std=c++", "-std=gnu++", "-stdlib=", "-pthread",
-                    "--sysroot=", "--gcc-toolchain=", "--gcc-install-dir="}) &&
+  return beginsWithAny(Word, {"-f", "-m", "-O", "-std=c++", "-std=gnu++",
+                              "-stdlib=", "-pthread", "--sysroot=",
+                              "--gcc-toolchain=", "--gcc-install-dir="}) &&
          !beginsWithAny(
              Word, {"-fplugin", "-fpass-plugin", "-fdump", "-fopt-info",
                     "-fsave-", "-ftime-", "-fprofile", "-fdeps-", "-fmodule",

@@ -49,7 +49,7 @@ PROBES = [
     ("constexpr auto @_lambda = [](int i) { return i + 1; };", "@_lambda(n)"),
     ("__device__ __noinline__ int @_strong(int n) { return n + 1; }", "@_strong(n)"),
     ("static __device__ int @_own() { static int calls; return ++calls; }", "@_own()"),
-    ("", "variable<int>"),
+    ("", "variable<int> + variable<short>"),
     ("__constant__ int @_fixed = 6; constexpr int @_row[2] = {7, 8};", "@_fixed + @_row[1]"),
     (
         "template <class T> struct @_shape { __device__ virtual T area() { return 9; } };",

@@ -30,6 +30,33 @@ define i32 @wide_count_of_word(i32 %x, i64 %n) {
   ret i32 %r
 }
 
+; The vectoriser loads such a count as two halves.
+; BOTH-LABEL: .func {{.*}} wide_count_of_halves(
+; LLC-NOT: setp
+; OURS: setp.lt.u64 {{.*}}, 32;
+; BOTH: ret;
+define i32 @wide_count_of_halves(i32 %x, <2 x i32> %halves) {
+  %n = bitcast <2 x i32> %halves to i64
+  %small = icmp ult i64 %n, 32
+  %low = trunc i64 %n to i32
+  %shifted = lshr i32 %x, %low
+  %r = select i1 %small, i32 %shifted, i32 0
+  ret i32 %r
+}
+
+; This form is right as PTX, and ptxas assembles it wrongly.
+; BOTH-LABEL: .func {{.*}} magnitude(
+; LLC: abs.s32
+; LLC: cvt.rn.f32.u32
+; OURS: cvt.rn.f32.s32
+; OURS: abs.f32
+; BOTH: ret;
+define float @magnitude(i32 %x) {
+  %size = call i32 @llvm.abs.i32(i32 %x, i1 false)
+  %r = uitofp i32 %size to float
+  ret float %r
+}
+
 ; BOTH-LABEL: .func {{.*}} wide_counts(
 ; LLC-NOT: setp
 ; OURS-COUNT-2: setp.lt.u64 {{.*}}, 64;

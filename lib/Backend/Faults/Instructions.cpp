@@ -30,17 +30,18 @@ bool flushes(const Function &F) {
 
 /// Whether the low 32 bits of Count may be those of a value that has more.
 bool isPartOfWideValue(Value *Count, const DataLayout &Layout) {
-  while (auto *I = dyn_cast<Instruction>(Count)) {
-    const APInt *Mask;
-    bool KeepsLowBits =
-        isa<CastInst, FreezeInst, ExtractElementInst>(I) ||
-        (match(I, m_And(m_Value(), m_APInt(Mask))) && Mask->countr_one() >= 32);
-    if (!KeepsLowBits || !I->getOperand(0)->getType()->isIntOrIntVectorTy())
-      break;
-    Count = I->getOperand(0);
-  }
-  return Count->getType()->getScalarSizeInBits() > 32 &&
-         computeKnownBits(Count, Layout).countMaxActiveBits() > 32;
+  if (Count->getType()->getScalarSizeInBits() > 32 &&
+      computeKnownBits(Count, Layout).countMaxActiveBits() > 32)
+    return true;
+  auto *I = dyn_cast<Instruction>(Count);
+  if (!I)
+    return false;
+  const APInt *Mask = nullptr;
+  bool KeepsLowBits =
+      isa<CastInst, FreezeInst, ExtractElementInst>(I) ||
+      (match(I, m_And(m_Value(), m_APInt(Mask))) && Mask->countr_one() >= 32);
+  return KeepsLowBits && I->getOperand(0)->getType()->isIntOrIntVectorTy() &&
+         isPartOfWideValue(I->getOperand(0), Layout);
 }
 
 /// 201165: NVPTX drops the test from `n < 64 ? x >> n : 0`, although the shift
@@ -90,6 +91,19 @@ void convertFromSignedBit(Instruction &Cast) {
       Bit->getType()->isIntOrIntVectorTy(1))
     replace(Cast, IRBuilder<>(&Cast).CreateSelect(
                       Bit, ConstantFP::get(To, -1.0), ConstantFP::getZero(To)));
+}
+
+/// ptxas takes the result of `abs.s32` to be positive and converts it as
+/// signed, which is wrong for the lowest integer. So the sign is dropped
+/// afterwards.
+void convertMagnitude(Instruction &Cast) {
+  Value *X = nullptr;
+  if (!match(Cast.getOperand(0),
+             m_ZExtOrSelf(m_Intrinsic<Intrinsic::abs>(m_Value(X), m_Zero()))))
+    return;
+  IRBuilder<> B(&Cast);
+  replace(Cast, B.CreateUnaryIntrinsic(Intrinsic::fabs,
+                                       B.CreateSIToFP(X, Cast.getType())));
 }
 
 /// 219089: `copysign` of 16 bits is made of `abs` and `neg`, which replace a
@@ -258,6 +272,8 @@ void guard(Instruction &I) {
     return convertToBit(I);
   case Instruction::SIToFP:
     return convertFromSignedBit(I);
+  case Instruction::UIToFP:
+    return convertMagnitude(I);
   case Instruction::FNeg:
     return keepFlushing(I);
   case Instruction::FCmp:

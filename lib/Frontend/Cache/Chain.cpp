@@ -129,9 +129,6 @@ std::vector<DeclaratorDecl *> Chain::definitions(CompilerInstance &CI) const {
   for (auto [Index, Each] : llvm::enumerate(Layers)) {
     for (uint64_t Id : Each.Definitions)
       All.push_back(load<DeclaratorDecl>(CI, Index, Id));
-    for (uint64_t Id : Each.UsedByHost)
-      if (const auto *Variable = load<VarDecl>(CI, Index, Id))
-        CI.getASTContext().CUDADeviceVarODRUsedByHost.insert(Variable);
   }
   return All;
 }

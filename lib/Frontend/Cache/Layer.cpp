@@ -53,11 +53,11 @@ struct Archive {
   }
   void one(Layer &L) {
     all(L.Files, L.Names, L.Identifiers, L.NamesFiles, L.Definitions,
-        L.Doubtful, L.UsedByHost, L.Lambdas, L.Paths.Headers,
-        L.Paths.LineDirectives, L.Pragmas.Counter, L.Pragmas.PushedMacros,
-        L.Pragmas.Diagnostics, L.Pragmas.PushedDiagnostics, L.Arch.Macros,
-        L.Arch.Marked, L.Arch.SkippedNames, L.Messages, L.FromPreprocessor,
-        L.AllHeaders, L.UserHeaders);
+        L.Doubtful, L.Lambdas, L.Paths.Headers, L.Paths.LineDirectives,
+        L.Pragmas.Counter, L.Pragmas.PushedMacros, L.Pragmas.Diagnostics,
+        L.Pragmas.PushedDiagnostics, L.Arch.Macros, L.Arch.Marked,
+        L.Arch.SkippedNames, L.Messages, L.FromPreprocessor, L.AllHeaders,
+        L.UserHeaders);
   }
 };
 

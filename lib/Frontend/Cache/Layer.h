@@ -33,9 +33,7 @@ struct Layer {
   std::vector<uint64_t> Definitions;
   /// Functions with errors that count only in device code, which Sema forgets.
   std::vector<uint64_t> Doubtful;
-  /// Static variables that host code may use, which Clang forgets too.
-  std::vector<uint64_t> UsedByHost;
-  /// Those that have taken a number from their namespace.
+  /// The lambdas that have taken a number from their namespace.
   std::vector<uint64_t> Lambdas;
   Spellings Paths;
   PragmaState Pragmas;

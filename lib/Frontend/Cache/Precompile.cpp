@@ -236,9 +236,6 @@ private:
     for (const auto &[Function, Errors] : CI.getSema().DeviceDeferredDiags)
       if (!Errors.empty())
         Made.Doubtful.push_back(Number(Function));
-    for (const VarDecl *Variable :
-         CI.getASTContext().CUDADeviceVarODRUsedByHost)
-      Made.UsedByHost.push_back(Number(Variable));
     for (const TagDecl *Closure : numberedLambdas(CI.getASTContext()))
       Made.Lambdas.push_back(Number(Closure));
     llvm::sort(Made.Doubtful);

@@ -38,7 +38,8 @@ template <class _T, __bare<_T> _V> struct __constant {
 };
 
 template <class _Tag, class _T> struct __operand {
-  static_assert(__is_scalar(_T), "this operator cannot be repaired for a class");
+  static_assert(__is_scalar(_T),
+                "this operator cannot be repaired for a class");
   _T __value;
 };
 #define __cuda2ir_hold(Tag, Op)                                                \
@@ -64,10 +65,9 @@ template <class _T> struct __modular<_T, false> {
     typedef typename __modular<_R>::__type _M;                                 \
     return _R(static_cast<_M>(__a.__value) Op static_cast<_M>(__b));           \
   }
-__cuda2ir_arithmetic(+)
-__cuda2ir_arithmetic(-)
-__cuda2ir_arithmetic(*)
-__cuda2ir_operator(__wrapping, <<)->decltype(__a.__value << __b) {
+__cuda2ir_arithmetic(+) __cuda2ir_arithmetic(-) __cuda2ir_arithmetic(*)
+    __cuda2ir_operator(__wrapping, <<)
+        ->decltype(__a.__value << __b) {
   typedef decltype(__a.__value << __b) _R;
   return (unsigned long long)__b < 8 * sizeof(_R)
              ? _R((unsigned __int128)__a.__value << __b)
@@ -102,28 +102,28 @@ template <class _A, class _R> struct __moved<_A *, _R *> {
 };
 // An assignment groups to the right, so there the tag holds the right operand.
 #define __cuda2ir_step(Op)                                                     \
-  __cuda2ir_operator(__pointer, Op)->typename __moved<                         \
-      _A, decltype(typename __counted<_A>::__type() Op __b)>::__type {         \
+  __cuda2ir_operator(__pointer, Op)                                            \
+      ->typename __moved<_A, decltype(typename __counted<_A>::__type()         \
+                                          Op __b)>::__type {                   \
     return (typename __counted<_A>::__type)__a.__value Op __b;                 \
   }                                                                            \
   template <class _B>                                                          \
-  __cuda2ir_helper __operand<__pointer, _B> operator Op##=(__pointer, _B __b) {\
+  __cuda2ir_helper __operand<__pointer, _B> operator Op## =                    \
+      (__pointer, _B __b) {                                                    \
     return {__b};                                                              \
   }                                                                            \
   template <class _A, class _B>                                                \
-  __cuda2ir_helper _A &operator Op##=(_A &__a, __operand<__pointer, _B> __b) { \
+  __cuda2ir_helper _A &operator Op## =                                         \
+      (_A & __a, __operand<__pointer, _B> __b) {                               \
     return __a = __a Op __pointer() Op __b.__value;                            \
   }
-__cuda2ir_step(+)
-__cuda2ir_step(-)
+__cuda2ir_step(+) __cuda2ir_step(-)
 #define __cuda2ir_order(Op)                                                    \
   __cuda2ir_operator(__pointer, Op)->bool {                                    \
     return __address(__a.__value) Op __address(__b);                           \
   }
-__cuda2ir_order(<)
-__cuda2ir_order(<=)
-__cuda2ir_order(>)
-__cuda2ir_order(>=)
+    __cuda2ir_order(<) __cuda2ir_order(<=) __cuda2ir_order(>)
+        __cuda2ir_order(>=)
 
 #undef __cuda2ir_hold
 #undef __cuda2ir_operator
