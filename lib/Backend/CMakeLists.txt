@@ -4,6 +4,7 @@ add_library(cuda2ir-backend STATIC
   Faults/Assembler.cpp
   Faults/Indices.cpp
   Faults/Instructions.cpp
+  Faults/Loops.cpp
   Faults/SignBits.cpp
   Faults/Symbols.cpp
   Finish.cpp

@@ -57,8 +57,10 @@ Result<std::string> emitPtx(Module &M, const CompileOptions &Options,
   // The default pipelines end with this, and the user's own may not.
   separateFloatBits(M);
   localizeSharedTables(M);
-  for (Function &F : M)
+  for (Function &F : M) {
+    giveLoopsOneEntry(F);
     hideWrappingIndices(F);
+  }
 
   SmallString<0> Text;
   raw_svector_ostream Out(Text);

@@ -32,16 +32,25 @@ define i32 @wide_count_of_word(i32 %x, i64 %n) {
 
 ; The vectoriser loads such a count as two halves.
 ; BOTH-LABEL: .func {{.*}} wide_count_of_halves(
-; LLC-NOT: setp
+; LLC-NOT: setp.lt
 ; OURS: setp.lt.u64 {{.*}}, 32;
-; BOTH: ret;
-define i32 @wide_count_of_halves(i32 %x, <2 x i32> %halves) {
+; BOTH: End function
+define i32 @wide_count_of_halves(i32 %x, ptr addrspace(1) %p) {
+  %words = load <4 x i32>, ptr addrspace(1) %p
+  %halves = shufflevector <4 x i32> %words, <4 x i32> poison, <2 x i32> <i32 0, i32 1>
   %n = bitcast <2 x i32> %halves to i64
+  %none = icmp eq i32 %x, 0
+  store i64 %n, ptr addrspace(1) %p
+  br i1 %none, label %zero, label %shift
+shift:
+  store volatile i32 0, ptr addrspace(1) %p
   %small = icmp ult i64 %n, 32
   %low = trunc i64 %n to i32
   %shifted = lshr i32 %x, %low
   %r = select i1 %small, i32 %shifted, i32 0
   ret i32 %r
+zero:
+  ret i32 0
 }
 
 ; This form is right as PTX, and ptxas assembles it wrongly.

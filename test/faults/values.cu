@@ -84,3 +84,22 @@ __global__ void indices(int *out) {
   int step = middle[(signed char)(x + 100)] - middle[x];
   assert(hide(out, step) == (t < 28 ? 100 : -156));
 }
+
+__global__ void loopWithTwoEntries(int *out) {
+  int skips = hide(out, threadIdx.x & 1), rounds = 0, sum = 0;
+  if (skips)
+    goto middle;
+  do {
+    sum += hide(out, 100);
+  middle:
+    for (int i = hide(out, 2); i; --i)
+      sum += hide(out, 1);
+  } while (++rounds < 3);
+  assert(hide(out, sum) == 306 - 100 * skips);
+}
+
+__global__ void magnitude(int *out) {
+  int lowest = hide(out, 1u << 31);
+  float size = lowest < 0 ? -unsigned(lowest) : unsigned(lowest);
+  assert(hide(out, __float_as_int(size)) == 0x4f000000);
+}

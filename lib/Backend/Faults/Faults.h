@@ -40,6 +40,9 @@ void guardInstructions(llvm::Function &F);
 /// Rewrites the instructions that ptxas would assemble wrongly.
 std::string guardAssembler(llvm::StringRef Ptx);
 
+/// Call before the back end starts.
+void giveLoopsOneEntry(llvm::Function &F);
+
 } // namespace cuda2ir
 
 #endif
