@@ -223,7 +223,8 @@ private:
     if (isManaged(D))
       markManaged(Variable);
     // The host can set a static variable too, by code that we do not see.
-    if (isDeviceVariable(D) && !D.isStaticLocal() &&
+    if (isDeviceVariable(D) &&
+        (!D.isStaticLocal() || D.hasAttr<CUDAConstantAttr>()) &&
         !D.getType().isConstQualified() && !Variable.isDeclaration())
       Variable.setExternallyInitialized(true);
   }

@@ -7,7 +7,7 @@
 // - that a `bool` is 0 or 1, which `cudaMemset(flags, 0xff, n)` breaks;
 // - that the argument of `__builtin_clz` is not 0;
 // - that the product in a hash or a random number generator does not overflow;
-// - that shared memory holds nothing until a store to it.
+// - that shared memory, or what `malloc` gives, holds nothing until a store.
 
 #include "Passes/Passes.h"
 
@@ -110,6 +110,8 @@ bool dropAssumptions(Module &M) {
   for (Function &F : M)
     if (!F.isIntrinsic())
       dropAssumptionsIn(F);
+  if (Function *Malloc = M.getFunction("malloc"))
+    Malloc->addFnAttr(Attribute::NoBuiltin);
   for (GlobalVariable &Variable : M.globals())
     if (Variable.getAddressSpace() == NVPTXAS::ADDRESS_SPACE_SHARED &&
         !Variable.isDeclaration())

@@ -78,17 +78,18 @@ bool isSetFirst(const AllocaInst &Slot, uint64_t Size,
 
 void setVariables(Function &F) {
   DominatorTree Dominators(F);
-  SmallVector<std::pair<AllocaInst *, uint64_t>> Unset;
-  for (Instruction &I : F.getEntryBlock())
+  SmallVector<AllocaInst *> Unset;
+  for (Instruction &I : instructions(F))
     if (auto *Slot = dyn_cast<AllocaInst>(&I))
       if (auto Size = Slot->getAllocationSize(F.getDataLayout());
-          Size && !isSetFirst(*Slot, *Size, Dominators))
-        Unset.emplace_back(Slot, *Size);
+          !Size || !isSetFirst(*Slot, *Size, Dominators))
+        Unset.push_back(Slot);
 
-  BasicBlock::iterator Start = F.getEntryBlock().getFirstNonPHIOrDbgOrAlloca();
+  Instruction *Start = &*F.getEntryBlock().getFirstNonPHIOrDbgOrAlloca();
   Value *Byte = nullptr;
-  for (auto [Slot, Size] : Unset) {
-    IRBuilder<> B(Slot->comesBefore(&*Start) ? &*Start : Slot->getNextNode());
+  for (AllocaInst *Slot : Unset) {
+    IRBuilder<> B(Dominators.dominates(Slot, Start) ? Start
+                                                    : Slot->getNextNode());
     Type *T = Slot->getAllocatedType();
     if (T->isSingleValueType() && !Slot->isArrayAllocation()) {
       B.CreateAlignedStore(Constant::getNullValue(T), Slot, Slot->getAlign());
@@ -96,6 +97,9 @@ void setVariables(Function &F) {
     }
     if (!Byte)
       Byte = createPlaceholder(F, UnsetName, 8);
+    Value *Size =
+        B.CreateMul(B.CreateZExt(Slot->getArraySize(), B.getInt64Ty()),
+                    B.getInt64(F.getDataLayout().getTypeAllocSize(T)));
     B.CreateMemSet(Slot, Byte, Size, Slot->getAlign());
   }
 }

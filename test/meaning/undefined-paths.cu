@@ -57,6 +57,18 @@ KERNEL unsetShared(int *out) {
   *out = 5;
 }
 
+// CHECK-LABEL: .entry unsetHeap(
+// CHECK: st.global.b32 [%rd{{[0-9]+}}], 5;
+KERNEL unsetHeap(int *out, int n) {
+  int *fresh = new int, *stack = (int *)alloca(n);
+  if (*fresh)
+    out[1] = 1;
+  if (*stack)
+    out[2] = 1;
+  *out = 5;
+  delete fresh;
+}
+
 // CHECK-LABEL: .entry averageOfNone(
 // CHECK: setp
 // CHECK: bra

@@ -62,6 +62,8 @@ KERNEL(conversions) {
   CONVERTS(short, 70000.f, 4464);
   CONVERTS(unsigned char, 300.f, 44);
   CONVERTS(unsigned short, -3.f, 0);
+  const short named = 70000.f;
+  assert(opaque(named) == 4464);
   *done = -1;
 }
 

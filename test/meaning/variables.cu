@@ -28,4 +28,8 @@ __constant__ int taps[4];
 // CHECK-DAG: ld.const.b32 {{.*}}scale
 // CHECK-DAG: ld.global.b32 {{.*}}offset
 // CHECK-DAG: ld.const.b32 {{.*}}taps
-extern "C" __global__ void statics(int *out) { *out = scale * taps[1] + offset; }
+// CHECK-DAG: ld.const.b32 {{.*}}local
+extern "C" __global__ void statics(int *out) {
+  static __constant__ int local;
+  *out = scale * taps[1] + offset + local;
+}

@@ -71,6 +71,23 @@ void defineConversion(ASTContext &AST, CastExpr &Cast) {
                               AST.getIntTypeForBitwidth(Width, Signed)));
 }
 
+void defineAllIn(ASTContext &AST, Stmt *Node) {
+  if (!Node || isa<LambdaExpr>(Node))
+    return;
+  defineConstantOperation(AST, *Node);
+  for (Stmt *Child : Node->children())
+    defineAllIn(AST, Child);
+}
+
+/// For `const short s = 1e9`, Sema has stored a value that CodeGen would use.
+void forgetFoldedValue(ASTContext &AST, VarDecl &Var) {
+  const APValue *Folded = Var.getEvaluatedValue();
+  if (!Folded || !Folded->isInt() || Var.hasConstantInitialization())
+    return;
+  defineAllIn(AST, Var.getInit());
+  Var.getEvaluatedStmt()->WasEvaluated = false;
+}
+
 } // namespace
 
 void defineConstantOperation(ASTContext &AST, Stmt &Node) {
@@ -80,6 +97,9 @@ void defineConstantOperation(ASTContext &AST, Stmt &Node) {
   else if (auto *Cast = dyn_cast<CastExpr>(&Node);
            Cast && Cast->getCastKind() == CK_FloatingToIntegral)
     defineConversion(AST, *Cast);
+  else if (auto *Reference = dyn_cast<DeclRefExpr>(&Node))
+    if (auto *Var = dyn_cast<VarDecl>(Reference->getDecl()))
+      forgetFoldedValue(AST, *Var);
 }
 
 } // namespace cuda2ir
