@@ -114,10 +114,12 @@ Status extensibleProgram(Opts &O, StringRef) {
   return success();
 }
 
-Status inputLanguage(Opts &, StringRef Value) {
-  return is_contained<StringRef>({"cu", "cuda", "ir", "none"}, Value)
-             ? success()
-             : usageError("only files in the language 'cu' have device code");
+Status inputLanguage(Opts &O, StringRef Value) {
+  if (!is_contained<StringRef>({"cu", "cuda", "ir", "none"}, Value))
+    O.IneffectiveFlags.push_back("'-x " + Value.str() +
+                                 "' has no effect in cuda2ir, which reads "
+                                 "every source file as CUDA");
+  return success();
 }
 
 Status threads(Opts &, StringRef Value) {
