@@ -2,6 +2,7 @@ add_library(cuda2ir-backend STATIC
   AmendPtx.cpp
   Emit.cpp
   Faults/Assembler.cpp
+  Faults/Comparisons.cpp
   Faults/Indices.cpp
   Faults/Instructions.cpp
   Faults/Loops.cpp

@@ -74,7 +74,7 @@ Result<std::string> emitPtx(Module &M, const CompileOptions &Options,
   }
   if (hasErrors(Messages))
     return inputError("");
-  return amendPtx(guardAssembler(Text), M, Options, For);
+  return amendPtx(guardComparisons(guardAssembler(Text)), M, Options, For);
 }
 
 } // namespace

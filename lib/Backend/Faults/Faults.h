@@ -40,6 +40,9 @@ void guardInstructions(llvm::Function &F);
 /// Rewrites the instructions that ptxas would assemble wrongly.
 std::string guardAssembler(llvm::StringRef Ptx);
 
+/// Rewrites the comparisons that ptxas would drop although a NaN fails them.
+std::string guardComparisons(llvm::StringRef Ptx);
+
 /// Call before the back end starts.
 void giveLoopsOneEntry(llvm::Function &F);
 

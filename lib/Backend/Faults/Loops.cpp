@@ -7,7 +7,9 @@
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/Analysis/CFG.h"
 #include "llvm/Analysis/LoopInfo.h"
+#include "llvm/IR/Constants.h"
 #include "llvm/IR/Dominators.h"
+#include "llvm/IR/Instructions.h"
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Transforms/Utils/FixIrreducible.h"
 #include "llvm/Transforms/Utils/LowerSwitch.h"
@@ -15,6 +17,20 @@
 using namespace llvm;
 
 namespace cuda2ir {
+namespace {
+
+/// The new header takes the values of all entries, and each entry leaves those
+/// of the others undefined. If the loop computes such a value again, ptxas may
+/// read the register that was never set in place of the result.
+void defineMergedValues(Function &F) {
+  for (BasicBlock &Block : F)
+    for (PHINode &Merge : Block.phis())
+      for (Use &Incoming : Merge.incoming_values())
+        if (isa<UndefValue>(Incoming))
+          Incoming.set(Constant::getNullValue(Merge.getType()));
+}
+
+} // namespace
 
 void giveLoopsOneEntry(Function &F) {
   if (F.isDeclaration())
@@ -31,6 +47,7 @@ void giveLoopsOneEntry(Function &F) {
   Passes.addPass(LowerSwitchPass());
   Passes.addPass(FixIrreduciblePass());
   Passes.run(F, Analyses);
+  defineMergedValues(F);
 }
 
 } // namespace cuda2ir

@@ -1,0 +1,168 @@
+// ptxas works out the range of a `float`, and drops a comparison that holds for
+// the whole range. It forgets NaN, so `fabsf(x) + 1 > 0` is always true. It
+// leaves the unordered comparisons alone, so such a comparison is written as
+// the negation of its opposite, which costs nothing in machine code.
+//
+// The ranges are followed in the lines that NVPTX has printed, as ptxas sees
+// them. A range that is too narrow only makes a needless replacement.
+
+#include "Backend/Faults/Faults.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringMap.h"
+#include "llvm/ADT/bit.h"
+#include "llvm/Support/FormatVariadic.h"
+
+#include <cmath>
+#include <optional>
+
+using namespace llvm;
+
+namespace cuda2ir {
+namespace {
+
+/// The values that a `float` may have, other than NaN.
+struct Range {
+  float Low = -INFINITY, High = INFINITY;
+};
+
+Range join(Range A, Range B) {
+  return {std::fmin(A.Low, B.Low), std::fmax(A.High, B.High)};
+}
+
+Range negate(Range A) { return {-A.High, -A.Low}; }
+
+Range add(Range A, Range B) { return {A.Low + B.Low, A.High + B.High}; }
+
+Range larger(Range A, Range B) {
+  return {std::fmax(A.Low, B.Low), std::fmax(A.High, B.High)};
+}
+
+Range magnitude(Range A) { return larger(larger(A, negate(A)), {0, 0}); }
+
+Range multiply(Range A, Range B) {
+  auto Point = [](float X, float Y) {
+    float Product = X == 0 || Y == 0 ? 0 : X * Y;
+    return Range{Product, Product};
+  };
+  return join(join(Point(A.Low, B.Low), Point(A.Low, B.High)),
+              join(Point(A.High, B.Low), Point(A.High, B.High)));
+}
+
+/// An instruction's name, followed by its operands.
+using Words = ArrayRef<StringRef>;
+
+/// The ranges of one function's registers.
+class Ranges {
+public:
+  Range of(StringRef Operand) const {
+    uint32_t Bits = 0;
+    int64_t Integer = 0;
+    if (Operand.consume_front("0f") && !Operand.getAsInteger(16, Bits))
+      return {bit_cast<float>(Bits), bit_cast<float>(Bits)};
+    if (!Operand.getAsInteger(0, Integer))
+      return {bit_cast<float>(uint32_t(Integer)),
+              bit_cast<float>(uint32_t(Integer))};
+    return Known.lookup(Operand);
+  }
+
+  void follow(Words Line) {
+    if (std::optional<Range> Result = compute(Line)) {
+      auto [Entry, IsFirst] = Known.try_emplace(Line[1], *Result);
+      if (!IsFirst)
+        Entry->second = join(Entry->second, *Result);
+    }
+  }
+
+private:
+  std::optional<Range> compute(Words Line) const {
+    StringRef Name = Line[0], Operation = Name.split('.').first;
+    Range A = of(Line[2]), B = Line.size() > 3 ? of(Line[3]) : Range();
+    if (Operation == "mov")
+      return A;
+    if (Operation == "selp")
+      return join(A, B);
+    if (Name.contains(".sat."))
+      return Range{0, 1};
+    if (Operation == "cvt" && Name.contains(".f32.u"))
+      return Range{0, 0x1p64};
+    if (Operation == "cvt" && Name.contains(".f32.s"))
+      return Range{-0x1p63, 0x1p63};
+    if (!Name.ends_with(".f32"))
+      return std::nullopt;
+    if (Operation == "abs")
+      return magnitude(A);
+    if (Operation == "neg")
+      return negate(A);
+    if (Operation == "add" || Operation == "sub")
+      return add(A, Operation == "add" ? B : negate(B));
+    if (Operation == "max")
+      return larger(A, B);
+    if (Operation == "min")
+      return negate(larger(negate(A), negate(B)));
+    if (Operation == "ex2")
+      return Range{std::exp2(A.Low), std::exp2(A.High)};
+    if (Operation == "sin" || Operation == "cos" || Operation == "tanh")
+      return Range{-1, 1};
+    if (Line.size() < 4 || (Operation != "mul" && Operation != "fma"))
+      return std::nullopt;
+    if (Line[2] == Line[3])
+      A = B = magnitude(A);
+    return Line.size() == 4 ? multiply(A, B) : add(multiply(A, B), of(Line[4]));
+  }
+
+  StringMap<Range> Known;
+};
+
+/// If Test holds for all numbers in the ranges, returns its opposite.
+StringRef oppositeIfCertain(StringRef Test, Range A, Range B) {
+  if (Test == "ge" && A.Low >= B.High)
+    return "ltu";
+  if (Test == "gt" && A.Low > B.High)
+    return "leu";
+  if (Test == "le" && A.High <= B.Low)
+    return "gtu";
+  if (Test == "lt" && A.High < B.Low)
+    return "geu";
+  return "";
+}
+
+std::string keepComparison(Words Line, const Ranges &Registers) {
+  StringRef Name = Line[0];
+  if (Line.size() != 4 || !Name.consume_front("setp.") ||
+      !Name.ends_with(".f32") || Line[1].contains('|'))
+    return "";
+  auto [Test, Type] = Name.split('.');
+  StringRef Opposite =
+      oppositeIfCertain(Test, Registers.of(Line[2]), Registers.of(Line[3]));
+  if (Opposite.empty())
+    return "";
+  return formatv("\tsetp.{0}.{1} {2}, {3}, {4}; not.pred {2}, {2};", Opposite,
+                 Type, Line[1], Line[2], Line[3]);
+}
+
+} // namespace
+
+std::string guardComparisons(StringRef Ptx) {
+  if (!Ptx.contains("setp.") || !Ptx.contains(".f32"))
+    return Ptx.str();
+  std::string Guarded;
+  Ranges Registers;
+  for (StringRef Text : split(Ptx.rtrim('\n'), '\n')) {
+    if (Text.contains("-- Begin function"))
+      Registers = {};
+    SmallVector<StringRef> Line;
+    if (Text.contains(".f32") || Text.contains(".b32"))
+      SplitString(Text.split("//").first, Line, " \t,;");
+    std::string Replacement;
+    if (Line.size() >= 3) {
+      Replacement = keepComparison(Line, Registers);
+      Registers.follow(Line);
+    }
+    Guarded += Replacement.empty() ? Text : StringRef(Replacement);
+    Guarded += '\n';
+  }
+  return Guarded;
+}
+
+} // namespace cuda2ir
