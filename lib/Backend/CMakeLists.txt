@@ -2,10 +2,13 @@ add_library(cuda2ir-backend STATIC
   AmendPtx.cpp
   Emit.cpp
   Faults/Assembler.cpp
+  Faults/Atomics.cpp
   Faults/Comparisons.cpp
+  Faults/Conversions.cpp
   Faults/Indices.cpp
   Faults/Instructions.cpp
   Faults/Loops.cpp
+  Faults/Magnitudes.cpp
   Faults/SignBits.cpp
   Faults/Symbols.cpp
   Finish.cpp

@@ -27,6 +27,7 @@ struct PrepareSelection : FunctionPass {
   StringRef getPassName() const override { return "Prepare selection"; }
   bool runOnFunction(Function &F) override {
     revealIndices(F);
+    separateLowWords(F);
     selectSaturatingConversions(F);
     selectClampedShifts(F);
     guardInstructions(F);
@@ -74,7 +75,11 @@ Result<std::string> emitPtx(Module &M, const CompileOptions &Options,
   }
   if (hasErrors(Messages))
     return inputError("");
-  return amendPtx(guardComparisons(guardAssembler(Text)), M, Options, For);
+  std::string Ptx(Text);
+  for (auto Guard :
+       {keepSignTests, separateRetryLoops, guardAssembler, guardComparisons})
+    Ptx = Guard(Ptx);
+  return amendPtx(Ptx, M, Options, For);
 }
 
 } // namespace

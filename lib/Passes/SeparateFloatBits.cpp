@@ -32,10 +32,14 @@ bool isReadInPart(Value *V, unsigned Bits, SmallPtrSetImpl<Value *> &Seen) {
         U->getType()->getScalarSizeInBits() < Bits)
       return true;
     // A shift up and down again becomes one `cvt` of the low part.
-    if (isa<ShlOperator>(U))
-      return any_of(U->users(), IsaPred<AShrOperator>);
-    return isa<PHINode, SelectInst, FreezeInst, BitCastInst, ExtractElementInst,
-               InsertElementInst, ShuffleVectorInst>(U) &&
+    if (isa<ShlOperator>(U) && any_of(U->users(), IsaPred<AShrOperator>))
+      return true;
+    // NVPTX drops an integer operation that leaves the part as it is, such as
+    // `xor` of the sign bit.
+    return (isa<PHINode, SelectInst, FreezeInst, BitCastInst, ZExtInst,
+                SExtInst, ExtractElementInst, InsertElementInst,
+                ShuffleVectorInst>(U) ||
+            (isa<BinaryOperator>(U) && U->getType()->isIntOrIntVectorTy())) &&
            isReadInPart(U, Bits, Seen);
   });
 }

@@ -33,6 +33,10 @@ Status guardSymbols(llvm::Module &M);
 void hideWrappingIndices(llvm::Function &F);
 void revealIndices(llvm::Function &F);
 
+/// Keeps ptxas from taking one conversion from 64 bits for another. Runs just
+/// before instruction selection.
+void separateLowWords(llvm::Function &F);
+
 /// Rewrites the instructions that NVPTX would select wrongly. No pass that
 /// simplifies IR may run between this and instruction selection.
 void guardInstructions(llvm::Function &F);
@@ -42,6 +46,12 @@ std::string guardAssembler(llvm::StringRef Ptx);
 
 /// Rewrites the comparisons that ptxas would drop although a NaN fails them.
 std::string guardComparisons(llvm::StringRef Ptx);
+
+/// Rewrites the tests of an integer `abs` that ptxas would fold.
+std::string keepSignTests(llvm::StringRef Ptx);
+
+/// Keeps ptxas from merging an atomic's loop with the loop around it.
+std::string separateRetryLoops(llvm::StringRef Ptx);
 
 /// Call before the back end starts.
 void giveLoopsOneEntry(llvm::Function &F);
