@@ -122,6 +122,13 @@ Value *createPlaceholder(Instruction &Before, Type *T, StringRef Warning = "") {
   return IRBuilder<>(&Before).CreateCall(Callee);
 }
 
+/// SROA writes a part of an integer as `(undef & mask) | part`. Unlike poison,
+/// undef does not spread to the bits that are set.
+bool isPartlySet(const Use &Undefined) {
+  return !isa<PoisonValue>(Undefined) &&
+         cast<Instruction>(Undefined.getUser())->isBitwiseLogicOp();
+}
+
 void hide(Use &Undefined) {
   auto &I = *cast<Instruction>(Undefined.getUser());
   Type *T = Undefined->getType();
@@ -139,7 +146,8 @@ void hide(Use &Undefined) {
 void hideUndefinedValues(Function &F) {
   for (Instruction &I : instructions(F)) {
     for (Use &Operand : I.operands())
-      if (isa<UndefValue>(Operand) && findVictim(Operand))
+      if (isa<UndefValue>(Operand) && !isPartlySet(Operand) &&
+          findVictim(Operand))
         hide(Operand);
     if (readsOutsideConstant(I) && !I.use_empty())
       I.replaceAllUsesWith(createPlaceholder(I, I.getType()));

@@ -61,35 +61,51 @@ bool overwrites(const User *U, const AllocaInst &Slot, uint64_t Size) {
          Fill->getLengthInBytes().value_or(APInt()).uge(Size);
 }
 
-/// Most variables are, and leaving them alone saves time.
-bool isSetFirst(const AllocaInst &Slot, uint64_t Size,
-                const DominatorTree &Dominators) {
-  const Instruction *First = nullptr;
-  for (const User *U : Slot.users())
-    if (const auto *I = cast<Instruction>(U);
+/// The user of Slot that runs before all the others, if there is one.
+Instruction *firstUser(AllocaInst &Slot, const DominatorTree &Dominators) {
+  Instruction *First = nullptr;
+  for (User *U : Slot.users())
+    if (auto *I = cast<Instruction>(U);
         !First || Dominators.dominates(I, First))
       First = I;
-  return !First ||
-         (overwrites(First, Slot, Size) && all_of(Slot.users(), [&](auto *U) {
-            return U == First ||
-                   Dominators.dominates(First, cast<Instruction>(U));
-          }));
+  bool IsFirst = all_of(Slot.users(), [&](User *U) {
+    return U == First || Dominators.dominates(First, cast<Instruction>(U));
+  });
+  return IsFirst ? First : nullptr;
+}
+
+bool isArgumentOrResult(const Use &Slot) {
+  const auto *Call = dyn_cast<CallBase>(Slot.getUser());
+  return Call && Call->isArgOperand(&Slot) &&
+         (Call->isByValArgument(Slot.getOperandNo()) ||
+          Call->paramHasAttr(Slot.getOperandNo(), Attribute::StructRet));
+}
+
+/// Most variables are, and leaving them alone saves SROA much time. A temporary
+/// counts too, since a call constructs it.
+bool isSetFirst(AllocaInst &Slot, const DominatorTree &Dominators) {
+  Instruction *First = firstUser(Slot, Dominators);
+  if (!First)
+    return Slot.use_empty();
+  std::optional<TypeSize> Size = Slot.getAllocationSize(Slot.getDataLayout());
+  return (Size && overwrites(First, Slot, *Size)) ||
+         (isa<CallBase>(First) && any_of(Slot.uses(), isArgumentOrResult));
 }
 
 void setVariables(Function &F) {
   DominatorTree Dominators(F);
-  SmallVector<AllocaInst *> Unset;
+  Instruction &Start = *F.getEntryBlock().getFirstNonPHIOrDbgOrAlloca();
+  SmallVector<std::pair<AllocaInst *, Instruction *>> Unset;
   for (Instruction &I : instructions(F))
     if (auto *Slot = dyn_cast<AllocaInst>(&I))
-      if (auto Size = Slot->getAllocationSize(F.getDataLayout());
-          !Size || !isSetFirst(*Slot, *Size, Dominators))
-        Unset.push_back(Slot);
+      if (!isSetFirst(*Slot, Dominators))
+        Unset.emplace_back(Slot, Dominators.dominates(Slot, &Start)
+                                     ? &Start
+                                     : Slot->getNextNode());
 
-  Instruction *Start = &*F.getEntryBlock().getFirstNonPHIOrDbgOrAlloca();
   Value *Byte = nullptr;
-  for (AllocaInst *Slot : Unset) {
-    IRBuilder<> B(Dominators.dominates(Slot, Start) ? Start
-                                                    : Slot->getNextNode());
+  for (auto [Slot, Before] : Unset) {
+    IRBuilder<> B(Before);
     Type *T = Slot->getAllocatedType();
     if (T->isSingleValueType() && !Slot->isArrayAllocation()) {
       B.CreateAlignedStore(Constant::getNullValue(T), Slot, Slot->getAlign());

@@ -42,6 +42,22 @@ KERNEL looksUpOutside(int *out) {
   *out = 5;
 }
 
+struct Unset {
+  int member;
+  __device__ Unset() {}
+  __device__ Unset(const Unset &other) : member(other.member) {}
+};
+__device__ Unset makeUnset() { return {}; }
+
+// IR-LABEL: @unsetResult(
+// IR: store i32 5, ptr %out
+KERNEL unsetResult(int *out) {
+  // CHECK-DAG: undefined-warnings.cu:[[@LINE+1]]:7: warning: in 'unsetResult', a branch depends on
+  if (makeUnset().member)
+    out[1] = 1;
+  *out = 5;
+}
+
 KERNEL writesConstant(int x) {
   // CHECK-DAG: undefined-warnings.cu:[[@LINE+1]]:31: warning: in 'writesConstant', a store to a constant variable is removed
   const_cast<int &>(table[0]) = x;
@@ -51,6 +67,19 @@ KERNEL writesConstant(int x) {
 KERNEL neverRuns(int *out) {
   *out = 1;
   __builtin_unreachable();
+}
+
+// Only a part of the word is ever unset.
+KERNEL writtenInParts(unsigned long long *out, int i) {
+  union {
+    unsigned long long whole;
+    unsigned words[2];
+    unsigned char bytes[8];
+  } parts;
+  parts.whole = out[1];
+  parts.words[1] = i;
+  out[2] = parts.bytes[i];
+  *out = parts.whole;
 }
 
 // The read outside the table is never made, or its value is never used.
