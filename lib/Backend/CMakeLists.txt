@@ -9,6 +9,7 @@ add_library(cuda2ir-backend STATIC
   Faults/Instructions.cpp
   Faults/Loops.cpp
   Faults/Magnitudes.cpp
+  Faults/Registers.cpp
   Faults/SignBits.cpp
   Faults/Symbols.cpp
   Finish.cpp

@@ -76,8 +76,8 @@ Result<std::string> emitPtx(Module &M, const CompileOptions &Options,
   if (hasErrors(Messages))
     return inputError("");
   std::string Ptx(Text);
-  for (auto Guard :
-       {keepSignTests, separateRetryLoops, guardAssembler, guardComparisons})
+  for (auto Guard : {guardRegisters, keepSignTests, separateRetryLoops,
+                     guardAssembler, guardComparisons})
     Ptx = Guard(Ptx);
   return amendPtx(Ptx, M, Options, For);
 }

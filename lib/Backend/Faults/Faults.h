@@ -44,6 +44,10 @@ void guardInstructions(llvm::Function &F);
 /// Rewrites the instructions that ptxas would assemble wrongly.
 std::string guardAssembler(llvm::StringRef Ptx);
 
+/// Rewrites those that it would assemble wrongly because of what wrote their
+/// operands.
+std::string guardRegisters(llvm::StringRef Ptx);
+
 /// Rewrites the comparisons that ptxas would drop although a NaN fails them.
 std::string guardComparisons(llvm::StringRef Ptx);
 
