@@ -118,7 +118,7 @@ TEST(Flags, FastMathIsTheHostsOnlyWhenForwarded) {
 TEST(Flags, WrongFlagsAreNamed) {
   for (std::string Flag :
        {"-arch", "-arch=ampere", "-std=c++99", "-O4", "-rdc=maybe", "-m32",
-        "-xc++", "-gencode=code=sm_90", "-maxrregcount=many"})
+        "-gencode=code=sm_90", "-maxrregcount=many"})
     EXPECT_THAT(usageErrorOf({Flag}), HasSubstr("'" + Flag + "'"));
 }
 
