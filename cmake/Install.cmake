@@ -9,8 +9,8 @@ if(CUDA2IR_RUNTIME_ONLY)
 endif()
 
 # In `lib` on every system, since that is where the programs look for it.
-if(TARGET cuda2ir-inject)
-  install(TARGETS cuda2ir-inject LIBRARY DESTINATION lib)
+if(TARGET cuda2ir-injected)
+  install(TARGETS cuda2ir-injected LIBRARY DESTINATION lib)
 endif()
 
 # Adds the comment in `header` that has its copyright to `notice`.

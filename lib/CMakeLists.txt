@@ -1,54 +1,55 @@
-add_library(cuda2ir-options STATIC
-  Options/Architecture.cpp
-  Options/ArchitectureFlags.cpp
-  Options/CompileDatabase.cpp
-  Options/FlagTable.cpp
-  Options/Flags.cpp
-  Options/HostFlags.cpp
-  Options/NvccFlags.cpp
-  Options/Toolkit.cpp)
-target_link_libraries(cuda2ir-options PUBLIC cuda2ir-core cuda2ir-llvm)
-target_compile_definitions(cuda2ir-options PRIVATE CUDA2IR_BUILD_TOOLKIT="${CUDA2IR_TOOLKIT}")
+# Each folder is one library, and may use only the folders that its line names.
 
-add_library(cuda2ir-launch STATIC
-  Launch/Checks.cpp
-  Launch/KernelFacts.cpp
-  Launch/LaunchSite.cpp
-  Launch/Metadata.cpp
-  Launch/Variables.cpp)
-target_link_libraries(cuda2ir-launch PUBLIC cuda2ir-core cuda2ir-llvm)
+# These need no LLVM, so cuda2ir-run and the injected library can use them.
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+cuda2ir_library(Support)
+cuda2ir_library(Ptx)
+cuda2ir_library(Target)
+cuda2ir_library(Bundle USES Ptx)
+cuda2ir_library(Report USES Bundle Target)
+cuda2ir_library(Validate USES Bundle Target HEADERS_OF Kernel)
+unset(CMAKE_POSITION_INDEPENDENT_CODE)
 
-add_subdirectory(Frontend)
-add_subdirectory(Validate)
-add_subdirectory(Passes)
-add_subdirectory(Passes/Loops)
-add_subdirectory(Passes/Tuning)
-add_subdirectory(Backend)
-add_subdirectory(Emulator)
+target_link_libraries(cuda2ir-support PUBLIC nlohmann_json::nlohmann_json)
+target_link_libraries(cuda2ir-target PRIVATE cuda2ir-cuda-headers)
+target_include_directories(cuda2ir-validate SYSTEM PRIVATE ${CUDA2IR_TOML_HEADERS})
+target_compile_definitions(cuda2ir-target PRIVATE CUDA2IR_BUILD_TOOLKIT="${CUDA2IR_TOOLKIT}")
+target_compile_definitions(cuda2ir-report PRIVATE CUDA2IR_VERSION="${PROJECT_VERSION}")
+if(CUDA2IR_RUNTIME_ONLY)
+  # Only the unit tests need it there.
+  set_target_properties(cuda2ir-validate PROPERTIES EXCLUDE_FROM_ALL ON)
+  return()
+endif()
 
-add_library(cuda2ir-driver STATIC
-  Driver/Batch.cpp
-  Driver/Check.cpp
-  Driver/Doctor.cpp
-  Driver/Examine.cpp
-  Driver/FailedFiles.cpp
-  Driver/Forks.cpp
-  Driver/Inspect.cpp
-  Driver/InspectJson.cpp
-  Driver/InspectText.cpp
-  Driver/Occupancy.cpp
-  Driver/Jobs.cpp
-  Driver/Outputs.cpp
-  Driver/Program.cpp
-  Driver/Reference.cpp
-  Driver/Retry.cpp
-  Driver/ScreenIr.cpp
-  Driver/TimeTrace.cpp
-  Driver/Translate.cpp
-  Driver/Tune.cpp
-  Driver/UnlinkableCode.cpp
-  Driver/Validate.cpp)
-target_link_libraries(cuda2ir-driver PUBLIC
-  cuda2ir-frontend cuda2ir-emulator cuda2ir-validate cuda2ir-gpu cuda2ir-program)
+cuda2ir_library(Options LLVM USES Target)
+cuda2ir_library(Kernel LLVM USES Target)
+cuda2ir_library(Check LLVM USES Kernel Report Target)
+cuda2ir_library(Frontend LLVM USES Kernel Options Ptx Target)
+cuda2ir_library(Passes LLVM USES Kernel Ptx Target)
+cuda2ir_library(Backend LLVM USES Kernel Options Passes Ptx Target)
+cuda2ir_library(Emulator LLVM USES Backend Bundle Kernel Passes Ptx Report Target)
+cuda2ir_library(Driver LLVM
+  USES Backend Bundle Check Emulator Frontend Gpu Inject Kernel Options Report Target Validate)
+
 target_link_libraries(cuda2ir-driver PRIVATE cuda2ir-cuda-headers)
 target_compile_definitions(cuda2ir-driver PUBLIC CUDA2IR_VERSION="${PROJECT_VERSION}")
+
+target_precompile_headers(cuda2ir-passes PRIVATE
+  <llvm/IR/IRBuilder.h> <llvm/IR/IntrinsicInst.h> <llvm/IR/Module.h> <llvm/IR/PassManager.h>)
+target_precompile_headers(cuda2ir-backend REUSE_FROM cuda2ir-passes)
+target_precompile_headers(cuda2ir-emulator REUSE_FROM cuda2ir-passes)
+target_precompile_headers(cuda2ir-frontend PRIVATE Frontend/ClangHeaders.h)
+set_source_files_properties(Emulator/Execution/Fiber.cpp Frontend/Cache/Store.cpp
+  PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
+set_source_files_properties(Frontend/Cache/PragmaState.cpp PROPERTIES
+  COMPILE_OPTIONS -fno-access-control SKIP_PRECOMPILE_HEADERS ON)
+
+file(GLOB prelude CONFIGURE_DEPENDS Frontend/Prelude/*.h)
+add_custom_command(OUTPUT PreludeFiles.cpp
+  COMMAND ${CMAKE_COMMAND} "-DFILES=${prelude}" -DOUTPUT=PreludeFiles.cpp
+          -P ${PROJECT_SOURCE_DIR}/cmake/EmbedPrelude.cmake
+  DEPENDS ${prelude} ${PROJECT_SOURCE_DIR}/cmake/EmbedPrelude.cmake VERBATIM)
+target_sources(cuda2ir-frontend PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/PreludeFiles.cpp)
+target_compile_definitions(cuda2ir-frontend PRIVATE
+  CUDA2IR_LLVM_BIN="${LLVM_TOOLS_BINARY_DIR}"
+  CUDA2IR_CLANG_RESOURCES="${LLVM_LIBRARY_DIR}/clang/${LLVM_VERSION_MAJOR}")

@@ -15,7 +15,7 @@ if(TARGET GTest::gmock)
     unit/options/ArchitectureTest.cpp
     unit/options/FlagsTest.cpp)
   target_link_libraries(cuda2ir-unit-tests PRIVATE
-    cuda2ir-launch cuda2ir-options GTest::gmock GTest::gtest_main)
+    cuda2ir-kernel cuda2ir-options GTest::gmock GTest::gtest_main)
   # Optimising the assertions would take longer than running them.
   target_compile_options(cuda2ir-unit-tests PRIVATE -O0)
   gtest_discover_tests(cuda2ir-unit-tests DISCOVERY_TIMEOUT 60)

@@ -1,9 +1,9 @@
 #include "Batch.h"
 
-#include "Core/Files.h"
-#include "Core/InputFiles.h"
 #include "Driver/TimeTrace.h"
 #include "Options/Flags.h"
+#include "Support/Files.h"
+#include "Support/InputFiles.h"
 
 #include <CLI/CLI.hpp>
 

@@ -1,7 +1,7 @@
 #include "Command.h"
 
-#include "Core/DiagnosticJson.h"
 #include "Frontend/Cache/Store.h"
+#include "Report/DiagnosticJson.h"
 
 #include <nlohmann/json.hpp>
 

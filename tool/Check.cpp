@@ -1,8 +1,8 @@
 #include "Batch.h"
 
-#include "Core/CiReports.h"
-#include "Core/InputFiles.h"
 #include "Driver/Check.h"
+#include "Report/CiReports.h"
+#include "Support/InputFiles.h"
 
 #include <CLI/CLI.hpp>
 

@@ -1,10 +1,10 @@
 #include "Command.h"
 
-#include "Core/Files.h"
-#include "Core/Rules.h"
 #include "Driver/Jobs.h"
 #include "Manual.h"
 #include "Options/Flags.h"
+#include "Report/Rules.h"
+#include "Support/Files.h"
 
 #include "llvm/ADT/StringRef.h"
 
@@ -144,7 +144,7 @@ Status Session::writeReport(const std::string &Text) const {
 }
 
 ExitStatus Session::fail(const Failure &Why) const {
-  if (!Why.Message.empty())
+  if (!Why.Diagnosed)
     Errors << (Why.Status == ExitStatus::Bug ? "cuda2ir: internal error: "
                                              : "cuda2ir: error: ")
            << Why.Message << '\n';

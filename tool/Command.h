@@ -3,8 +3,8 @@
 #ifndef CUDA2IR_TOOL_COMMAND_H
 #define CUDA2IR_TOOL_COMMAND_H
 
-#include "Core/Diagnostic.h"
 #include "Options/CompileOptions.h"
+#include "Support/Diagnostic.h"
 
 #include <functional>
 #include <iosfwd>

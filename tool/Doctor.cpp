@@ -1,7 +1,7 @@
 #include "Command.h"
 
-#include "Core/DiagnosticJson.h"
 #include "Driver/Doctor.h"
+#include "Report/DiagnosticJson.h"
 
 #include <iomanip>
 #include <nlohmann/json.hpp>

@@ -1,7 +1,7 @@
 #include "Manual.h"
 
 #include "Options/FlagTable.h"
-#include "Options/Toolkit.h"
+#include "Target/Toolkit.h"
 
 #include "llvm/ADT/StringExtras.h"
 

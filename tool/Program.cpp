@@ -1,8 +1,8 @@
 #include "Program.h"
 
-#include "Core/InputFiles.h"
 #include "Driver/Program.h"
-#include "Gpu/Program/CommandLine.h"
+#include "Inject/CommandLine.h"
+#include "Support/InputFiles.h"
 
 namespace cuda2ir {
 

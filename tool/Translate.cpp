@@ -1,7 +1,7 @@
 #include "Batch.h"
 
-#include "Core/DiagnosticJson.h"
 #include "Driver/Outputs.h"
+#include "Report/DiagnosticJson.h"
 
 #include <CLI/CLI.hpp>
 
@@ -15,7 +15,7 @@ static Result<ExitStatus> translate(Batch &Inputs, Session &S) {
     CheckedFile File;
     if (Status Done = translateTo(Jobs[I], Outputs[I], File.Messages); !Done) {
       File.Status = Done.failure().Status;
-      if (!Done.failure().Message.empty())
+      if (!Done.failure().Diagnosed)
         File.Messages.push_back({Severity::Error,
                                  {From.Database.empty() ? "" : Jobs[I].Input},
                                  Done.failure().Message});

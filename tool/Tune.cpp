@@ -1,6 +1,7 @@
 #include "RunOptions.h"
 
 #include "Driver/Tune.h"
+#include "Report/TuningReport.h"
 
 #include <CLI/CLI.hpp>
 

@@ -1,9 +1,9 @@
 #include "Program.h"
 #include "RunOptions.h"
 
-#include "Core/CiReports.h"
-#include "Core/Files.h"
-#include "Core/InputFiles.h"
+#include "Report/CiReports.h"
+#include "Support/Files.h"
+#include "Support/InputFiles.h"
 #include "Validate/LaunchFile.h"
 
 #include <CLI/CLI.hpp>

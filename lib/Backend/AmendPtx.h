@@ -4,7 +4,7 @@
 #define CUDA2IR_BACKEND_AMENDPTX_H
 
 #include "Options/CompileOptions.h"
-#include "Options/Toolkit.h"
+#include "Target/Toolkit.h"
 
 namespace llvm {
 class Module;

@@ -7,9 +7,9 @@
 #ifndef CUDA2IR_BACKEND_BACKEND_H
 #define CUDA2IR_BACKEND_BACKEND_H
 
-#include "Core/Diagnostic.h"
 #include "Options/CompileOptions.h"
-#include "Options/Toolkit.h"
+#include "Support/Diagnostic.h"
+#include "Target/Toolkit.h"
 
 #include <memory>
 

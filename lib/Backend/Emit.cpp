@@ -74,7 +74,7 @@ Result<std::string> emitPtx(Module &M, const CompileOptions &Options,
     Passes.run(M);
   }
   if (hasErrors(Messages))
-    return inputError("");
+    return diagnosedError();
   std::string Ptx(Text);
   for (auto Guard : {guardRegisters, keepSignTests, separateRetryLoops,
                      guardAssembler, guardComparisons})
@@ -103,7 +103,7 @@ Result<std::string> emitModule(Module &M, OutputKind Kind,
   CUDA2IR_TRY_VALUE(Assembled, assemble(Ptx, Options, For));
   reportPtxasMessages(Assembled, Options, Messages);
   if (hasErrors(Messages))
-    return inputError("");
+    return diagnosedError();
   return Assembled.Cubin;
 }
 

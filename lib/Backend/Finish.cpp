@@ -5,7 +5,7 @@
 #include "Backend/Machine.h"
 #include "Backend/Pipeline.h"
 #include "Backend/Specialize.h"
-#include "Launch/Metadata.h"
+#include "Kernel/Metadata.h"
 #include "Passes/Passes.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -160,7 +160,7 @@ Status finishModule(Module &M, Origin From, const CompileOptions &Options,
   CUDA2IR_TRY(
       runPipeline(M, *Machine, pipelineFor(From, Options), Options, Messages));
   if (hasErrors(Messages))
-    return inputError("");
+    return diagnosedError();
   std::string Broken;
   raw_string_ostream Out(Broken);
   if (!verifyModule(M, &Out))

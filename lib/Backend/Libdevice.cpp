@@ -1,8 +1,8 @@
 #include "Backend/Libdevice.h"
 
 #include "Backend/FloatModes.h"
-#include "Launch/Metadata.h"
-#include "Passes/Calls.h"
+#include "Kernel/Metadata.h"
+#include "Passes/Lowering/Calls.h"
 #include "Passes/Passes.h"
 
 #include "llvm/ADT/SmallVectorExtras.h"

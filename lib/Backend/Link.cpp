@@ -1,8 +1,8 @@
 #include "Backend/Backend.h"
 
 #include "Backend/Machine.h"
-#include "Launch/LaunchSite.h"
-#include "Launch/Metadata.h"
+#include "Kernel/LaunchSite.h"
+#include "Kernel/Metadata.h"
 
 #include "llvm/IR/Module.h"
 #include "llvm/Linker/Linker.h"

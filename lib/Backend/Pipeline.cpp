@@ -3,8 +3,8 @@
 #include "Backend/Faults/Faults.h"
 #include "Backend/UndefinedValues.h"
 #include "Passes/Loops/Loops.h"
+#include "Passes/Loops/Tuning.h"
 #include "Passes/Passes.h"
-#include "Passes/Tuning/Tuning.h"
 
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Passes/StandardInstrumentations.h"

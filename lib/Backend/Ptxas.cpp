@@ -1,8 +1,8 @@
 #include "Backend/Ptxas.h"
 
-#include "Core/DeferredStop.h"
-#include "Core/Files.h"
-#include "Core/Process.h"
+#include "Support/DeferredStop.h"
+#include "Support/Files.h"
+#include "Support/Process.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Object/ObjectFile.h"

@@ -3,10 +3,10 @@
 #ifndef CUDA2IR_BACKEND_PTXAS_H
 #define CUDA2IR_BACKEND_PTXAS_H
 
-#include "Core/Diagnostic.h"
-#include "Launch/KernelFacts.h"
+#include "Kernel/KernelFacts.h"
 #include "Options/CompileOptions.h"
-#include "Options/Toolkit.h"
+#include "Support/Diagnostic.h"
+#include "Target/Toolkit.h"
 
 #include <map>
 

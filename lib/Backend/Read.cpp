@@ -26,7 +26,7 @@ Result<std::unique_ptr<Module>> readModule(const std::string &Name,
                         Problem.getMessage().str(),
                         "",
                         Problem.getLineContents().str()});
-    return inputError("");
+    return diagnosedError();
   }
   if (const Triple &Made = M->getTargetTriple();
       !Made.empty() && Made.getArch() != Triple::nvptx64)

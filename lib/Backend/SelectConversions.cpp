@@ -6,7 +6,7 @@
 
 #include "Backend/Selection.h"
 
-#include "Passes/Calls.h"
+#include "Passes/Lowering/Calls.h"
 
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/InstIterator.h"

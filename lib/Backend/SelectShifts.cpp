@@ -10,7 +10,7 @@
 
 #include "Backend/Selection.h"
 
-#include "Passes/Calls.h"
+#include "Passes/Lowering/Calls.h"
 
 #include "llvm/Analysis/CmpInstAnalysis.h"
 #include "llvm/Analysis/InstructionSimplify.h"

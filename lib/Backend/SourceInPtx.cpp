@@ -1,6 +1,6 @@
 #include "Backend/SourceInPtx.h"
 
-#include "Core/Files.h"
+#include "Support/Files.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"

@@ -1,8 +1,8 @@
 #include "Backend/Specialize.h"
 
-#include "Core/Limits.h"
-#include "Launch/KernelFacts.h"
+#include "Kernel/KernelFacts.h"
 #include "Passes/Passes.h"
+#include "Target/Limits.h"
 
 #include "llvm/IR/Module.h"
 #include "llvm/Support/FormatVariadic.h"

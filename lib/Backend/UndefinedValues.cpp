@@ -1,6 +1,6 @@
 #include "Backend/UndefinedValues.h"
 
-#include "Launch/Metadata.h"
+#include "Kernel/Metadata.h"
 
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/ConstantFolding.h"

@@ -5,7 +5,7 @@
 #ifndef CUDA2IR_BACKEND_UNDEFINEDVALUES_H
 #define CUDA2IR_BACKEND_UNDEFINEDVALUES_H
 
-#include "Core/Diagnostic.h"
+#include "Support/Diagnostic.h"
 
 namespace llvm {
 class Module;

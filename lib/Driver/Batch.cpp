@@ -1,11 +1,11 @@
 #include "Driver/Batch.h"
 
-#include "Core/Files.h"
-#include "Core/InputFiles.h"
 #include "Driver/Forks.h"
 #include "Driver/Retry.h"
 #include "Driver/TimeTrace.h"
 #include "Driver/Translate.h"
+#include "Support/Files.h"
+#include "Support/InputFiles.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/MathExtras.h"

@@ -6,8 +6,8 @@
 #ifndef CUDA2IR_DRIVER_BATCH_H
 #define CUDA2IR_DRIVER_BATCH_H
 
-#include "Core/CheckReport.h"
 #include "Driver/Jobs.h"
+#include "Report/CheckReport.h"
 
 #include "llvm/ADT/STLFunctionalExtras.h"
 

@@ -1,8 +1,8 @@
 #include "Driver/Check.h"
 
-#include "Core/Rules.h"
+#include "Check/Checks.h"
 #include "Driver/Examine.h"
-#include "Launch/Checks.h"
+#include "Report/Rules.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -51,7 +51,7 @@ CheckedFile checkJob(const Job &Work) {
   CheckedFile File{Work.Input, Work.gpu().name()};
   auto Fail = [&](const Failure &Why) {
     File.Status = Why.Status;
-    if (!Why.Message.empty())
+    if (!Why.Diagnosed)
       File.Messages.push_back({Severity::Error, {Work.Input}, Why.Message});
   };
   Result<Examination> Seen = examine(Work, File.Messages);

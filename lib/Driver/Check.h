@@ -3,8 +3,8 @@
 #ifndef CUDA2IR_DRIVER_CHECK_H
 #define CUDA2IR_DRIVER_CHECK_H
 
-#include "Core/Baseline.h"
 #include "Driver/Translate.h"
+#include "Report/Baseline.h"
 
 namespace cuda2ir {
 

@@ -4,7 +4,7 @@
 #define CUDA2IR_DRIVER_EXAMINE_H
 
 #include "Driver/Translate.h"
-#include "Launch/KernelFacts.h"
+#include "Kernel/KernelFacts.h"
 
 namespace cuda2ir {
 

@@ -18,11 +18,8 @@ Failure FailedFiles::explainNoKernels() const {
 ExitStatus FailedFiles::conclude(ValidationReport &Report) const {
   ExitStatus Whole = exitStatusOf(Report);
   for (const auto &[Source, Why] : Files) {
-    Report.Verdicts.push_back({.Source = Source,
-                               .Kernel = "all kernels",
-                               .Message = Why.Message.empty()
-                                              ? "the file does not translate"
-                                              : Why.Message});
+    Report.Verdicts.push_back(
+        {.Source = Source, .Kernel = "all kernels", .Message = Why.Message});
     if (Whole != ExitStatus::Error)
       Whole = Why.Status;
   }

@@ -4,7 +4,7 @@
 #ifndef CUDA2IR_DRIVER_FAILEDFILES_H
 #define CUDA2IR_DRIVER_FAILEDFILES_H
 
-#include "Core/Report.h"
+#include "Bundle/Verdict.h"
 
 namespace cuda2ir {
 

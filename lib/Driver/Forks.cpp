@@ -1,6 +1,6 @@
 #include "Driver/Forks.h"
 
-#include "Core/Files.h"
+#include "Support/Files.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/ErrorHandling.h"

@@ -4,7 +4,7 @@
 #ifndef CUDA2IR_DRIVER_FORKS_H
 #define CUDA2IR_DRIVER_FORKS_H
 
-#include "Core/Result.h"
+#include "Support/Result.h"
 
 #include "llvm/ADT/STLFunctionalExtras.h"
 

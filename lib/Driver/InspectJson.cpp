@@ -1,8 +1,8 @@
 // An inspection for tools, as docs/inspect.md describes it. Every key is always
 // there, and what is unknown is null.
 
-#include "Core/DiagnosticJson.h"
 #include "Driver/Inspect.h"
+#include "Report/DiagnosticJson.h"
 
 #include <nlohmann/json.hpp>
 

@@ -1,8 +1,8 @@
 // An inspection for people. A value that is unknown appears as its source text,
 // between backquotes.
 
-#include "Core/Chart.h"
 #include "Driver/Inspect.h"
+#include "Report/Chart.h"
 
 #include "llvm/ADT/StringExtras.h"
 

@@ -1,9 +1,9 @@
 #include "Driver/Jobs.h"
 
-#include "Core/InputFiles.h"
 #include "Gpu/Runner.h"
 #include "Options/ArchitectureFlags.h"
 #include "Options/CompileDatabase.h"
+#include "Support/InputFiles.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"

@@ -4,8 +4,8 @@
 #ifndef CUDA2IR_DRIVER_OCCUPANCY_H
 #define CUDA2IR_DRIVER_OCCUPANCY_H
 
-#include "Core/Limits.h"
-#include "Launch/KernelFacts.h"
+#include "Kernel/KernelFacts.h"
+#include "Target/Limits.h"
 
 namespace cuda2ir {
 

@@ -1,10 +1,10 @@
 #include "Driver/Outputs.h"
 
-#include "Core/DeferredStop.h"
-#include "Core/Files.h"
-#include "Core/InputFiles.h"
 #include "Options/ArchitectureFlags.h"
 #include "Options/FlagTable.h"
+#include "Support/DeferredStop.h"
+#include "Support/Files.h"
+#include "Support/InputFiles.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/BuryPointer.h"

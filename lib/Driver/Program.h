@@ -5,7 +5,7 @@
 #define CUDA2IR_DRIVER_PROGRAM_H
 
 #include "Driver/Validate.h"
-#include "Gpu/Program/Job.h"
+#include "Inject/Job.h"
 
 namespace cuda2ir {
 

@@ -1,11 +1,11 @@
 #include "Driver/Reference.h"
 
-#include "Core/DeferredStop.h"
-#include "Core/Files.h"
-#include "Core/Process.h"
 #include "Frontend/Frontend.h"
 #include "Frontend/HostCompiler.h"
 #include "Options/Flags.h"
+#include "Support/DeferredStop.h"
+#include "Support/Files.h"
+#include "Support/Process.h"
 
 #include "llvm/Demangle/Demangle.h"
 #include "llvm/Support/Program.h"

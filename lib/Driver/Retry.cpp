@@ -1,8 +1,8 @@
 #include "Driver/Retry.h"
 
-#include "Core/Files.h"
-#include "Core/InputFiles.h"
 #include "Driver/Translate.h"
+#include "Support/Files.h"
+#include "Support/InputFiles.h"
 
 #include <sys/mman.h>
 #include <sys/stat.h>

@@ -1,8 +1,8 @@
 #include "Driver/ScreenIr.h"
 
 #include "Backend/Backend.h"
-#include "Core/Files.h"
 #include "Driver/Forks.h"
+#include "Support/Files.h"
 
 #include "llvm/IR/LLVMContext.h"
 #include "llvm/IR/Module.h"

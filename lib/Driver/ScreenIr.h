@@ -5,7 +5,7 @@
 #ifndef CUDA2IR_DRIVER_SCREENIR_H
 #define CUDA2IR_DRIVER_SCREENIR_H
 
-#include "Core/Result.h"
+#include "Support/Result.h"
 
 namespace cuda2ir {
 

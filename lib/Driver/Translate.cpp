@@ -2,13 +2,13 @@
 
 #include "Backend/Backend.h"
 #include "Backend/UndefinedValues.h"
-#include "Core/Files.h"
-#include "Core/InputFiles.h"
 #include "Driver/ScreenIr.h"
 #include "Driver/UnlinkableCode.h"
 #include "Frontend/Frontend.h"
 #include "Frontend/HostCompiler.h"
-#include "Launch/Metadata.h"
+#include "Kernel/Metadata.h"
+#include "Support/Files.h"
+#include "Support/InputFiles.h"
 
 #include "llvm/Demangle/Demangle.h"
 #include "llvm/Support/TimeProfiler.h"
@@ -237,7 +237,7 @@ Result<Translation> Translation::create(const Job &Work,
   }
   CUDA2IR_TRY(Built);
   if (hasErrors(Messages))
-    return inputError("");
+    return diagnosedError();
   return Made;
 }
 

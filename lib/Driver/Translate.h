@@ -4,7 +4,7 @@
 #define CUDA2IR_DRIVER_TRANSLATE_H
 
 #include "Driver/Jobs.h"
-#include "Launch/KernelFacts.h"
+#include "Kernel/KernelFacts.h"
 
 #include <memory>
 

@@ -5,8 +5,8 @@
 #ifndef CUDA2IR_DRIVER_UNLINKABLECODE_H
 #define CUDA2IR_DRIVER_UNLINKABLECODE_H
 
-#include "Core/Diagnostic.h"
 #include "Options/CompileOptions.h"
+#include "Support/Diagnostic.h"
 
 namespace llvm {
 class Module;

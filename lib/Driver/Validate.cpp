@@ -1,11 +1,11 @@
 #include "Driver/Validate.h"
 
-#include "Core/Files.h"
-#include "Core/InputFiles.h"
-#include "Core/Text.h"
 #include "Driver/Reference.h"
 #include "Frontend/Frontend.h"
 #include "Gpu/Runner.h"
+#include "Support/Files.h"
+#include "Support/InputFiles.h"
+#include "Support/Text.h"
 #include "Validate/LaunchFile.h"
 #include "Validate/Plan.h"
 

@@ -1,8 +1,8 @@
 #include "Emulator/Emulator.h"
 
-#include "Core/Limits.h"
-#include "Emulator/Provenance.h"
-#include "Emulator/Scheduler.h"
+#include "Emulator/Checks/Provenance.h"
+#include "Emulator/Execution/Scheduler.h"
+#include "Target/Limits.h"
 
 #include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/IR/Module.h"

@@ -6,8 +6,8 @@
 #ifndef CUDA2IR_EMULATOR_EMULATOR_H
 #define CUDA2IR_EMULATOR_EMULATOR_H
 
-#include "Core/Inquiry.h"
-#include "Launch/KernelFacts.h"
+#include "Bundle/Inquiry.h"
+#include "Kernel/KernelFacts.h"
 
 namespace cuda2ir {
 

@@ -7,7 +7,7 @@
 #include "Frontend/Positions.h"
 #include "Frontend/Reachability.h"
 #include "Frontend/Signatures.h"
-#include "Launch/Metadata.h"
+#include "Kernel/Metadata.h"
 
 #include "clang/AST/Attr.h"
 #include "clang/AST/GlobalDecl.h"

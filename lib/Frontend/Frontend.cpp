@@ -1,6 +1,5 @@
 #include "Frontend/Frontend.h"
 
-#include "Core/InputFiles.h"
 #include "Frontend/Cache/HeaderCache.h"
 #include "Frontend/Definitions.h"
 #include "Frontend/DeviceCode.h"
@@ -9,6 +8,7 @@
 #include "Frontend/Invocation.h"
 #include "Frontend/MessageCollector.h"
 #include "Frontend/NvccWarnings.h"
+#include "Support/InputFiles.h"
 
 #include "clang/Frontend/CompilerInstance.h"
 #include "clang/Frontend/FrontendAction.h"
@@ -191,7 +191,7 @@ Result<ParsedUnit> parseCuda(Source Input, const CompileOptions &Options,
     Made = parse(*Invocation, Input, {{}, Options.Macros}, Options, Context);
   report(std::move(Made.Messages), Options, Messages);
   if (hasErrors(Messages))
-    return inputError("");
+    return diagnosedError();
   if (!Made.Unit.Module)
     return internalError("Clang made no module and gave no reason");
   Made.Unit.IsCuda = true;

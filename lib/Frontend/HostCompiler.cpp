@@ -1,9 +1,9 @@
 #include "Frontend/HostCompiler.h"
 
-#include "Core/Process.h"
 #include "Frontend/Cache/Layer.h"
 #include "Frontend/Cache/Store.h"
 #include "Options/HostFlags.h"
+#include "Support/Process.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"

@@ -5,9 +5,9 @@
 #ifndef CUDA2IR_FRONTEND_HOSTCOMPILER_H
 #define CUDA2IR_FRONTEND_HOSTCOMPILER_H
 
-#include "Core/Diagnostic.h"
 #include "Options/CompileOptions.h"
-#include "Options/Toolkit.h"
+#include "Support/Diagnostic.h"
+#include "Target/Toolkit.h"
 
 namespace cuda2ir {
 

@@ -1,9 +1,9 @@
 #include "Frontend/Invocation.h"
 
-#include "Core/Process.h"
 #include "Frontend/Frontend.h"
 #include "Frontend/HostCompiler.h"
 #include "Frontend/Macros.h"
+#include "Support/Process.h"
 
 #include "clang/Driver/CreateInvocationFromArgs.h"
 #include "clang/Frontend/CompilerInstance.h"

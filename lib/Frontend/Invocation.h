@@ -5,7 +5,7 @@
 #define CUDA2IR_FRONTEND_INVOCATION_H
 
 #include "Options/CompileOptions.h"
-#include "Options/Toolkit.h"
+#include "Target/Toolkit.h"
 
 #include "llvm/Support/VirtualFileSystem.h"
 

@@ -5,7 +5,7 @@
 #define CUDA2IR_FRONTEND_MACROS_H
 
 #include "Options/CompileOptions.h"
-#include "Options/Toolkit.h"
+#include "Target/Toolkit.h"
 
 namespace clang {
 class CompilerInvocation;

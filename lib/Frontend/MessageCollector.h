@@ -4,9 +4,9 @@
 #ifndef CUDA2IR_FRONTEND_MESSAGECOLLECTOR_H
 #define CUDA2IR_FRONTEND_MESSAGECOLLECTOR_H
 
-#include "Core/Diagnostic.h"
 #include "Frontend/Dialect/Dialect.h"
 #include "Frontend/Dialect/Repairs.h"
+#include "Support/Diagnostic.h"
 
 #include "clang/Basic/Diagnostic.h"
 

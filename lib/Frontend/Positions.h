@@ -3,7 +3,7 @@
 #ifndef CUDA2IR_FRONTEND_POSITIONS_H
 #define CUDA2IR_FRONTEND_POSITIONS_H
 
-#include "Core/Diagnostic.h"
+#include "Support/Diagnostic.h"
 
 #include "clang/Basic/SourceLocation.h"
 

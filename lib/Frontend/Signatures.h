@@ -3,7 +3,7 @@
 #ifndef CUDA2IR_FRONTEND_SIGNATURES_H
 #define CUDA2IR_FRONTEND_SIGNATURES_H
 
-#include "Launch/Signature.h"
+#include "Kernel/Signature.h"
 
 namespace clang {
 class FunctionDecl;

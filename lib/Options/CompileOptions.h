@@ -3,7 +3,7 @@
 #ifndef CUDA2IR_OPTIONS_COMPILEOPTIONS_H
 #define CUDA2IR_OPTIONS_COMPILEOPTIONS_H
 
-#include "Options/Architecture.h"
+#include "Target/Architecture.h"
 
 #include <optional>
 #include <string>

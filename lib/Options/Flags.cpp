@@ -1,10 +1,10 @@
 #include "Options/Flags.h"
 
-#include "Core/InputFiles.h"
-#include "Core/Text.h"
 #include "Options/ArchitectureFlags.h"
 #include "Options/FlagTable.h"
 #include "Options/HostFlags.h"
+#include "Support/InputFiles.h"
+#include "Support/Text.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"

@@ -5,7 +5,7 @@
 #ifndef CUDA2IR_VALIDATE_DEFAULTS_H
 #define CUDA2IR_VALIDATE_DEFAULTS_H
 
-#include "Launch/KernelFacts.h"
+#include "Kernel/KernelFacts.h"
 #include "Validate/Request.h"
 
 namespace cuda2ir {

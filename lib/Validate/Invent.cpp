@@ -1,6 +1,6 @@
 #include "Validate/Invent.h"
 
-#include "Core/Npy.h"
+#include "Bundle/Npy.h"
 #include "Validate/Layout.h"
 #include "Validate/Values.h"
 

@@ -6,7 +6,7 @@
 #ifndef CUDA2IR_VALIDATE_INVENT_H
 #define CUDA2IR_VALIDATE_INVENT_H
 
-#include "Launch/KernelFacts.h"
+#include "Kernel/KernelFacts.h"
 #include "Validate/Request.h"
 
 namespace cuda2ir {

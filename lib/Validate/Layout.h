@@ -4,8 +4,8 @@
 #ifndef CUDA2IR_VALIDATE_LAYOUT_H
 #define CUDA2IR_VALIDATE_LAYOUT_H
 
-#include "Core/Bundle.h"
-#include "Launch/Signature.h"
+#include "Bundle/Bundle.h"
+#include "Kernel/Signature.h"
 
 namespace cuda2ir {
 

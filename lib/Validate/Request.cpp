@@ -1,6 +1,6 @@
 #include "Validate/Request.h"
 
-#include "Core/Npy.h"
+#include "Bundle/Npy.h"
 #include "Validate/Layout.h"
 #include "Validate/Values.h"
 

@@ -5,9 +5,9 @@
 #ifndef CUDA2IR_VALIDATE_REQUEST_H
 #define CUDA2IR_VALIDATE_REQUEST_H
 
-#include "Core/Bundle.h"
-#include "Core/Result.h"
-#include "Launch/Variables.h"
+#include "Bundle/Bundle.h"
+#include "Kernel/Variables.h"
+#include "Support/Result.h"
 
 #include <string>
 #include <vector>

@@ -1,6 +1,6 @@
 #include "Validate/Trials.h"
 
-#include "Core/Limits.h"
+#include "Target/Limits.h"
 
 #include <algorithm>
 

@@ -4,7 +4,7 @@
 #ifndef CUDA2IR_VALIDATE_TRIALS_H
 #define CUDA2IR_VALIDATE_TRIALS_H
 
-#include "Core/Bundle.h"
+#include "Bundle/Bundle.h"
 
 namespace cuda2ir {
 

@@ -5,7 +5,7 @@
 #ifndef CUDA2IR_VALIDATE_VALUES_H
 #define CUDA2IR_VALIDATE_VALUES_H
 
-#include "Core/Bundle.h"
+#include "Bundle/Bundle.h"
 
 namespace cuda2ir {
 

@@ -5,8 +5,8 @@
 #ifndef CUDA2IR_GPU_CUDADRIVER_H
 #define CUDA2IR_GPU_CUDADRIVER_H
 
-#include "Core/Result.h"
 #include "Gpu/Runner.h"
+#include "Support/Result.h"
 
 #include <cuda.h>
 

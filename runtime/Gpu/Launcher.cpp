@@ -1,6 +1,6 @@
 #include "Gpu/Launcher.h"
 
-#include "Core/Inputs.h"
+#include "Bundle/Inputs.h"
 #include "Gpu/CudaDriver.h"
 #include "Gpu/Scrubber.h"
 #include "Gpu/Stopwatch.h"

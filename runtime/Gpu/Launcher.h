@@ -5,7 +5,7 @@
 #ifndef CUDA2IR_GPU_LAUNCHER_H
 #define CUDA2IR_GPU_LAUNCHER_H
 
-#include "Core/Judge.h"
+#include "Bundle/Judge.h"
 
 #include <functional>
 

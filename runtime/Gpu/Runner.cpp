@@ -7,11 +7,11 @@
 
 #include "Gpu/Runner.h"
 
-#include "Core/Unfuse.h"
 #include "Gpu/CudaDriver.h"
 #include "Gpu/Launcher.h"
 #include "Gpu/Scrubber.h"
 #include "Gpu/Worker.h"
+#include "Ptx/Unfuse.h"
 
 #include <bit>
 

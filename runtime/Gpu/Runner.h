@@ -6,10 +6,10 @@
 #ifndef CUDA2IR_GPU_RUNNER_H
 #define CUDA2IR_GPU_RUNNER_H
 
-#include "Core/Inquiry.h"
-#include "Core/Report.h"
-#include "Core/Result.h"
-#include "Core/Tuning.h"
+#include "Bundle/Inquiry.h"
+#include "Bundle/Tuning.h"
+#include "Bundle/Verdict.h"
+#include "Support/Result.h"
 
 #include <string>
 

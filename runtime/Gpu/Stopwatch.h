@@ -6,7 +6,7 @@
 #ifndef CUDA2IR_GPU_STOPWATCH_H
 #define CUDA2IR_GPU_STOPWATCH_H
 
-#include "Core/Result.h"
+#include "Support/Result.h"
 
 #include <functional>
 #include <vector>

@@ -5,7 +5,7 @@
 #ifndef CUDA2IR_GPU_WORKER_H
 #define CUDA2IR_GPU_WORKER_H
 
-#include "Core/Result.h"
+#include "Support/Result.h"
 
 #include <chrono>
 #include <cstdint>

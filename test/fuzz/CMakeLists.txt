@@ -1,7 +1,7 @@
 # Only in the instrumented build that sanitize.sh makes.
 
 add_executable(cuda2ir-fuzz Main.cpp RuntimeParsers.cpp)
-target_link_libraries(cuda2ir-fuzz PRIVATE cuda2ir-validate cuda2ir-program)
+target_link_libraries(cuda2ir-fuzz PRIVATE cuda2ir-validate cuda2ir-inject)
 target_link_options(cuda2ir-fuzz PRIVATE -fsanitize=fuzzer)
 if(NOT CUDA2IR_RUNTIME_ONLY)
   # These two by their files, as their libraries would take minutes to build.
@@ -14,7 +14,7 @@ if(NOT CUDA2IR_RUNTIME_ONLY)
 endif()
 
 # Most of the time would go to parsing these again and again.
-target_precompile_headers(cuda2ir-core PRIVATE
+target_precompile_headers(cuda2ir-support PRIVATE
   <algorithm> <cmath> <filesystem> <functional> <map> <set> <variant> <nlohmann/json.hpp>)
-set_target_properties(cuda2ir-validate cuda2ir-gpu cuda2ir-program PROPERTIES
-  POSITION_INDEPENDENT_CODE ON PRECOMPILE_HEADERS_REUSE_FROM cuda2ir-core)
+set_target_properties(cuda2ir-bundle cuda2ir-report cuda2ir-validate cuda2ir-gpu cuda2ir-inject
+  PROPERTIES PRECOMPILE_HEADERS_REUSE_FROM cuda2ir-support)

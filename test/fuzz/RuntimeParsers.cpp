@@ -2,11 +2,11 @@
 
 #include "Fuzz.h"
 
-#include "Core/Baseline.h"
-#include "Core/Inputs.h"
-#include "Core/Manifest.h"
-#include "Core/Npy.h"
-#include "Gpu/Program/Start.h"
+#include "Bundle/Inputs.h"
+#include "Bundle/Manifest.h"
+#include "Bundle/Npy.h"
+#include "Inject/Start.h"
+#include "Report/Baseline.h"
 #include "Validate/LaunchFile.h"
 
 #include <sstream>

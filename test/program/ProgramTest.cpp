@@ -1,5 +1,5 @@
-#include "Gpu/Program/Evidence.h"
-#include "Gpu/Program/Start.h"
+#include "Inject/Evidence.h"
+#include "Inject/Start.h"
 
 #include <cmath>
 #include <gtest/gtest.h>

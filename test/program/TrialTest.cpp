@@ -1,9 +1,9 @@
 // Trials against the mock driver, where "PTX" and "cubins" are words that say
 // how the kernel behaves.
 
-#include "Gpu/Program/Trial.h"
-#include "Core/Files.h"
-#include "Gpu/Program/Cubins.h"
+#include "Inject/Trial.h"
+#include "Inject/Cubins.h"
+#include "Support/Files.h"
 
 #include <cstring>
 #include <dlfcn.h>

@@ -5,7 +5,7 @@
 
 #include "Backend/Faults/Faults.h"
 
-#include "Passes/Calls.h"
+#include "Passes/Lowering/Calls.h"
 
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IRBuilder.h"

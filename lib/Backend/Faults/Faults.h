@@ -7,7 +7,7 @@
 #ifndef CUDA2IR_BACKEND_FAULTS_FAULTS_H
 #define CUDA2IR_BACKEND_FAULTS_FAULTS_H
 
-#include "Core/Result.h"
+#include "Support/Result.h"
 
 #include <string>
 

@@ -1,7 +1,7 @@
 // divergent-barrier: threads that had to meet at one instruction do not.
 
 #include "Emulator/Checks/Checks.h"
-#include "Emulator/Warp.h"
+#include "Emulator/Execution/Warp.h"
 
 namespace cuda2ir::emulator {
 namespace {

@@ -2,7 +2,7 @@
 // or without checks, so this has only to report them.
 
 #include "Emulator/Checks/Checks.h"
-#include "Emulator/Machine.h"
+#include "Emulator/Execution/Machine.h"
 
 namespace cuda2ir::emulator {
 namespace {

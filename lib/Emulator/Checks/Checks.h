@@ -4,8 +4,8 @@
 #ifndef CUDA2IR_EMULATOR_CHECKS_CHECKS_H
 #define CUDA2IR_EMULATOR_CHECKS_CHECKS_H
 
-#include "Core/Rules.h"
-#include "Emulator/Program.h"
+#include "Emulator/Execution/Program.h"
+#include "Report/Rules.h"
 
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/STLFunctionalExtras.h"

@@ -1,5 +1,5 @@
 #include "Emulator/Checks/Checks.h"
-#include "Emulator/Machine.h"
+#include "Emulator/Execution/Machine.h"
 
 #include <set>
 

@@ -12,8 +12,8 @@
 #ifndef CUDA2IR_EMULATOR_CHECKS_ORDERING_H
 #define CUDA2IR_EMULATOR_CHECKS_ORDERING_H
 
-#include "Emulator/Observer.h"
-#include "Emulator/Warp.h"
+#include "Emulator/Execution/Observer.h"
+#include "Emulator/Execution/Warp.h"
 
 #include <array>
 

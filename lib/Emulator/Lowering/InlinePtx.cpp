@@ -5,7 +5,7 @@
 #include "Emulator/Lowering/Operation.h"
 #include "Emulator/Lowering/PtxParser.h"
 #include "Emulator/Lowering/ReservedShared.h"
-#include "Passes/Calls.h"
+#include "Passes/Lowering/Calls.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSet.h"

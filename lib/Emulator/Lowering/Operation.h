@@ -5,7 +5,7 @@
 #ifndef CUDA2IR_EMULATOR_LOWERING_OPERATION_H
 #define CUDA2IR_EMULATOR_LOWERING_OPERATION_H
 
-#include "Emulator/HostCall.h"
+#include "Emulator/Instrument/HostCall.h"
 #include "Emulator/Lowering/HostMath.h"
 
 namespace cuda2ir::emulator {

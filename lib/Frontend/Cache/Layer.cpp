@@ -1,6 +1,6 @@
 #include "Frontend/Cache/Layer.h"
 
-#include "Core/Files.h"
+#include "Support/Files.h"
 
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/xxhash.h"

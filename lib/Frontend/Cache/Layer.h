@@ -4,12 +4,12 @@
 #ifndef CUDA2IR_FRONTEND_CACHE_LAYER_H
 #define CUDA2IR_FRONTEND_CACHE_LAYER_H
 
-#include "Core/Diagnostic.h"
 #include "Frontend/Cache/PragmaState.h"
 #include "Frontend/Cache/Spellings.h"
 #include "Frontend/Cache/Store.h"
 #include "Frontend/Launches/ArchDependence.h"
 #include "Options/CompileOptions.h"
+#include "Support/Diagnostic.h"
 
 namespace cuda2ir {
 

@@ -1,6 +1,6 @@
 #include "Frontend/Cache/Store.h"
 
-#include "Core/Files.h"
+#include "Support/Files.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Endian.h"

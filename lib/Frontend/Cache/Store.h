@@ -4,7 +4,7 @@
 #ifndef CUDA2IR_FRONTEND_CACHE_STORE_H
 #define CUDA2IR_FRONTEND_CACHE_STORE_H
 
-#include "Core/Result.h"
+#include "Support/Result.h"
 
 #include <filesystem>
 #include <memory>

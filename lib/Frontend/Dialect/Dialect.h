@@ -4,8 +4,8 @@
 #ifndef CUDA2IR_FRONTEND_DIALECT_DIALECT_H
 #define CUDA2IR_FRONTEND_DIALECT_DIALECT_H
 
-#include "Core/Diagnostic.h"
 #include "Options/CompileOptions.h"
+#include "Support/Diagnostic.h"
 
 #include "clang/Basic/Diagnostic.h"
 #include "llvm/ADT/StringMap.h"

@@ -7,8 +7,8 @@
 #ifndef CUDA2IR_FRONTEND_DIALECT_REPAIRS_H
 #define CUDA2IR_FRONTEND_DIALECT_REPAIRS_H
 
-#include "Core/Diagnostic.h"
 #include "Frontend/Dialect/TokenStream.h"
+#include "Support/Diagnostic.h"
 
 #include "clang/Basic/Diagnostic.h"
 

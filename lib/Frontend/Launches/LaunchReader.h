@@ -5,7 +5,7 @@
 #define CUDA2IR_FRONTEND_LAUNCHES_LAUNCHREADER_H
 
 #include "Frontend/Launches/ArchDependence.h"
-#include "Launch/LaunchSite.h"
+#include "Kernel/LaunchSite.h"
 
 namespace clang {
 class DeclaratorDecl;

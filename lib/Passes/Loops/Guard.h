@@ -6,7 +6,7 @@
 #ifndef CUDA2IR_PASSES_LOOPS_GUARD_H
 #define CUDA2IR_PASSES_LOOPS_GUARD_H
 
-#include "Passes/Loops/Accesses.h"
+#include "Passes/Analysis/Accesses.h"
 
 #include <set>
 

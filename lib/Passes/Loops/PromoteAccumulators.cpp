@@ -10,9 +10,9 @@
 // says whether anything was stored, so no store is added that another thread
 // could see; and the first load is made only where the loop is sure to make it.
 
-#include "Passes/Calls.h"
 #include "Passes/Loops/Guard.h"
 #include "Passes/Loops/Loops.h"
+#include "Passes/Lowering/Calls.h"
 
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/Dominators.h"

@@ -1,4 +1,4 @@
-#include "Launch/Signature.h"
+#include "Kernel/Signature.h"
 
 #include <gtest/gtest.h>
 

@@ -1,4 +1,4 @@
-#include "Options/Architecture.h"
+#include "Target/Architecture.h"
 
 #include <gtest/gtest.h>
 

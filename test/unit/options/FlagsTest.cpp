@@ -1,6 +1,6 @@
 #include "Options/Flags.h"
 
-#include "Core/Files.h"
+#include "Support/Files.h"
 
 #include <filesystem>
 #include <gmock/gmock.h>

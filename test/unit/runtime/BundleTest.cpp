@@ -1,6 +1,6 @@
-#include "Core/Files.h"
-#include "Core/Manifest.h"
+#include "Bundle/Manifest.h"
 #include "Support.h"
+#include "Support/Files.h"
 
 #include <random>
 

@@ -1,10 +1,5 @@
 include(GoogleTest)
 
-# Requests need no LLVM, so a runtime-only build can test them too.
-if(CUDA2IR_RUNTIME_ONLY)
-  add_subdirectory(${PROJECT_SOURCE_DIR}/lib/Validate validate)
-endif()
-
 # In a folder of its own, so that only a test that asks for it can find it.
 add_library(cuda2ir-mock-driver MODULE MockDriver.cpp)
 target_link_libraries(cuda2ir-mock-driver PRIVATE cuda2ir-cuda-headers)
@@ -15,8 +10,8 @@ set_target_properties(cuda2ir-mock-driver PROPERTIES
   LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/mock)
 
 add_executable(cuda2ir-runtime-tests BundleTest.cpp InquiryTest.cpp RunnerTest.cpp ValuesTest.cpp
-  ../../program/ProgramTest.cpp ../../program/TrialTest.cpp)
-target_link_libraries(cuda2ir-runtime-tests PRIVATE cuda2ir-core cuda2ir-program cuda2ir-cuda-headers
+  RequestTest.cpp TuningTest.cpp ../../program/ProgramTest.cpp ../../program/TrialTest.cpp)
+target_link_libraries(cuda2ir-runtime-tests PRIVATE cuda2ir-inject cuda2ir-validate cuda2ir-cuda-headers
   GTest::gtest_main)
 target_compile_definitions(cuda2ir-runtime-tests PRIVATE
   MOCK_DRIVER_FOLDER="$<TARGET_FILE_DIR:cuda2ir-mock-driver>"
@@ -24,8 +19,4 @@ target_compile_definitions(cuda2ir-runtime-tests PRIVATE
 # Optimising the assertions would take longer than running them.
 target_compile_options(cuda2ir-runtime-tests PRIVATE -O0)
 add_dependencies(cuda2ir-runtime-tests cuda2ir-mock-driver cuda2ir-run)
-if(TARGET cuda2ir-validate)
-  target_sources(cuda2ir-runtime-tests PRIVATE RequestTest.cpp TuningTest.cpp)
-  target_link_libraries(cuda2ir-runtime-tests PRIVATE cuda2ir-validate)
-endif()
 gtest_discover_tests(cuda2ir-runtime-tests DISCOVERY_TIMEOUT 60)

@@ -1,7 +1,7 @@
 // The steps to a verdict, on a device that does as each test says.
 
-#include "Core/Inquiry.h"
-#include "Core/Unfuse.h"
+#include "Bundle/Inquiry.h"
+#include "Ptx/Unfuse.h"
 #include "Support.h"
 
 using namespace cuda2ir;

@@ -1,8 +1,8 @@
 // `cuda2ir-run` from end to end, against MockDriver.cpp.
 
-#include "Core/Files.h"
-#include "Core/Process.h"
 #include "Support.h"
+#include "Support/Files.h"
+#include "Support/Process.h"
 
 using namespace cuda2ir;
 

@@ -4,7 +4,7 @@
 #ifndef CUDA2IR_TEST_RUNTIME_SUPPORT_H
 #define CUDA2IR_TEST_RUNTIME_SUPPORT_H
 
-#include "Core/Bundle.h"
+#include "Bundle/Bundle.h"
 
 #include <gtest/gtest.h>
 

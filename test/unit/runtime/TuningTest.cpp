@@ -1,8 +1,8 @@
 // Which launches are tried, and `cuda2ir-run` trying them on MockDriver.cpp.
 
-#include "Core/Files.h"
-#include "Core/Process.h"
 #include "Support.h"
+#include "Support/Files.h"
+#include "Support/Process.h"
 #include "Validate/Trials.h"
 
 #include <algorithm>

@@ -1,8 +1,8 @@
 // Scalars, the inputs made of them, and their comparison.
 
-#include "Core/Compare.h"
-#include "Core/Inputs.h"
-#include "Core/Judge.h"
+#include "Bundle/Compare.h"
+#include "Bundle/Inputs.h"
+#include "Bundle/Judge.h"
 #include "Support.h"
 
 #include <cmath>

@@ -1,0 +1,34 @@
+// Compares what two launches left in a buffer, scalar by scalar. Agreement
+// alone proves little: two kernels that do nothing agree. So the comparison
+// also looks at the input, and counts the values that are evidence.
+
+#ifndef CUDA2IR_BUNDLE_COMPARE_H
+#define CUDA2IR_BUNDLE_COMPARE_H
+
+#include "Bundle/Bundle.h"
+#include "Bundle/Verdict.h"
+
+namespace cuda2ir {
+
+struct BufferComparison {
+  std::optional<BufferMismatch> Mismatch;
+  uint64_t ChangedByUs = 0, ChangedByReference = 0;
+  /// Finite values that both sides changed, and on which they agree.
+  uint64_t Evidence = 0;
+};
+
+/// Integers must be equal. Floats may differ by the absolute tolerance plus the
+/// relative one times the reference. NaN agrees only with NaN, and an infinity
+/// only with itself.
+bool scalarsAgree(ScalarType Type, uint64_t Ours, uint64_t Reference,
+                  const Tolerances &Tolerance);
+
+/// All three hold Buffer.bytes() bytes.
+BufferComparison compareBuffer(const BufferSpec &Buffer,
+                               const Tolerances &Tolerance,
+                               std::string_view Input, std::string_view Ours,
+                               std::string_view Reference);
+
+} // namespace cuda2ir
+
+#endif

@@ -1,0 +1,22 @@
+// The bytes that a buffer holds before a launch. Each scalar is a function of
+// the seed, the buffer's name and its own position, in arithmetic that every
+// platform does alike. Bundles store only the recipe, so this function is part
+// of their format and must never change for an existing recipe.
+
+#ifndef CUDA2IR_BUNDLE_INPUTS_H
+#define CUDA2IR_BUNDLE_INPUTS_H
+
+#include "Bundle/Bundle.h"
+
+namespace cuda2ir {
+
+/// Padding is zero. Buffer must belong to a run that passes checkRun.
+std::string makeInput(const BufferSpec &Buffer, uint64_t Seed);
+
+/// What memory holds before a kernel sets it. Zero would hide a lost store. A
+/// perturbed run shows whether a result depends on it.
+constexpr char unsetByte(bool IsPerturbed) { return IsPerturbed ? 0x43 : 0x4d; }
+
+} // namespace cuda2ir
+
+#endif

@@ -1,0 +1,236 @@
+#include "Bundle/Inquiry.h"
+
+#include "Bundle/Compare.h"
+#include "Bundle/Inputs.h"
+#include "Bundle/Npy.h"
+#include "Support/Files.h"
+#include "Support/InputFiles.h"
+
+#include <algorithm>
+
+namespace cuda2ir {
+
+/// One invented input often misses a branch that a second takes.
+static constexpr unsigned WantedMatches = 2;
+static constexpr unsigned ReferenceRepeats = 3;
+
+namespace {
+/// The inquiry into one input.
+class Attempt {
+public:
+  Attempt(const BundleModule &Unit, const KernelRun &Whole, size_t Input,
+          const std::function<Execution(LaunchOrder)> &Launch)
+      : Unit(Unit), Run(Whole.input(Input)), Input(Input), Launch(Launch) {}
+
+  Conclusion conclude();
+
+private:
+  Execution ours(LaunchOrder::VariantType How = LaunchOrder::Plain) const {
+    return Launch({Input, true, How});
+  }
+  Execution reference(LaunchOrder::VariantType How = LaunchOrder::Plain) const {
+    return Launch({Input, false, How});
+  }
+  Verdict compare(const Execution &A, const Execution &B) const {
+    return judgeRun(Unit, Run, A, B).Kind;
+  }
+  void explainMismatch(const Execution &Reference, RunVerdict &Judged) const;
+  void explainFault(Execution Reference, RunVerdict &Judged) const;
+  void checkExpected(const Execution &Ours, RunVerdict &Judged) const;
+
+  const BundleModule &Unit;
+  const KernelRun &Run;
+  size_t Input;
+  const std::function<Execution(LaunchOrder)> &Launch;
+};
+} // namespace
+
+static void overrule(RunVerdict &Judged, Verdict Kind, std::string Message) {
+  Judged.Kind = Kind;
+  Judged.Message = std::move(Message);
+  Judged.Mismatches.clear();
+  Judged.StrayWrites.clear();
+}
+
+static bool readsClock(std::string_view Ptx, const std::string &Symbol) {
+  std::string_view Body =
+      Ptx.substr(std::min(Ptx.find(".entry " + Symbol + "("), Ptx.size()));
+  Body = Body.substr(0, std::min(Body.find(".entry ", 1), Body.find(".func ")));
+  return Body.find("%clock") != Body.npos ||
+         Body.find("%globaltimer") != Body.npos;
+}
+
+/// Input that does not suit a kernel may send it through memory that is not
+/// ours, where it meets trouble only now and then.
+void Attempt::explainFault(Execution Reference, RunVerdict &Judged) const {
+  for (auto How :
+       {LaunchOrder::Brief, LaunchOrder::Brief, LaunchOrder::Unoptimized})
+    if (ranCleanly(Reference))
+      Reference = reference(How);
+  if (!ranCleanly(Reference))
+    overrule(Judged, Verdict::Inconclusive,
+             "the input does not suit the kernel: the reference " +
+                 describeExecution(Run, Reference));
+}
+
+void Attempt::explainMismatch(const Execution &Reference,
+                              RunVerdict &Judged) const {
+  auto BlameOrder = [&] {
+    overrule(Judged, Verdict::Inconclusive,
+             "the reference disagrees with itself, so the result depends on "
+             "the order of threads or on memory that was never set\n" +
+                 Judged.Message);
+  };
+  if (readsClock(Unit.ReferencePtx, Run.referenceEntry()))
+    return overrule(
+        Judged, Verdict::Inconclusive,
+        "the kernel reads a clock, so its result may depend on its speed\n" +
+            Judged.Message);
+  reference(LaunchOrder::OtherSeed);
+  for (unsigned I = 0; I < ReferenceRepeats; ++I)
+    if (Verdict Again = compare(reference(), Reference);
+        Again == Verdict::Mismatch || Again == Verdict::Fault)
+      return BlameOrder();
+
+  // Or a kernel that lost a store to local memory would find the reference's.
+  reference(LaunchOrder::OtherSeed);
+  Execution OursUnfused = ours(LaunchOrder::Unfused);
+  Execution Unfused = reference(LaunchOrder::Unfused);
+  if (RunVerdict Exact = judgeRun(Unit, Run, OursUnfused, Unfused);
+      Exact.Kind == Verdict::Match) {
+    // Unfusing is no explanation if our kernel merely varies from run to run.
+    if (compare(ours(), Reference) == Verdict::Mismatch)
+      return overrule(Judged, Verdict::Match,
+                      Exact.Message +
+                          " once neither side fuses multiply-adds\nwith them, "
+                          "rounding differs: " +
+                          Judged.Message);
+    Judged.Message += "\nour kernel's result varies from run to run";
+  }
+  if (compare(reference(LaunchOrder::Unoptimized), Unfused) ==
+      Verdict::Mismatch)
+    BlameOrder();
+}
+
+void Attempt::checkExpected(const Execution &Ours, RunVerdict &Judged) const {
+  if (!ranCleanly(Ours) || Ours.Buffers.size() != Run.Buffers.size())
+    return;
+  for (size_t I = 0; I < Run.Buffers.size(); ++I) {
+    const BufferSpec &Buffer = Run.Buffers[I];
+    if (Buffer.Expected.empty())
+      continue;
+    BufferComparison Found =
+        compareBuffer(Buffer, Run.Tolerance, makeInput(Buffer, Run.Seed),
+                      Ours.Buffers[I], Buffer.Expected);
+    if (!Found.Mismatch) {
+      Judged.Message += "\n'" + Buffer.Name + "' is as expected";
+      continue;
+    }
+    Judged.Kind = Verdict::Mismatch;
+    Judged.Message =
+        describeMismatch(*Found.Mismatch, "--expect") + "\n" + Judged.Message;
+    Judged.Mismatches.push_back(*Found.Mismatch);
+  }
+}
+
+Conclusion Attempt::conclude() {
+  // Ours goes first. Local memory outlasts a launch, so after the reference a
+  // kernel that lost a store could read the right value anyway.
+  auto How = Run.IsInvented ? LaunchOrder::Brief : LaunchOrder::Plain;
+  Execution Ours = ours(How), Reference = reference(How);
+  if (Run.IsInvented && Ours.Outcome == Execution::TimedOut &&
+      ranCleanly(Reference))
+    Ours = ours();
+  RunVerdict Judged = judgeRun(Unit, Run, Ours, Reference);
+  if (Run.IsInvented && Judged.Kind == Verdict::Fault &&
+      Ours.Outcome != Execution::NotLoaded)
+    explainFault(Reference, Judged);
+  if (Judged.Kind == Verdict::Mismatch)
+    explainMismatch(Reference, Judged);
+  checkExpected(Ours, Judged);
+  if (Run.IsInvented)
+    Judged.Options = formatOptions(Run.Options);
+  return {std::move(Judged), Input, std::move(Ours)};
+}
+
+Conclusion inquire(const BundleModule &Unit, const KernelRun &Run,
+                   const std::function<Execution(LaunchOrder)> &Launch) {
+  if (!Run.SkipReason.empty())
+    return {judgeSkippedRun(Unit, Run)};
+  Conclusion Best;
+  unsigned Matches = 0;
+  for (size_t I = 0; I <= Run.Alternatives.size(); ++I) {
+    // Where no guess suits the kernel, a probe would only fail in the same way.
+    if (Run.input(I).IsProbe ? !Matches : Matches >= WantedMatches)
+      continue;
+    Conclusion Next = Attempt(Unit, Run, I, Launch).conclude();
+    Verdict Kind = Next.Judged.Kind;
+    if (Kind == Verdict::Mismatch || Kind == Verdict::Fault)
+      return Next;
+    if ((Kind == Verdict::Match && ++Matches == 1) || I == 0)
+      Best = std::move(Next);
+  }
+  if (auto Others =
+          std::ranges::count(Run.Alternatives, false, &KernelRun::IsProbe);
+      !Matches && Others)
+    Best.Judged.Message +=
+        "\n" + std::to_string(Others) + " other inputs showed no more";
+  return Best;
+}
+
+double RunSettings::secondsFor(LaunchOrder Order) const {
+  // Invented input is small, so a kernel that takes longer is likely stuck.
+  constexpr double BriefSeconds = 2;
+  return Order.Variant == LaunchOrder::Brief
+             ? std::min(TimeoutSeconds, BriefSeconds)
+             : TimeoutSeconds;
+}
+
+Status checkJob(const Bundle &Job, const RunSettings &Settings) {
+  if (!(Settings.TimeoutSeconds > 0))
+    return usageError("the time limit must be more than 0 seconds");
+  return checkBundle(Job);
+}
+
+static Status saveBuffers(const KernelRun &Run, const Execution &Ours,
+                          const std::filesystem::path &Folder) {
+  std::vector<std::filesystem::path> Paths;
+  for (size_t I = 0; I < Ours.Buffers.size(); ++I) {
+    std::string Name = Run.Buffers[I].Name + ".npy";
+    std::ranges::replace(Name, '/', '_');
+    CUDA2IR_TRY(refuseOverwriting(Paths.emplace_back(Folder / Name)));
+  }
+  for (size_t I = 0; I < Paths.size(); ++I) {
+    std::error_code Ignored; // Writing says why.
+    std::filesystem::create_directories(Folder, Ignored);
+    CUDA2IR_TRY(writeFileAtomically(
+        Paths[I], formatNpy(Run.Buffers[I].Element, Ours.Buffers[I])));
+  }
+  return success();
+}
+
+Result<std::vector<RunVerdict>>
+concludeAll(const Bundle &Job, const RunSettings &Settings,
+            const std::function<Conclusion(size_t, size_t)> &Conclude) {
+  std::vector<RunVerdict> Verdicts;
+  size_t Total = 0;
+  for (const BundleModule &Unit : Job.Modules)
+    Total += Unit.Runs.size();
+  for (size_t U = 0; U < Job.Modules.size(); ++U)
+    for (size_t R = 0; R < Job.Modules[U].Runs.size(); ++R) {
+      const KernelRun &Run = Job.Modules[U].Runs[R];
+      if (Settings.OnRun)
+        Settings.OnRun(Verdicts.size(), Total, Run.Kernel);
+      Conclusion Found = Conclude(U, R);
+      Verdicts.push_back(std::move(Found.Judged));
+      if (Settings.SaveFolder.empty())
+        continue;
+      std::filesystem::path Folder = Settings.SaveFolder;
+      if (Total > 1)
+        Folder /= std::to_string(Verdicts.size());
+      CUDA2IR_TRY(saveBuffers(Run.input(Found.Input), Found.Ours, Folder));
+    }
+  return Verdicts;
+}
+
+} // namespace cuda2ir

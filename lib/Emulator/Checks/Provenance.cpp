@@ -1,0 +1,84 @@
+#include "Emulator/Checks/Provenance.h"
+
+#include "Emulator/Instrument/Prepare.h"
+#include "Emulator/Instrument/Steering.h"
+
+#include "llvm/IR/Module.h"
+
+using namespace llvm;
+
+namespace cuda2ir::emulator {
+
+/// What the file's own launch says is not invented either.
+static bool isFromLaunch(const KernelRun &Run, const KernelFacts &Kernel,
+                         StringRef Option, StringRef Value) {
+  auto Is = [](const LaunchShape &Shape, Dim3 Used) {
+    return Shape.sides() == Sides{Used.X, Used.Y, Used.Z};
+  };
+  return any_of(Kernel.Launches, [&](const LaunchSite &Site) {
+    if (Option == "--block")
+      return Is(Site.Block, Run.Block);
+    if (Option == "--grid")
+      return Is(Site.Grid, Run.Grid);
+    if (Option == "--shared-bytes")
+      return Site.SharedBytes == Run.SharedBytes;
+    return any_of(zip(Run.Parameters, Site.Arguments), [&](auto Pair) {
+      return Value == std::get<0>(Pair).Name + "=" + std::get<1>(Pair).Value;
+    });
+  });
+}
+
+void weighFindings(std::vector<Finding> &Found, const KernelRun &Run,
+                   const KernelFacts &Kernel, const OptionList &Given,
+                   const Module &Reference) {
+  if (!Run.IsInvented || Found.empty())
+    return;
+  bool ReadsGrid = any_of(Kernel.Builtins, [](StringRef Name) {
+    return Name.starts_with("blockIdx") || Name.starts_with("gridDim");
+  });
+  std::string Shape;
+  bool SharedIsInvented = false;
+  std::set<std::string> Names, Variables;
+  std::set<unsigned> Parameters;
+  for (const auto &Setting : Run.Options) {
+    const auto &[Option, Value] = Setting;
+    if (is_contained(Given, Setting) ||
+        isFromLaunch(Run, Kernel, Option, Value))
+      continue;
+    if (Option == "--block" ||
+        (Option == "--grid" && (ReadsGrid || Run.Grid != Dim3())))
+      Shape += (Shape.empty() ? "a " : " and a ") + Option.substr(2);
+    SharedIsInvented |= Option == "--shared-bytes";
+    if (Option != "--arg")
+      continue;
+    StringRef Name = StringRef(Value).split('=').first;
+    Names.insert(Name.str());
+    for (auto [Index, Parameter] : enumerate(Run.Parameters))
+      if (Parameter.Name == Name.substr(0, Name.find_first_of(".[")))
+        Parameters.insert(Index);
+    for (const BufferSpec &Buffer : Run.Buffers)
+      if (Buffer.Name == Name && !Buffer.Symbol.empty())
+        Variables.insert(Buffer.Symbol);
+  }
+  auto Prepared = prepareKernel(Reference, Run.Symbol);
+  bool Steers = !Prepared || maySteer(*(*Prepared)->getFunction(Run.Symbol),
+                                      Parameters, Variables);
+
+  for (Finding &Each : Found) {
+    bool IsSized = Each.SizedKind == Object::DynamicShared
+                       ? SharedIsInvented
+                       : Each.SizedKind == Object::Buffer &&
+                             Names.contains(Each.SizedName);
+    std::string Basis = IsSized          ? "a size"
+                        : !Shape.empty() ? Shape
+                        : Steers         ? "values"
+                                         : "";
+    if (Basis.empty())
+      continue;
+    Each.Message.Level = Severity::Warning;
+    Each.Message.Message +=
+        "; this may rest on " + Basis + " that cuda2ir invented";
+  }
+}
+
+} // namespace cuda2ir::emulator

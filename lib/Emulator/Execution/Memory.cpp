@@ -1,0 +1,88 @@
+#include "Emulator/Execution/Memory.h"
+
+#include "llvm/Support/MemAlloc.h"
+
+#include <algorithm>
+#include <sys/mman.h>
+
+namespace cuda2ir::emulator {
+
+Zeroed allocateZeroed(uint64_t Bytes) {
+  Zeroed Made(static_cast<char *>(llvm::safe_calloc(Bytes, 1)));
+  // Or most of a run on large buffers would go to page faults.
+  constexpr uintptr_t HugePage = 2 << 20;
+  if (uintptr_t Skipped = -uintptr_t(Made.get()) % HugePage;
+      Bytes > Skipped + HugePage)
+    madvise(Made.get() + Skipped, Bytes - Skipped, MADV_HUGEPAGE);
+  return Made;
+}
+
+/// The same for all addresses that are nearer to one object than to the next.
+static uint64_t regionOf(uint64_t Address) {
+  if (Address < Memory::SharedEnd)
+    return Address >> Memory::PageBits;
+  uint64_t Gap = uint64_t(1) << Memory::GapBits;
+  return ((Address + Gap / 2) & -Gap) | Memory::SharedEnd;
+}
+
+uint64_t Memory::addressOf(Object::KindType Kind, uint64_t Index) {
+  // A buffer has one address in every program, as kernels may store it.
+  switch (Kind) {
+  case Object::Shared:
+  case Object::DynamicShared:
+    return (2 * Index + 3) << (PageBits - 1);
+  case Object::Local:
+    return LocalStart + (Index << GapBits);
+  case Object::Buffer:
+    Index += 1;
+    break;
+  case Object::Parameter:
+    Index += 1 << 13;
+    break;
+  case Object::Variable:
+  case Object::Constant:
+    Index += 1 << 16;
+    break;
+  case Object::Heap:
+    Index = (1 << 20) + Index % (1 << 21);
+    break;
+  }
+  // Staggered, so that they do not meet in the cache.
+  return (Index << GapBits) + ((1024 + Index * 97 % 3001) << PageBits);
+}
+
+Object &Memory::add(Object::KindType Kind, std::string_view Name,
+                    uint64_t Start, uint64_t Size) {
+  auto &[Made, Bytes] = Objects[regionOf(Start)];
+  Bytes = allocateZeroed(Size);
+  return Made = {Kind, Name, Start, Size, Bytes.get(), NextId++};
+}
+
+void Memory::remove(const Object &Gone) {
+  uint64_t Start = Gone.Start, Last = Start + Gone.Size;
+  for (uint64_t Page = Start >> PageBits; Page <= Last >> PageBits; ++Page)
+    Cache[Page % CacheSize] = {};
+  Objects.erase(regionOf(Start));
+}
+
+void Memory::clear() {
+  std::ranges::fill(Cache, Object());
+  Objects.clear();
+  NextId = 0;
+}
+
+const Object *Memory::search(uint64_t Address,
+                             const std::vector<Object> &Locals) {
+  uint64_t Region = regionOf(Address);
+  if (uint64_t Index = (Region - LocalStart) >> GapBits; Region >= LocalStart)
+    return Index < Locals.size() ? &Locals[Index] : nullptr;
+  auto Found = Objects.find(Region);
+  if (Found == Objects.end())
+    return nullptr;
+  const Object &Nearest = Found->second.first;
+  if (Nearest.holds(Address, 1))
+    Cache[(Address >> PageBits) % CacheSize] = Nearest;
+  return &Nearest;
+}
+
+} // namespace cuda2ir::emulator

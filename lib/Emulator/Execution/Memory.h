@@ -1,0 +1,91 @@
+// The device's address space. No address in it is the host's: each object has a
+// range of its own with a wide gap around it, so an address tells which object
+// it came from even after it has left that object. Shared objects lie below
+// 2^32, since inline PTX holds their addresses in 32 bits. A cast between
+// address spaces changes no bit.
+
+#ifndef CUDA2IR_EMULATOR_EXECUTION_MEMORY_H
+#define CUDA2IR_EMULATOR_EXECUTION_MEMORY_H
+
+#include <cstdint>
+#include <cstdlib>
+#include <memory>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+namespace cuda2ir::emulator {
+
+/// Zeros that take no memory until they are written.
+struct Free {
+  void operator()(char *Bytes) const { std::free(Bytes); }
+};
+using Zeroed = std::unique_ptr<char, Free>;
+Zeroed allocateZeroed(uint64_t Bytes);
+
+struct Object {
+  enum KindType {
+    Buffer,
+    Variable,
+    Constant,
+    Parameter,
+    Heap,
+    Shared,
+    DynamicShared,
+    Local
+  };
+  KindType Kind = Buffer;
+  std::string_view Name;
+  uint64_t Start = 0, Size = 0;
+  char *Host = nullptr;
+  unsigned Id = 0; ///< Counts the objects of a launch, but for local ones.
+
+  bool isShared() const { return Kind == Shared || Kind == DynamicShared; }
+  bool holds(uint64_t Address, uint64_t Bytes) const {
+    return Address - Start < Size && Bytes <= Size - (Address - Start);
+  }
+};
+
+class Memory {
+public:
+  static constexpr unsigned PageBits = 22, GapBits = 40, CacheSize = 4096;
+  static constexpr uint64_t SharedEnd = uint64_t(1) << 32;
+  static constexpr uint64_t LocalStart = uint64_t(1) << 62;
+  /// Where cooperative groups expect the grid's barrier. No object is there.
+  static constexpr uint64_t GridWorkspace = LocalStart - SharedEnd;
+  static constexpr unsigned MaxShared = (SharedEnd >> PageBits) - 1;
+
+  /// The next block tends to go on where this one's rows end, and the host's
+  /// caches cannot guess that.
+  static constexpr unsigned LookAhead = 128;
+
+  /// Of the Index-th object of its kind.
+  static uint64_t addressOf(Object::KindType Kind, uint64_t Index);
+
+  /// It starts as zeros.
+  Object &add(Object::KindType Kind, std::string_view Name, uint64_t Start,
+              uint64_t Size);
+  void remove(const Object &Gone);
+  void clear();
+
+  /// The object that the address came from, if any. Locals are the running
+  /// thread's.
+  const Object *find(uint64_t Address, const std::vector<Object> &Locals) {
+    const Object &Cached = Cache[(Address >> PageBits) % CacheSize];
+    return Address - Cached.Start < Cached.Size ? &Cached
+                                                : search(Address, Locals);
+  }
+
+  /// By page. Compiled code looks here before it calls for help.
+  Object Cache[CacheSize];
+
+private:
+  const Object *search(uint64_t Address, const std::vector<Object> &Locals);
+
+  std::unordered_map<uint64_t, std::pair<Object, Zeroed>> Objects;
+  unsigned NextId = 0;
+};
+
+} // namespace cuda2ir::emulator
+
+#endif

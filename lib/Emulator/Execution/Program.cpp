@@ -1,0 +1,261 @@
+#include "Emulator/Execution/Program.h"
+
+#include "Backend/Pipeline.h"
+#include "Bundle/Inputs.h"
+#include "Emulator/Instrument/Instrument.h"
+#include "Emulator/Instrument/Prepare.h"
+#include "Emulator/Lowering/Lowering.h"
+
+#include "llvm/ExecutionEngine/Orc/CompileUtils.h"
+#include "llvm/ExecutionEngine/Orc/LLJIT.h"
+#include "llvm/IR/DebugInfo.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/Verifier.h"
+#include "llvm/Support/TargetSelect.h"
+
+using namespace llvm;
+
+namespace cuda2ir::emulator {
+
+static constexpr char EntrySymbol[] = "cuda2ir.entry";
+/// In instructions. Beyond these, compiling would take longer than it saves.
+static constexpr unsigned MaxInlineSize = 600, MaxOptimizedSize = 4000;
+/// A GPU gives a thread as much.
+static constexpr uint64_t MaxLocalBytes = 512 << 10;
+
+uint64_t LaunchSettings::blocksOf(Dim3 Grid) const {
+  return Blocks ? std::min(Blocks, countOf(Grid)) : countOf(Grid);
+}
+
+Dim3 LaunchSettings::blockIndex(Dim3 Grid, uint64_t Serial) const {
+  uint64_t Count = blocksOf(Grid);
+  if (IsPerturbed)
+    Serial = Count - 1 - Serial;
+  // With the first and the last, where bounds are most often wrong.
+  if (Count > 1 && Count < countOf(Grid))
+    Serial = (APInt(128, Serial) * (countOf(Grid) - 1))
+                 .udiv(Count - 1)
+                 .getZExtValue();
+  return coordinatesOf(Serial, Grid);
+}
+
+struct Program::Parts {
+  explicit Parts(const CompileSettings &Settings)
+      : With{Device, SiteTable(Settings.LibraryFolders), Settings.IsObserved} {}
+
+  void addEntry(Function &Kernel);
+  Status load(Module &M, bool Optimizes);
+  std::vector<const Object *> placeObjects(const KernelRun &Run,
+                                           std::vector<const Object *> &Shared);
+
+  Machine Device;
+  Instrumentation With;
+  std::vector<std::string> Parameters; ///< The entry reads them from here.
+  std::vector<const char *> Images;    ///< For each variable.
+  size_t FrameBytes = 0;
+  std::unique_ptr<orc::LLJIT> Jit;
+  void (*Entry)() = nullptr;
+};
+
+Program::~Program() = default;
+const SiteTable &Program::sites() const { return Own->With.Sites; }
+
+void Program::Parts::addEntry(Function &Kernel) {
+  IRBuilder<> B(Kernel.getContext());
+  auto *F = Function::Create(FunctionType::get(B.getVoidTy(), false),
+                             GlobalValue::ExternalLinkage, EntrySymbol,
+                             Kernel.getParent());
+  B.SetInsertPoint(BasicBlock::Create(B.getContext(), "", F));
+  SmallVector<Value *> Arguments;
+  Parameters.resize(Kernel.arg_size());
+  for (auto [Index, Parameter, Bytes] : enumerate(Kernel.args(), Parameters)) {
+    Type *T = Parameter.getType();
+    Attribute Copied =
+        Kernel.getAttributes().getParamAttr(Index, CopiedAttribute);
+    Bytes.resize(Copied.isValid()
+                     ? std::stoull(Copied.getValueAsString().str())
+                     : uint64_t(Kernel.getDataLayout().getTypeAllocSize(T)));
+    Arguments.push_back(
+        Copied.isValid()
+            ? B.CreateIntToPtr(
+                  B.getInt64(Memory::addressOf(Object::Parameter, Index)), T)
+            : B.CreateAlignedLoad(T, hostAddress(B, Bytes.data()), Align()));
+  }
+  B.CreateCall(&Kernel, Arguments);
+  B.CreateRetVoid();
+  Kernel.setLinkage(GlobalValue::InternalLinkage);
+  if (Kernel.hasOneUse())
+    Kernel.addFnAttr(Attribute::AlwaysInline);
+}
+
+Status Program::Parts::load(Module &M, bool Optimizes) {
+  auto Failed = [](Error Why) {
+    return unavailable("could not be compiled for this CPU: " +
+                       toString(std::move(Why)));
+  };
+  if (InitializeNativeTarget() || InitializeNativeTargetAsmPrinter())
+    return Failed(createStringError("LLVM has no back end for it"));
+  auto Host = orc::JITTargetMachineBuilder::detectHost();
+  if (!Host)
+    return Failed(Host.takeError());
+  Host->setCodeGenOptLevel(Optimizes ? CodeGenOptLevel::Less
+                                     : CodeGenOptLevel::None);
+  Host->getOptions().AllowFPOpFusion = FPOpFusion::Strict;
+  Host->setRelocationModel(Reloc::PIC_);
+  Host->setCodeModel(CodeModel::Small);
+  auto Compiler = Host->createTargetMachine();
+  if (!Compiler)
+    return Failed(Compiler.takeError());
+  M.setTargetTriple((*Compiler)->getTargetTriple());
+  M.setDataLayout((*Compiler)->createDataLayout());
+  CUDA2IR_TRY(runPipeline(M, Optimizes
+                                 ? "always-inline,globaldce,function(early-cse)"
+                                 : "globaldce"));
+  auto Code = orc::SimpleCompiler(**Compiler)(M);
+  if (!Code)
+    return Failed(Code.takeError());
+
+  auto Made = orc::LLJITBuilder()
+                  .setJITTargetMachineBuilder(*Host)
+                  .setPlatformSetUp(orc::setUpInactivePlatform)
+                  .create();
+  if (!Made)
+    return Failed(Made.takeError());
+  Jit = std::move(*Made);
+  Jit->getMainJITDylib().addToLinkOrder(*Jit->getProcessSymbolsJITDylib());
+  auto Reported = std::make_shared<std::string>();
+  Jit->getExecutionSession().setErrorReporter(
+      [=](Error Why) { *Reported = toString(std::move(Why)); });
+  if (Error Why = Jit->addObjectFile(std::move(*Code)))
+    return Failed(std::move(Why));
+  auto Found = Jit->lookup(EntrySymbol);
+  if (!Found)
+    return Failed(joinErrors(createStringError(*Reported), Found.takeError()));
+  Entry = Found->toPtr<void()>();
+  for (const Variable &Each : With.Variables)
+    Images.push_back(
+        Each.ImageSymbol.empty()
+            ? nullptr
+            : cantFail(Jit->lookup(Each.ImageSymbol)).toPtr<const char *>());
+  return success();
+}
+
+Result<std::unique_ptr<Program>>
+Program::compile(const Module &Whole, const std::string &Symbol,
+                 const CompileSettings &Settings) {
+  CUDA2IR_TRY_VALUE(M, prepareKernel(Whole, Symbol));
+  std::unique_ptr<Program> Made(new Program);
+  Made->Own = std::make_unique<Parts>(Settings);
+  Parts &Own = *Made->Own;
+  unsigned Size = M->getInstructionCount();
+  Own.With.IsInline = Size < MaxInlineSize;
+  CUDA2IR_TRY(instrumentMemory(*M, Own.With));
+  lowerArithmetic(*M, Settings.Fuses);
+  instrumentThreads(*M, Own.With);
+  StripDebugInfo(*M);
+  for (Function &F : *M) {
+    if (F.isDeclaration() && !F.isIntrinsic() && !F.use_empty())
+      return unavailable("takes the address of '" + F.getName().str() +
+                         "', which the module does not define");
+    uint64_t Locals = 0;
+    for (Instruction &I : instructions(F))
+      if (auto *Slot = dyn_cast<AllocaInst>(&I); Slot && Slot->isStaticAlloca())
+        Locals += *Slot->getAllocationSize(M->getDataLayout()) +
+                  Slot->getAlign().value();
+    if (Locals > 2 * MaxLocalBytes)
+      return unavailable("has more local memory than a GPU gives a thread");
+    Own.FrameBytes += Locals + 16 * F.getInstructionCount();
+  }
+  Own.addEntry(*M->getFunction(Symbol));
+  std::string Broken;
+  if (raw_string_ostream Out(Broken); verifyModule(*M, &Out))
+    return unavailable("could not be compiled for this CPU: " + Broken);
+  CUDA2IR_TRY(Own.load(*M, Size < MaxOptimizedSize));
+  return Made;
+}
+
+/// Returns the object of each of the run's buffers.
+std::vector<const Object *>
+Program::Parts::placeObjects(const KernelRun &Run,
+                             std::vector<const Object *> &Shared) {
+  Memory &Space = Device.Space;
+  StringMap<const Object *> BySymbol;
+  for (auto [Each, Image] : zip(With.Variables, Images)) {
+    bool IsDynamic = Each.Kind == Object::DynamicShared;
+    if (IsDynamic && Space.find(Each.Start, {}))
+      continue;
+    const Object &Made = Space.add(Each.Kind, Each.Name, Each.Start,
+                                   IsDynamic ? Run.SharedBytes : Each.Size);
+    if (Made.isShared())
+      Shared.push_back(&Made);
+    else if (Image)
+      memcpy(Made.Host, Image, Made.Size);
+    BySymbol[Each.Symbol] = &Made;
+  }
+  std::vector<const Object *> Buffers;
+  for (auto [Index, Buffer] : enumerate(Run.Buffers)) {
+    const Object *Made =
+        Buffer.Symbol.empty() ? nullptr : BySymbol.lookup(Buffer.Symbol);
+    if (!Made || Made->Size != Buffer.bytes())
+      Made =
+          &Space.add(Object::Buffer, Buffer.Name,
+                     Memory::addressOf(Object::Buffer, Index), Buffer.bytes());
+    makeInput(Buffer, Run.Seed).copy(Made->Host, Made->Size);
+    Buffers.push_back(Made);
+  }
+  for (auto [Index, Given, Bytes] : enumerate(Run.Parameters, Parameters)) {
+    Given.Bytes.copy(Bytes.data(), Bytes.size());
+    for (const PointerPatch &Pointer : Given.Pointers)
+      storeBits(&Bytes[Pointer.Offset], 8,
+                Buffers[Pointer.Buffer]->Start + Pointer.Start);
+    Bytes.copy(Space
+                   .add(Object::Parameter, Given.Name,
+                        Memory::addressOf(Object::Parameter, Index),
+                        Bytes.size())
+                   .Host,
+               Bytes.size());
+  }
+  return Buffers;
+}
+
+Execution Program::launch(const KernelRun &Run,
+                          const LaunchSettings &Settings) {
+  if (!equal(Run.Parameters, Own->Parameters,
+             [](const RunParameter &Given, const std::string &Bytes) {
+               return Given.Bytes.size() == Bytes.size();
+             }))
+    return {Execution::NotLoaded, "has other parameters than the source"};
+  Machine &Device = Own->Device;
+  Device.observe(Settings.Observers);
+  Device.Unset = unsetByte(Settings.IsPerturbed);
+  Device.FirstBadAccess = Device.Printed = "";
+  Device.HeapBytes = Device.Allocations = 0;
+  std::vector<const Object *> Shared, Buffers = Own->placeObjects(Run, Shared);
+
+  auto Began = std::chrono::steady_clock::now();
+  Device.Threads.begin({Own->Entry, Own->FrameBytes, Run.geometry(),
+                        Settings.IsPerturbed, Settings.Seconds,
+                        Settings.Observers});
+  for (uint64_t I = 0, Count = Settings.blocksOf(Run.Grid); I < Count; ++I) {
+    for (const Object *Each : Shared)
+      memset(Each->Host, Device.Unset, Each->Size);
+    if (!Device.Threads.runBlock(I, Settings.blockIndex(Run.Grid, I)))
+      break;
+  }
+  std::chrono::duration<double, std::micro> Spent =
+      std::chrono::steady_clock::now() - Began;
+
+  Execution Seen = std::move(Device.Threads.Ending);
+  // A GPU would have stopped there, so what followed is no news.
+  if (!Device.FirstBadAccess.empty() && !Settings.ToleratesBadAccesses)
+    Seen = {Execution::Faulted, Device.FirstBadAccess};
+  Seen.Microseconds = {Spent.count()};
+  Seen.Printed = std::move(Device.Printed);
+  if (Seen.Outcome == Execution::Completed)
+    for (const Object *Each : Buffers)
+      Seen.Buffers.emplace_back(Each->Host, Each->Size);
+  Device.Space.clear();
+  return Seen;
+}
+
+} // namespace cuda2ir::emulator

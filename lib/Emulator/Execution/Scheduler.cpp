@@ -1,0 +1,278 @@
+#include "Emulator/Execution/Scheduler.h"
+
+#include <algorithm>
+#include <bit>
+
+namespace cuda2ir::emulator {
+
+static constexpr int32_t TickBudget = 1 << 16;
+/// For recursion, and for the host's own functions that a thread calls.
+static constexpr size_t RecursionBytes = 256 << 10, HostBytes = 64 << 10;
+
+Dim3 coordinatesOf(uint64_t Index, Dim3 Sides) {
+  return {uint32_t(Index % Sides.X), uint32_t(Index / Sides.X % Sides.Y),
+          uint32_t(Index / Sides.X / Sides.Y)};
+}
+
+uint64_t countOf(Dim3 Sides) { return uint64_t(Sides.X) * Sides.Y * Sides.Z; }
+
+void Scheduler::begin(const Setup &With) {
+  Given = With;
+  Began = std::chrono::steady_clock::now();
+  Ending = {Execution::Completed};
+  Regs = {{},
+          {},
+          Given.Launch.Block,
+          Given.Launch.Grid,
+          0,
+          Given.Launch.SharedBytes,
+          TickBudget};
+  Threads.assign(countOf(Regs.Block), {});
+  for (size_t I = 0; I < Threads.size(); ++I)
+    Threads[I].Index = coordinatesOf(I, Regs.Block);
+  Warps.assign((Threads.size() + WarpSize - 1) / WarpSize, {});
+  Ready.clear();
+  Idle.clear();
+  for (Fiber &Stack : Fibers) {
+    Stack.rewind();
+    Idle.push_back(&Stack);
+  }
+}
+
+bool Scheduler::runBlock(uint32_t Serial, Dim3 Index) {
+  Block = Serial;
+  Regs.BlockIndex = Index;
+  Started = AtBarriers = 0;
+  Alive = Threads.size();
+  HasPolled = false;
+  for (Warp &Each : Warps)
+    Each.Alive = ~0u;
+  Warps.back().Alive >>= Warps.size() * WarpSize - Alive;
+  for (Barrier &Each : Barriers)
+    if (!Each.Arrived.empty())
+      Each = {};
+  for (Observer *Each : Given.Observers)
+    Each->beginBlock();
+
+  for (uint32_t Turn = 1; Alive && Ending.Outcome == Execution::Completed;
+       ++Turn) {
+    if ((Turn % 4096 == 0 || Started == 0) && !checkClock())
+      break;
+    if (Started < Threads.size()) {
+      if (Idle.empty())
+        Idle.push_back(&Fibers.emplace_back(
+            RecursionBytes + HostBytes + 2 * Given.FrameBytes, serve, this));
+      Fiber *Stack = Idle.back();
+      Idle.pop_back();
+      switchTo(*Stack);
+    } else if (!Ready.empty()) {
+      enter(Ready.front());
+      Ready.pop_front();
+      switchTo(*Threads[Regs.Thread].Stack);
+    } else {
+      reportDeadlock();
+    }
+  }
+  return Ending.Outcome == Execution::Completed;
+}
+
+void Scheduler::switchTo(Fiber &Stack) {
+  Running = &Stack;
+  Regs.StackLimit = Stack.bottom() + HostBytes + Given.FrameBytes;
+  Main.switchTo(Stack);
+}
+
+void Scheduler::serve(void *Self) {
+  while (true)
+    static_cast<Scheduler *>(Self)->startThreads();
+}
+
+void Scheduler::startThreads() {
+  uint32_t Count = Threads.size();
+  while (Started < Count) {
+    enter(Given.Backwards ? Count - ++Started : Started++);
+    Given.Entry();
+    leave();
+  }
+  Idle.push_back(Running);
+  Running->switchTo(Main);
+}
+
+inline void Scheduler::enter(uint32_t Index) {
+  Regs.Thread = Index;
+  Regs.ThreadIndex = Threads[Index].Index;
+  Ticks = Polls = 0;
+}
+
+inline void Scheduler::leave() {
+  --Alive;
+  Warp &Own = Warps[Regs.Thread / WarpSize];
+  Own.Alive &= ~(1u << Regs.Thread % WarpSize);
+  if (Own.Waiting | AtBarriers) [[unlikely]]
+    stopWaitingForExited();
+}
+
+void Scheduler::stopWaitingForExited() {
+  Warp &Own = Warps[Regs.Thread / WarpSize];
+  for (uint32_t Rest = Own.Waiting; Rest; Rest &= (Rest - 1) & Own.Waiting)
+    tryWarp(Regs.Thread / WarpSize, std::countr_zero(Rest));
+  if (AtBarriers)
+    for (Barrier &Each : Barriers)
+      tryBarrier(Each);
+}
+
+void Scheduler::exit() {
+  locals().clear();
+  leave();
+  Running->rewind();
+  Idle.push_back(Running);
+  Running->switchTo(Main);
+}
+
+void Scheduler::stop(Execution::OutcomeType Outcome, std::string Detail) {
+  Ending = {Outcome, std::move(Detail)};
+  Running->switchTo(Main);
+}
+
+uint64_t Scheduler::suspend() {
+  Thread &Own = Threads[Regs.Thread];
+  Own.Stack = Running;
+  Running->switchTo(Main);
+  return Own.Result;
+}
+
+void Scheduler::yield() {
+  Ready.push_back(Regs.Thread);
+  suspend();
+}
+
+void Scheduler::poll(bool Always) {
+  if (!Always && ++Polls < 64)
+    return;
+  HasPolled = true;
+  yield();
+}
+
+void Scheduler::tick() {
+  Regs.Budget = TickBudget;
+  if (!checkClock())
+    Running->switchTo(Main);
+  // Seldom, as optimising changes where this falls and so the threads' order.
+  if (++Ticks == 16)
+    yield();
+}
+
+bool Scheduler::checkClock() {
+  std::chrono::duration<double> Spent =
+      std::chrono::steady_clock::now() - Began;
+  if (Spent.count() < Given.Seconds)
+    return true;
+  Ending = {Execution::TimedOut, describeTimeLimit(Given.Seconds)};
+  if (HasPolled && countOf(Regs.Grid) > 1)
+    Ending.Detail += "; it polls memory, so it may wait on a later block, and "
+                     "blocks run one at a time here";
+  return false;
+}
+
+uint64_t Scheduler::barrier(uint32_t Id, uint32_t Count, bool Predicate,
+                            uint32_t Kind, uint32_t Site) {
+  Barrier &Which = Barriers[Id % std::size(Barriers)];
+  Which.Count = Count;
+  Which.True += Predicate;
+  Which.IsAligned &= bool(Kind & BarrierKind::Aligned);
+  Which.Arrived.push_back(actor(Site));
+  ++AtBarriers;
+  Threads[Regs.Thread].Site = Site;
+  bool Waits = !(Kind & BarrierKind::OnlyArrives);
+  if (Waits)
+    Which.Waiting.push_back(Regs.Thread);
+  tryBarrier(Which);
+  return Waits ? suspend() : 0;
+}
+
+void Scheduler::tryBarrier(Barrier &Which) {
+  uint32_t Arrived = Which.Arrived.size();
+  // Threads that have exited no longer count.
+  if (!Arrived || (Which.Waiting.size() < Alive &&
+                   !(Which.Count && Arrived >= Which.Count)))
+    return;
+  for (Observer *Each : Given.Observers)
+    Each->barrier(Which.Arrived, !Which.Count, Which.IsAligned);
+  for (uint32_t Index : Which.Waiting) {
+    Threads[Index].Result = Which.True | uint64_t(Arrived - Which.True) << 32;
+    Ready.push_back(Index);
+  }
+  AtBarriers -= Arrived;
+  Which.Arrived.clear();
+  Which.Waiting.clear();
+  Which.True = 0;
+  Which.IsAligned = true;
+}
+
+uint64_t Scheduler::meetWarp(const LaneOperands &Operands, uint32_t Site) {
+  Warp &Own = Warps[Regs.Thread / WarpSize];
+  unsigned Lane = Regs.Thread % WarpSize;
+  Own.Lanes[Lane] = Operands;
+  // That is undefined, and waiting for lanes that do not wait back would hang.
+  if (!(Operands.Mask >> Lane & 1))
+    Own.Lanes[Lane].Mask = 1u << Lane;
+  Own.Waiting |= 1u << Lane;
+  Threads[Regs.Thread].Site = Site;
+  tryWarp(Regs.Thread / WarpSize, Lane);
+  return suspend();
+}
+
+void Scheduler::tryWarp(uint32_t Index, unsigned Lane) {
+  Warp &Own = Warps[Index];
+  const LaneOperands &Asked = Own.Lanes[Lane];
+  uint32_t Present = Asked.Mask & Own.Alive;
+  if (Present & ~Own.Waiting)
+    return;
+  for (uint32_t Rest = Present; Rest; Rest &= Rest - 1)
+    if (const LaneOperands &Other = Own.Lanes[std::countr_zero(Rest)];
+        Other.Operation != Asked.Operation ||
+        (Other.Mask & Own.Alive) != Present)
+      return;
+  if (Asked.Operation == WarpOperation::Sync)
+    for (Observer *Each : Given.Observers)
+      Each->warpBarrier(Index, Asked.Mask);
+  Own.Waiting &= ~Present;
+  for (uint32_t Rest = Present; Rest; Rest &= Rest - 1) {
+    unsigned Next = std::countr_zero(Rest);
+    Threads[Index * WarpSize + Next].Result =
+        warpResult(Own.Lanes, Present, Next);
+    Ready.push_back(Index * WarpSize + Next);
+  }
+}
+
+uint32_t Scheduler::activeMask(uint32_t Instruction) {
+  uint32_t First = Regs.Thread / WarpSize * WarpSize,
+           Lane = Regs.Thread % WarpSize;
+  Warp &Own = Warps[First / WarpSize];
+  Own.Converging |= 1u << Lane;
+  Threads[Regs.Thread].Result = Instruction;
+  yield();
+  if (Own.Converging >> Lane & 1) {
+    uint32_t Mask = 0;
+    for (uint32_t Rest = Own.Converging; Rest; Rest &= Rest - 1)
+      if (Threads[First + std::countr_zero(Rest)].Result == Instruction)
+        Mask |= Rest & -Rest;
+    Own.Converging &= ~Mask;
+    for (uint32_t Rest = Mask; Rest; Rest &= Rest - 1)
+      Threads[First + std::countr_zero(Rest)].Result = Mask;
+  }
+  return Threads[Regs.Thread].Result;
+}
+
+void Scheduler::reportDeadlock() {
+  std::vector<Actor> Waiting;
+  for (uint32_t I = 0; I < Threads.size(); ++I)
+    if (Warps[I / WarpSize].Alive >> I % WarpSize & 1)
+      Waiting.push_back({Block, I, Threads[I].Site});
+  for (Observer *Each : Given.Observers)
+    Each->deadlock(Waiting);
+  Ending = {Execution::Faulted, "hangs, as its threads wait at barriers or "
+                                "warp operations that the others never reach"};
+}
+
+} // namespace cuda2ir::emulator

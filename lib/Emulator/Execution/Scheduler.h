@@ -1,0 +1,116 @@
+// The threads of one block at a time. A thread runs until it exits or has to
+// wait, and only then takes a fiber with it, so a kernel with no barrier costs
+// one call a thread. Those that can go on do so in the order that they asked.
+
+#ifndef CUDA2IR_EMULATOR_EXECUTION_SCHEDULER_H
+#define CUDA2IR_EMULATOR_EXECUTION_SCHEDULER_H
+
+#include "Bundle/Judge.h"
+#include "Emulator/Execution/Fiber.h"
+#include "Emulator/Execution/Observer.h"
+#include "Emulator/Execution/Warp.h"
+
+#include <chrono>
+#include <deque>
+
+namespace cuda2ir::emulator {
+
+/// What compiled code reads and writes in place.
+struct Registers {
+  Dim3 ThreadIndex, BlockIndex, Block, Grid;
+  uint32_t Thread = 0, DynamicShared = 0;
+  int32_t Budget = 0; ///< Loop iterations until it calls Scheduler::tick.
+  const char *StackLimit = nullptr;
+  uint64_t Clock = 0;
+};
+
+Dim3 coordinatesOf(uint64_t Index, Dim3 Sides);
+uint64_t countOf(Dim3 Sides);
+
+struct BarrierKind {
+  enum : uint32_t { Aligned = 1, OnlyArrives = 2 };
+};
+
+class Scheduler {
+public:
+  struct Setup {
+    void (*Entry)() = nullptr;
+    size_t FrameBytes = 0; ///< More than any one call takes of the stack.
+    Geometry Launch;
+    bool Backwards = false;
+    double Seconds = 0;
+    std::span<Observer *const> Observers;
+  };
+  void begin(const Setup &Given);
+  /// False once the launch has been stopped, and then Ending says why.
+  bool runBlock(uint32_t Serial, Dim3 Index);
+
+  // For the running thread.
+  Actor actor(uint32_t Site) const { return {Block, Regs.Thread, Site}; }
+  std::vector<Object> &locals() { return Threads[Regs.Thread].Locals; }
+  void yield();
+  /// Yields now and then, as the thread may be waiting for another.
+  void poll(bool Always);
+  void tick();
+  /// A Count of 0 means the whole block. Gives the number of threads that came
+  /// with a true predicate, and above bit 32 that of the others.
+  uint64_t barrier(uint32_t Id, uint32_t Count, bool Predicate, uint32_t Kind,
+                   uint32_t Site);
+  uint64_t meetWarp(const LaneOperands &Operands, uint32_t Site);
+  /// The lanes that come to the same instruction in this turn.
+  uint32_t activeMask(uint32_t Instruction);
+  void exit();
+  /// Ends the launch, and does not return to the thread.
+  void stop(Execution::OutcomeType Outcome, std::string Detail);
+
+  Registers Regs;
+  Execution Ending;
+
+private:
+  struct Thread {
+    Dim3 Index;
+    Fiber *Stack = nullptr;
+    std::vector<Object> Locals;
+    uint64_t Result = 0;
+    uint32_t Site = 0;
+  };
+  struct Warp {
+    uint32_t Alive = 0, Waiting = 0, Converging = 0;
+    LaneOperands Lanes[WarpSize];
+  };
+  struct Barrier {
+    std::vector<Actor> Arrived;
+    std::vector<uint32_t> Waiting;
+    uint32_t Count = 0, True = 0;
+    bool IsAligned = true;
+  };
+
+  static void serve(void *Self);
+  void startThreads();
+  void enter(uint32_t Index);
+  void leave();
+  [[gnu::noinline]] void stopWaitingForExited();
+  void switchTo(Fiber &Stack);
+  uint64_t suspend();
+  void tryBarrier(Barrier &Which);
+  void tryWarp(uint32_t Index, unsigned Lane);
+  void reportDeadlock();
+  bool checkClock();
+
+  Setup Given;
+  std::chrono::steady_clock::time_point Began;
+  std::vector<Thread> Threads;
+  std::vector<Warp> Warps;
+  Barrier Barriers[16];
+  std::deque<uint32_t> Ready;
+  uint32_t Block = 0, Started = 0, Alive = 0, AtBarriers = 0;
+  uint32_t Ticks = 0, Polls = 0; ///< Of the running thread, in this turn.
+  bool HasPolled = false;        ///< In this block.
+  Fiber Main, *Running = nullptr;
+  std::deque<Fiber> Fibers;
+  std::vector<Fiber *> Idle;
+};
+
+} // namespace cuda2ir::emulator
+
+#endif

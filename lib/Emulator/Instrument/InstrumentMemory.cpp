@@ -1,0 +1,344 @@
+#include "Emulator/Instrument/Instrument.h"
+#include "Passes/Lowering/Calls.h"
+
+#include "llvm/ADT/SetVector.h"
+#include "llvm/Analysis/LoopInfo.h"
+#include "llvm/Demangle/Demangle.h"
+#include "llvm/IR/Dominators.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/MDBuilder.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Support/NVPTXAddrSpace.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
+#include "llvm/Transforms/Utils/LowerAtomic.h"
+#include <cmath>
+
+using namespace llvm;
+using namespace llvm::NVPTXAS;
+
+namespace cuda2ir::emulator {
+namespace {
+
+/// An access needs the alignment of its whole type, since the back end may join
+/// it with its neighbours, up to this.
+constexpr Align MaxAlignment = Align::Constant<16>();
+
+Object::KindType kindOf(const GlobalVariable &Global) {
+  if (Global.getAddressSpace() == ADDRESS_SPACE_SHARED)
+    return Global.isDeclaration() ? Object::DynamicShared : Object::Shared;
+  return Global.getAddressSpace() == ADDRESS_SPACE_CONST ? Object::Constant
+                                                         : Object::Variable;
+}
+
+Status placeVariables(Module &M, Instrumentation &With) {
+  unsigned Shared = 0, Others = 0;
+  SmallVector<GlobalVariable *> Globals(make_pointer_range(M.globals()));
+  for (GlobalVariable *Global : Globals) {
+    Variable Made{kindOf(*Global), Global->getName().str()};
+    Made.Name = demangle(Made.Symbol);
+    if (size_t Scope = Made.Name.rfind("::"); Scope != std::string::npos)
+      Made.Name.erase(0, Scope + 2);
+    if (Global->isDeclaration() && Made.Kind != Object::DynamicShared)
+      return unavailable("uses '" + Made.Name +
+                         "', which another file defines");
+    // All `extern __shared__` arrays are the first shared object.
+    Made.Start =
+        Memory::addressOf(Made.Kind, Made.Kind == Object::DynamicShared ? 0
+                                     : Made.Kind == Object::Shared ? ++Shared
+                                                                   : Others++);
+    if (Shared >= Memory::MaxShared)
+      return unavailable("has more shared variables than the CPU device holds");
+    Made.Size = M.getDataLayout().getTypeAllocSize(Global->getValueType());
+    Global->replaceAllUsesWith(ConstantExpr::getIntToPtr(
+        ConstantInt::get(Type::getInt64Ty(M.getContext()), Made.Start),
+        Global->getType()));
+    if (Constant *Image =
+            Global->hasInitializer() ? Global->getInitializer() : nullptr;
+        Image && !Image->isNullValue() && !isa<UndefValue>(Image))
+      Made.ImageSymbol =
+          (new GlobalVariable(M, Image->getType(), true,
+                              GlobalValue::ExternalLinkage, Image, "image"))
+              ->getName();
+    Global->eraseFromParent();
+    With.Variables.push_back(std::move(Made));
+  }
+  return success();
+}
+
+/// Whether the value decides when its loop ends, or is the guess of a CAS.
+bool polls(LoadInst &Load, const LoopInfo &Loops) {
+  const Loop *Own =
+      Load.isVolatile() ? Loops.getLoopFor(Load.getParent()) : nullptr;
+  SetVector<Instruction *> Reached;
+  Reached.insert(&Load);
+  for (size_t Next = 0; Next < Reached.size() && Next < 16; ++Next)
+    for (User *U : Reached[Next]->users()) {
+      auto *I = cast<Instruction>(U);
+      if (auto *Swap = dyn_cast<AtomicCmpXchgInst>(I);
+          Swap && Swap->getCompareOperand() == Reached[Next])
+        return true;
+      if (Own && I->isTerminator() && Own->contains(I) &&
+          Own->isLoopExiting(I->getParent()))
+        return true;
+      if (isa<PHINode, CastInst, FreezeInst>(I) ||
+          (Own && !I->mayReadOrWriteMemory()))
+        Reached.insert(I);
+    }
+  return false;
+}
+
+class FunctionInstrumenter {
+public:
+  FunctionInstrumenter(Function &F, Instrumentation &With)
+      : F(F), With(With), B(F.getContext()) {}
+  void run();
+
+private:
+  Constant *describe(Instruction &I, Value *Pointer, uint32_t Flags,
+                     Align Alignment);
+  Value *lookUp(Value *Pointer, uint64_t Size, Align Alignment, Constant *Site);
+  void redirect(Instruction &I, unsigned Operand, Type *T, uint32_t Flags,
+                Align Alignment, Value *Stored = nullptr);
+  void fence(SyncScope::ID Scope);
+  void lowerBulk(MemIntrinsic &Call);
+  void addFloat(AtomicRMWInst &Update, Value *Pointer);
+  void lowerAccess(Instruction &I, uint32_t Flags);
+  void placeLocals(ArrayRef<AllocaInst *> Slots);
+
+  Function &F;
+  Instrumentation &With;
+  IRBuilder<> B;
+  DenseMap<Type *, AllocaInst *> Outgoing;
+};
+
+Constant *FunctionInstrumenter::describe(Instruction &I, Value *Pointer,
+                                         uint32_t Flags, Align Alignment) {
+  unsigned Space = Pointer->getType()->getPointerAddressSpace();
+  Flags |= Space == ADDRESS_SPACE_GLOBAL   ? Access::InGlobal
+           : Space == ADDRESS_SPACE_SHARED ? Access::InShared
+                                           : Access::Flag();
+  With.Accesses.push_back(
+      {With.Sites.add(I), Flags,
+       uint32_t(std::min(Alignment, MaxAlignment).value())});
+  return hostAddress(B, &With.Accesses.back());
+}
+
+/// Memory::find and the checks of Machine::resolve, in place.
+Value *FunctionInstrumenter::lookUp(Value *Pointer, uint64_t Size,
+                                    Align Alignment, Constant *Site) {
+  Value *Address = B.CreatePtrToInt(Pointer, B.getInt64Ty());
+  Value *Page = B.CreateAnd(B.CreateLShr(Address, Memory::PageBits),
+                            Memory::CacheSize - 1);
+  Value *Entry = B.CreatePtrAdd(hostAddress(B, With.Device.Space.Cache),
+                                B.CreateMul(Page, B.getInt64(sizeof(Object))));
+  auto Field = [&](Type *T, size_t Offset) {
+    return B.CreateLoad(T, B.CreatePtrAdd(Entry, B.getInt64(Offset)));
+  };
+  Value *Offset =
+      B.CreateSub(Address, Field(B.getInt64Ty(), offsetof(Object, Start)));
+  Value *Limit = Field(B.getInt64Ty(), offsetof(Object, Size));
+  Value *Host =
+      B.CreatePtrAdd(Field(B.getPtrTy(), offsetof(Object, Host)), Offset);
+  B.CreateIntrinsic(Intrinsic::prefetch, B.getPtrTy(),
+                    {B.CreatePtrAdd(Host, B.getInt64(Memory::LookAhead)),
+                     B.getInt32(0), B.getInt32(3), B.getInt32(1)});
+  SmallVector<Value *> Reasons = {
+      B.CreateICmpUGE(Offset, Limit),
+      B.CreateICmpUGT(B.CreateAdd(Offset, B.getInt64(Size)), Limit),
+      B.CreateIsNotNull(B.CreateAnd(Address, Alignment.value() - 1))};
+  if (unsigned Space = Pointer->getType()->getPointerAddressSpace();
+      Space == ADDRESS_SPACE_GLOBAL || Space == ADDRESS_SPACE_SHARED)
+    Reasons.push_back(B.CreateICmp(
+        Space == ADDRESS_SPACE_GLOBAL ? CmpInst::ICMP_ULT : CmpInst::ICMP_UGE,
+        Address, B.getInt64(Memory::SharedEnd)));
+
+  Instruction *Next = &*B.GetInsertPoint();
+  BasicBlock *Fast = Next->getParent();
+  B.SetInsertPoint(SplitBlockAndInsertIfThen(
+      B.CreateOr(Reasons), Next, false,
+      MDBuilder(F.getContext()).createUnlikelyBranchWeights()));
+  CallInst *Resolved =
+      With.call(B, Machine::resolve,
+                {Site, Address, B.getInt64(Size), hostAddress(B, nullptr)});
+  B.SetInsertPoint(Next);
+  PHINode *Either = B.CreatePHI(B.getPtrTy(), 2);
+  Either->addIncoming(Host, Fast);
+  Either->addIncoming(Resolved, Resolved->getParent());
+  return Either;
+}
+
+void FunctionInstrumenter::redirect(Instruction &I, unsigned Operand, Type *T,
+                                    uint32_t Flags, Align Alignment,
+                                    Value *Stored) {
+  Value *Pointer = I.getOperand(Operand);
+  uint64_t Size = F.getDataLayout().getTypeStoreSize(T);
+  Alignment = std::min(Alignment, MaxAlignment);
+  if (T->isAggregateType() || T->isVectorTy())
+    Flags |= Access::Bulk;
+  Constant *Site = describe(I, Pointer, Flags, Alignment);
+  if (With.IsInline && !With.IsObserved &&
+      !(Flags & (Access::Atomic | Access::Volatile)))
+    return I.setOperand(Operand, lookUp(Pointer, Size, Alignment, Site));
+  Value *Coming = hostAddress(B, nullptr);
+  if (Stored && With.IsObserved) {
+    AllocaInst *&Slot = Outgoing[T];
+    if (!Slot)
+      Slot = createEntryAlloca(F, T, "stored");
+    B.CreateStore(Stored, Coming = Slot);
+  }
+  I.setOperand(Operand, With.call(B, Machine::resolve,
+                                  {Site, Pointer, B.getInt64(Size), Coming}));
+}
+
+void FunctionInstrumenter::fence(SyncScope::ID Scope) {
+  if (With.IsObserved && Scope != SyncScope::SingleThread)
+    With.call(
+        B, Machine::fence,
+        {B.getInt32(Scope == F.getContext().getOrInsertSyncScopeID("block"))});
+}
+
+void FunctionInstrumenter::lowerBulk(MemIntrinsic &Call) {
+  auto *Length = dyn_cast<ConstantInt>(Call.getLength());
+  auto Needed = [&](MaybeAlign Stated) {
+    return Length ? commonAlignment(Stated.valueOrOne(), Length->getZExtValue())
+                  : Align();
+  };
+  Constant *Write =
+      describe(Call, Call.getRawDest(), Access::Bulk | Access::Writes,
+               Needed(Call.getDestAlign()));
+  if (auto *Copy = dyn_cast<MemTransferInst>(&Call))
+    With.call(B, Machine::copy,
+              {Write,
+               describe(Call, Copy->getRawSource(), Access::Bulk,
+                        Needed(Copy->getSourceAlign())),
+               Call.getRawDest(), Copy->getRawSource(), Call.getLength()});
+  else
+    With.call(B, Machine::fill,
+              {Write, Call.getRawDest(), cast<MemSetInst>(Call).getValue(),
+               Call.getLength()});
+  Call.eraseFromParent();
+}
+
+float addAtomically(float *Host, float Value, uint64_t Address) {
+  // In global memory, this instruction flushes denormals.
+  auto Flushed = [&](float X) {
+    return Address >= Memory::SharedEnd && std::fpclassify(X) == FP_SUBNORMAL
+               ? std::copysign(0.f, X)
+               : X;
+  };
+  return std::exchange(*Host, Flushed(Flushed(*Host) + Flushed(Value)));
+}
+
+void FunctionInstrumenter::addFloat(AtomicRMWInst &Update, Value *Pointer) {
+  Update.replaceAllUsesWith(
+      callHost(B, addAtomically,
+               {Update.getPointerOperand(), Update.getValOperand(), Pointer}));
+  Update.eraseFromParent();
+}
+
+/// One thread of the host does everything, so nothing need stay atomic.
+void FunctionInstrumenter::lowerAccess(Instruction &I, uint32_t Flags) {
+  B.SetInsertPoint(&I);
+  if (auto *Call = dyn_cast<MemIntrinsic>(&I))
+    return lowerBulk(*Call);
+  if (I.isVolatile())
+    Flags |= Access::Volatile;
+  if (I.isAtomic())
+    Flags |= Access::Atomic;
+  auto Release = [&](AtomicOrdering Order) {
+    if (isReleaseOrStronger(Order))
+      fence(*getAtomicSyncScopeID(&I));
+  };
+  auto MakePlain = [](auto *Plain) {
+    Plain->setAtomic(AtomicOrdering::NotAtomic);
+    Plain->setAlignment(Align());
+  };
+  if (auto *Load = dyn_cast<LoadInst>(&I)) {
+    redirect(I, 0, I.getType(), Flags, Load->getAlign());
+    MakePlain(Load);
+  } else if (auto *Store = dyn_cast<StoreInst>(&I)) {
+    Release(Store->getOrdering());
+    Value *Stored = Store->getValueOperand();
+    redirect(I, 1, Stored->getType(), Flags | Access::Writes, Store->getAlign(),
+             Stored);
+    MakePlain(Store);
+  } else if (auto *Update = dyn_cast<AtomicRMWInst>(&I)) {
+    Release(Update->getOrdering());
+    bool OnlyStores = Update->getOperation() == AtomicRMWInst::Xchg;
+    if (!OnlyStores)
+      Flags |= Access::Updates;
+    Value *Pointer = Update->getPointerOperand();
+    redirect(I, 0, I.getType(), Flags | Access::Writes, Update->getAlign(),
+             OnlyStores ? Update->getValOperand() : nullptr);
+    if (Update->getOperation() == AtomicRMWInst::FAdd &&
+        I.getType()->isFloatTy())
+      addFloat(*Update, Pointer);
+    else
+      lowerAtomicRMWInst(Update);
+  } else if (auto *Swap = dyn_cast<AtomicCmpXchgInst>(&I)) {
+    Release(Swap->getMergedOrdering());
+    redirect(I, 0, Swap->getNewValOperand()->getType(),
+             Flags | Access::Writes | Access::Updates, Swap->getAlign());
+    lowerAtomicCmpXchgInst(Swap);
+  } else {
+    Release(cast<FenceInst>(I).getOrdering());
+    I.eraseFromParent();
+  }
+}
+
+void FunctionInstrumenter::placeLocals(ArrayRef<AllocaInst *> Slots) {
+  for (AllocaInst *Slot : Slots) {
+    SmallVector<Use *> Uses(make_pointer_range(Slot->uses()));
+    Slot->setAlignment(std::max(Slot->getAlign(), Align(16)));
+    B.SetInsertPoint(Slot->getNextNode());
+    StringRef Name = Slot->getName().split('.').first;
+    Value *Address = B.CreateIntToPtr(
+        With.call(B, Machine::pushLocal,
+                  {With.keep(B, Name.empty() ? "a local variable" : Name.str()),
+                   Slot,
+                   B.getInt64(*Slot->getAllocationSize(F.getDataLayout()))}),
+        Slot->getType());
+    for (Use *U : Uses)
+      U->set(Address);
+  }
+  for (BasicBlock &Block : F)
+    if (!Slots.empty() && isa<ReturnInst>(Block.getTerminator())) {
+      B.SetInsertPoint(Block.getTerminator());
+      With.call(B, Machine::popLocals, {B.getInt64(Slots.size())});
+    }
+}
+
+void FunctionInstrumenter::run() {
+  DominatorTree Dominators(F);
+  LoopInfo Loops(Dominators);
+  SmallVector<std::pair<Instruction *, uint32_t>> Accesses;
+  SmallVector<AllocaInst *> Slots;
+  for (Instruction &I : instructions(F))
+    if (auto *Slot = dyn_cast<AllocaInst>(&I); Slot && Slot->isStaticAlloca())
+      Slots.push_back(Slot);
+    else if (auto *Load = dyn_cast<LoadInst>(&I))
+      Accesses.emplace_back(&I, With.IsObserved && polls(*Load, Loops)
+                                    ? uint32_t(Access::Polls)
+                                    : 0);
+    else if (isa<StoreInst, MemIntrinsic>(I) || I.isAtomic())
+      Accesses.emplace_back(&I, 0);
+  // Splitting the entry block must leave them all in it.
+  for (AllocaInst *Slot : reverse(Slots))
+    Slot->moveBefore(F.getEntryBlock().begin());
+  placeLocals(Slots);
+  for (auto [I, Flags] : Accesses)
+    lowerAccess(*I, Flags);
+}
+
+} // namespace
+
+Status instrumentMemory(Module &M, Instrumentation &With) {
+  CUDA2IR_TRY(placeVariables(M, With));
+  for (Function &F : M)
+    if (!F.isDeclaration())
+      FunctionInstrumenter(F, With).run();
+  return success();
+}
+
+} // namespace cuda2ir::emulator

@@ -1,0 +1,359 @@
+#include "Emulator/Instrument/Instrument.h"
+#include "Emulator/Instrument/Prepare.h"
+
+#include "llvm/ADT/SetVector.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringSwitch.h"
+#include "llvm/Analysis/CFG.h"
+#include "llvm/Demangle/Demangle.h"
+#include "llvm/IR/InlineAsm.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/MDBuilder.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
+
+using namespace llvm;
+
+namespace cuda2ir::emulator {
+namespace {
+
+uint64_t callBarrier(Machine &M, uint32_t Id, uint32_t Count,
+                     uint32_t Predicate, uint32_t Kind, uint32_t Site) {
+  return M.Threads.barrier(Id, Count, Predicate, Kind, Site);
+}
+uint64_t callWarp(Machine &M, WarpOperation Operation, uint32_t Site,
+                  uint32_t Mask, uint64_t Value, uint32_t Source,
+                  uint32_t Clamp) {
+  return M.Threads.meetWarp({Operation, Mask, Value, Source, Clamp}, Site);
+}
+uint32_t callActiveMask(Machine &M, uint32_t Site) {
+  return M.Threads.activeMask(Site);
+}
+void callTick(Machine &M) { M.Threads.tick(); }
+void callYield(Machine &M) { M.Threads.poll(true); }
+void callExit(Machine &M) { M.Threads.exit(); }
+void callFault(Machine &M, const char *What) {
+  M.Threads.stop(Execution::Faulted, What + (", in " + M.describeThread()));
+}
+/// Time passes only as it is read, which ends a wait for the clock.
+uint64_t callClock(Machine &M) { return M.Threads.Regs.Clock += 1000; }
+
+std::string nameOfUnsupported(const CallBase &Call) {
+  std::string Name = demangle(Call.getCalledOperand()->getName());
+  if (const auto *Asm = dyn_cast<InlineAsm>(Call.getCalledOperand())) {
+    SmallVector<StringRef> Words;
+    SplitString(Asm->getAsmString(), Words);
+    Name = "inline PTX `" + join(Words, " ").substr(0, 100) + "`";
+  }
+  for (auto [Word, Feature] : {std::pair("mma", "tensor cores"),
+                               {"ldmatrix", "tensor cores"},
+                               {"tex.", "textures"},
+                               {"tld4", "textures"},
+                               {"suld", "surfaces"},
+                               {"sust", "surfaces"},
+                               {"cluster", "clusters"},
+                               {"mapa", "clusters"},
+                               {"envreg", "a cooperative launch"}})
+    if (StringRef(Name).contains(Word))
+      return std::string(Feature) + " (" + Name + ")";
+  return Name;
+}
+
+class ThreadInstrumenter {
+public:
+  ThreadInstrumenter(Module &M, Instrumentation &With)
+      : With(With), B(M.getContext()) {
+    for (Function &F : M)
+      if (!F.isDeclaration() && F.hasAddressTaken())
+        Targets.push_back(&F);
+  }
+  void run(Function &F);
+
+private:
+  /// Nothing if the call is not known, and null if it has no value.
+  using Lowered = std::optional<Value *>;
+  Lowered lowerRegister(StringRef Name);
+  Lowered lowerBarrier(StringRef Name, CallBase &Call);
+  Lowered lowerWarp(StringRef Name, CallBase &Call);
+  Lowered lowerNvvm(StringRef Name, CallBase &Call);
+  Lowered lowerLibrary(StringRef Name, CallBase &Call);
+  void lowerCall(CallBase &Call);
+  Value *site(CallBase &Call) { return B.getInt32(With.Sites.add(Call, true)); }
+  Value *read(const uint32_t &Register) {
+    return B.CreateLoad(B.getInt32Ty(), hostAddress(B, &Register));
+  }
+  /// What is built next runs only if the condition holds.
+  void unlikely(Value *Condition) {
+    B.SetInsertPoint(SplitBlockAndInsertIfThen(
+        Condition, B.GetInsertPoint(), false,
+        MDBuilder(B.getContext()).createUnlikelyBranchWeights()));
+  }
+  void fault(const char *What) {
+    With.call(B, callFault, {hostAddress(B, What)});
+  }
+  void countIteration(BasicBlock::iterator At);
+
+  Instrumentation &With;
+  IRBuilder<> B;
+  SmallVector<Function *> Targets;
+};
+
+auto ThreadInstrumenter::lowerRegister(StringRef Name) -> Lowered {
+  const Registers &Regs = With.Device.Threads.Regs;
+  auto [Base, Axis] = Name.split('.');
+  if (const Dim3 *Sides = StringSwitch<const Dim3 *>(Base)
+                              .Case("tid", &Regs.ThreadIndex)
+                              .Case("ctaid", &Regs.BlockIndex)
+                              .Case("ntid", &Regs.Block)
+                              .Case("nctaid", &Regs.Grid)
+                              .Default(nullptr))
+    return read(Axis == "x" ? Sides->X : Axis == "y" ? Sides->Y : Sides->Z);
+  if (Name == "warpsize")
+    return B.getInt32(WarpSize);
+  if (Name == "warpid")
+    return B.CreateUDiv(read(Regs.Thread), B.getInt32(WarpSize));
+  if (Name == "dynamic_smem_size")
+    return read(Regs.DynamicShared);
+  // `this_grid()` reads these, even if it is only asked for a thread's rank.
+  if (Name == "envreg1" || Name == "envreg2")
+    return B.getInt32(Name == "envreg1" ? Hi_32(Memory::GridWorkspace)
+                                        : Lo_32(Memory::GridWorkspace));
+  if (Name == "smid" || Name == "nsmid")
+    return B.getInt32(Name == "nsmid");
+  if (Name.starts_with("clock") || Name.starts_with("globaltimer"))
+    return With.call(B, callClock);
+  if (!Name.starts_with("lane"))
+    return std::nullopt;
+  Value *Lane = B.CreateAnd(read(Regs.Thread), WarpSize - 1);
+  if (Name == "laneid")
+    return Lane;
+  Value *Own = B.CreateShl(B.getInt32(1), Lane),
+        *Below = B.CreateSub(Own, B.getInt32(1));
+  Value *Mask = Axis == "eq"                   ? Own
+                : Axis == "lt" || Axis == "ge" ? Below
+                                               : B.CreateOr(Below, Own);
+  return Axis.starts_with("g") ? B.CreateNot(Mask) : Mask;
+}
+
+auto ThreadInstrumenter::lowerBarrier(StringRef Name, CallBase &Call)
+    -> Lowered {
+  bool Reduces = Name.starts_with("red.");
+  uint32_t Kind =
+      (Name.contains("aligned") ? uint32_t(BarrierKind::Aligned) : 0) |
+      (Name.starts_with("arrive") ? uint32_t(BarrierKind::OnlyArrives) : 0);
+  Value *Counts = With.call(
+      B, callBarrier,
+      {Call.getArgOperand(0),
+       Name.ends_with("count") ? Call.getArgOperand(1) : B.getInt32(0),
+       Reduces ? Call.getArgOperand(Call.arg_size() - 1) : B.getFalse(),
+       B.getInt32(Kind), site(Call)});
+  if (Name.starts_with("red.and"))
+    return B.CreateIsNull(B.CreateLShr(Counts, 32));
+  Value *True = B.CreateTrunc(Counts, B.getInt32Ty());
+  return Name.starts_with("red.or") ? B.CreateIsNotNull(True) : True;
+}
+
+auto ThreadInstrumenter::lowerWarp(StringRef Name, CallBase &Call) -> Lowered {
+  using enum WarpOperation;
+  std::string Plain = Name.str();
+  size_t Suffix = Plain.find(".sync");
+  if (Suffix != std::string::npos)
+    Plain.erase(Suffix, strlen(".sync"));
+  auto Operation = StringSwitch<std::optional<WarpOperation>>(Plain)
+                       .Case("bar.warp", Sync)
+                       .StartsWith("shfl.idx", ShuffleIndex)
+                       .StartsWith("shfl.up", ShuffleUp)
+                       .StartsWith("shfl.down", ShuffleDown)
+                       .StartsWith("shfl.bfly", ShuffleXor)
+                       .Case("vote.ballot", Ballot)
+                       .Case("vote.all", All)
+                       .Case("vote.any", Any)
+                       .Case("vote.uni", Uniform)
+                       .StartsWith("match.any", MatchAny)
+                       .StartsWith("match.all", MatchAll)
+                       .Case("redux.add", Add)
+                       .Case("redux.min", Min)
+                       .Case("redux.max", Max)
+                       .Case("redux.umin", UnsignedMin)
+                       .Case("redux.umax", UnsignedMax)
+                       .Case("redux.and", And)
+                       .Case("redux.or", Or)
+                       .Case("redux.xor", Xor)
+                       .Default(std::nullopt);
+  if (!Operation)
+    return std::nullopt;
+  // The mask, the value, and a shuffle's two more.
+  SmallVector<Value *> Arguments(Call.args());
+  if (Suffix == std::string::npos)
+    Arguments.insert(Arguments.begin(),
+                     With.call(B, callActiveMask, {site(Call)}));
+  if (Name.starts_with("redux"))
+    std::swap(Arguments[0], Arguments[1]);
+  Arguments.resize(4, B.getInt32(0));
+  if (Arguments[1]->getType()->isFloatTy())
+    Arguments[1] = B.CreateBitCast(Arguments[1], B.getInt32Ty());
+  Arguments.insert(Arguments.begin(),
+                   {B.getInt32(uint32_t(*Operation)), site(Call)});
+  Value *Both = With.call(B, callWarp, Arguments);
+  auto *Pair = dyn_cast<StructType>(Call.getType());
+  Type *T = Pair ? Pair->getElementType(0) : Call.getType();
+  if (T->isVoidTy())
+    return nullptr;
+  Value *Result = B.CreateBitCast(
+      B.CreateTrunc(Both, B.getIntNTy(T->getScalarSizeInBits())), T);
+  if (!Pair)
+    return Result;
+  return B.CreateInsertValue(
+      B.CreateInsertValue(PoisonValue::get(Pair), Result, 0),
+      B.CreateTrunc(B.CreateLShr(Both, 32), B.getInt1Ty()), 1);
+}
+
+auto ThreadInstrumenter::lowerNvvm(StringRef Name, CallBase &Call) -> Lowered {
+  if (Name.consume_front("read.ptx.sreg."))
+    return lowerRegister(Name);
+  if (Name.consume_front("barrier.cta."))
+    return lowerBarrier(Name, Call);
+  if (Name.starts_with("membar."))
+    return With.call(B, Machine::fence, {B.getInt32(Name == "membar.cta")});
+  if (Name == "activemask")
+    return With.call(B, callActiveMask, {site(Call)});
+  if (Name == "nanosleep" || Name == "exit")
+    return With.call(B, Name == "exit" ? callExit : callYield);
+  if (Name.starts_with("prefetch") || Name.starts_with("griddepcontrol") ||
+      Name.starts_with("cp.async.commit.group") ||
+      Name.starts_with("cp.async.wait."))
+    return nullptr;
+  if (Name.consume_front("isspacep.") && !Name.contains("cluster")) {
+    uint32_t Kinds =
+        StringSwitch<uint32_t>(Name)
+            .Case("shared", 1 << Object::Shared | 1 << Object::DynamicShared)
+            .Case("local", 1 << Object::Local)
+            .Case("const", 1 << Object::Constant)
+            .Default(1 << Object::Buffer | 1 << Object::Variable |
+                     1 << Object::Heap);
+    Value *Kind = With.call(B, Machine::kindOf, {Call.getArgOperand(0)});
+    return B.CreateTrunc(B.CreateLShr(B.getInt32(Kinds), B.CreateAnd(Kind, 31)),
+                         B.getInt1Ty());
+  }
+  return lowerWarp(Name, Call);
+}
+
+auto ThreadInstrumenter::lowerLibrary(StringRef Name, CallBase &Call)
+    -> Lowered {
+  auto Takes = [&](unsigned Count) {
+    return Call.arg_size() >= Count && all_of(Call.args(), [](Value *V) {
+             return V->getType()->isIntOrPtrTy();
+           });
+  };
+  auto First = [&](unsigned Count) {
+    return SmallVector<Value *>(Call.arg_begin(), Call.arg_begin() + Count);
+  };
+  if (Name == "vprintf" && Takes(2))
+    return With.call(B, Machine::print, First(2));
+  if (Name == "__assertfail" && Takes(3))
+    return With.call(B, Machine::failAssertion, First(3));
+  if ((Name == "malloc" || Name == "__cuda_syscall_aligned_malloc") && Takes(1))
+    return B.CreateIntToPtr(With.call(B, Machine::allocate, First(1)),
+                            B.getPtrTy());
+  if (Name == "free" && Takes(1))
+    return With.call(B, Machine::release, First(1));
+  if (Name != "llvm.trap" && Name != "llvm.debugtrap")
+    return std::nullopt;
+  fault("traps");
+  return nullptr;
+}
+
+void ThreadInstrumenter::lowerCall(CallBase &Call) {
+  B.SetInsertPoint(&Call);
+  if (Call.hasFnAttr(IndirectAttribute)) {
+    Value *IsWild = B.getTrue();
+    for (Function *Target : Targets)
+      if (Target->arg_size() == Call.arg_size())
+        IsWild = B.CreateAnd(IsWild,
+                             B.CreateICmpNE(Call.getCalledOperand(), Target));
+    unlikely(IsWild);
+    return fault("calls what is not such a function");
+  }
+  Function *Callee = Call.getCalledFunction();
+  if (Callee ? !Callee->isDeclaration() : !Call.isInlineAsm())
+    return;
+  StringRef Name = Callee ? Callee->getName() : "";
+  bool IsNvvm = Name.consume_front("llvm.nvvm.");
+  if (!IsNvvm && Callee && Callee->isIntrinsic() &&
+      (Callee->doesNotAccessMemory() || Name == "llvm.prefetch.p0"))
+    return;
+  Lowered Result = Name == "llvm.fake.use" ||
+                           Name.starts_with("llvm.prefetch") ||
+                           Name.starts_with("llvm.lifetime")
+                       ? Lowered(nullptr)
+                   : IsNvvm ? lowerNvvm(Name, Call)
+                            : lowerLibrary(Name, Call);
+  if (!Result)
+    With.call(B, Machine::giveUp, {With.keep(B, nameOfUnsupported(Call))});
+  if (Type *T = Call.getType(); !T->isVoidTy())
+    Call.replaceAllUsesWith(!Result            ? Constant::getNullValue(T)
+                            : T->isIntegerTy() ? B.CreateZExtOrTrunc(*Result, T)
+                                               : *Result);
+  Call.eraseFromParent();
+}
+
+void ThreadInstrumenter::countIteration(BasicBlock::iterator At) {
+  B.SetInsertPoint(At);
+  Value *Budget = hostAddress(B, &With.Device.Threads.Regs.Budget);
+  Value *Left =
+      B.CreateSub(B.CreateLoad(B.getInt32Ty(), Budget), B.getInt32(1));
+  B.CreateStore(Left, Budget);
+  unlikely(B.CreateIsNull(Left));
+  With.call(B, callTick);
+}
+
+void ThreadInstrumenter::run(Function &F) {
+  SmallVector<std::pair<const BasicBlock *, const BasicBlock *>> BackEdges;
+  FindFunctionBackedges(F, BackEdges);
+  SetVector<const BasicBlock *> Headers(from_range,
+                                        make_second_range(BackEdges));
+  SmallVector<Instruction *> Work;
+  SmallVector<AllocaInst *> Slots;
+  for (Instruction &I : instructions(F))
+    if (auto *Slot = dyn_cast<AllocaInst>(&I); Slot && Slot->isStaticAlloca())
+      Slots.push_back(Slot);
+    else if (isa<CallBase, UnreachableInst, AllocaInst>(I))
+      Work.push_back(&I);
+  for (AllocaInst *Slot : Slots)
+    Slot->moveBefore(F.getEntryBlock().begin());
+
+  for (Instruction *I : Work) {
+    B.SetInsertPoint(I);
+    if (auto *Call = dyn_cast<CallBase>(I))
+      lowerCall(*Call);
+    else if (isa<AllocaInst>(I))
+      With.call(B, Machine::giveUp, {With.keep(B, "alloca")});
+    else
+      fault("reaches code that the compiler took to be unreachable");
+  }
+  for (const BasicBlock *Header : Headers)
+    countIteration(const_cast<BasicBlock *>(Header)->getFirstInsertionPt());
+  if (F.use_empty())
+    return;
+  // Recursion may go too deep, or on for too long.
+  BasicBlock::iterator First = F.getEntryBlock().getFirstNonPHIOrDbgOrAlloca();
+  B.SetInsertPoint(First);
+  unlikely(B.CreateICmpULT(
+      B.CreateIntrinsic(Intrinsic::frameaddress, B.getPtrTy(), B.getInt32(0)),
+      B.CreateLoad(B.getPtrTy(),
+                   hostAddress(B, &With.Device.Threads.Regs.StackLimit))));
+  With.call(B, Machine::giveUp, {With.keep(B, "so deep a recursion")});
+  countIteration(First);
+}
+
+} // namespace
+
+void instrumentThreads(Module &M, Instrumentation &With) {
+  ThreadInstrumenter Instrumenter(M, With);
+  for (Function &F : M)
+    if (!F.isDeclaration())
+      Instrumenter.run(F);
+}
+
+} // namespace cuda2ir::emulator

@@ -1,0 +1,181 @@
+#include "Emulator/Instrument/Prepare.h"
+
+#include "Backend/Pipeline.h"
+#include "Emulator/Lowering/Lowering.h"
+#include "Passes/Lowering/Calls.h"
+
+#include "llvm/ADT/SetVector.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Transforms/Utils/Cloning.h"
+#include "llvm/Transforms/Utils/ModuleUtils.h"
+
+using namespace llvm;
+
+namespace cuda2ir::emulator {
+
+/// Findings name the user's line only where library code was inlined into it.
+static constexpr unsigned MaxInlinedSize = 3000, MaxFunctionSize = 100000;
+
+static SetVector<const Constant *> reachedFrom(const Function &Kernel) {
+  SetVector<const Constant *> Reached;
+  auto Visit = [&](const User &From) {
+    for (const Value *Operand : From.operands())
+      if (const auto *C = dyn_cast<Constant>(Operand);
+          C && !isa<ConstantData>(C))
+        Reached.insert(C);
+  };
+  Reached.insert(&Kernel);
+  for (size_t Next = 0; Next < Reached.size(); ++Next) {
+    Visit(*Reached[Next]);
+    if (const auto *F = dyn_cast<Function>(Reached[Next]))
+      for (const Instruction &I : instructions(F))
+        Visit(I);
+  }
+  return Reached;
+}
+
+/// `cp.async` of N bytes, of which only some may be read and the rest are
+/// zeros.
+static bool copyAtOnce(IntrinsicInst &Call) {
+  StringRef Name = Call.getCalledFunction()->getName();
+  unsigned Size;
+  if (!Name.starts_with("llvm.nvvm.cp.async.c") ||
+      Name.split("shared.global.").second.consumeInteger(10, Size))
+    return false;
+  IRBuilder<> B(&Call);
+  Value *To = Call.getArgOperand(0),
+        *Read = Call.arg_size() > 2 ? Call.getArgOperand(2) : B.getInt32(Size);
+  B.CreateMemCpy(To, Align(Size), Call.getArgOperand(1), Align(Size), Read);
+  B.CreateMemSet(B.CreatePtrAdd(To, Read), B.getInt8(0),
+                 B.CreateSub(B.getInt32(Size), Read), Align());
+  return true;
+}
+
+/// Attributes promise things, about memory above all, that instrumenting
+/// breaks.
+static void makePlain(Function &F) {
+  AttrBuilder Kept(F.getContext());
+  for (Attribute A : F.getAttributes().getFnAttrs())
+    if (A.isStringAttribute() && !A.getKindAsString().starts_with("target-"))
+      Kept.addAttribute(A);
+  AttributeList Old = F.getAttributes();
+  F.setAttributes({});
+  F.addFnAttrs(Kept);
+  F.setCallingConv(CallingConv::C);
+  for (Argument &Parameter : F.args()) {
+    Type *T = Old.getParamByValType(Parameter.getArgNo());
+    if (!T || F.isDeclaration())
+      continue;
+    uint64_t Size = F.getDataLayout().getTypeAllocSize(T);
+    Parameter.addAttr(
+        Attribute::get(F.getContext(), CopiedAttribute, std::to_string(Size)));
+    AllocaInst *Copy = createEntryAlloca(F, T, "");
+    Copy->takeName(&Parameter);
+    Parameter.replaceAllUsesWith(Copy);
+    IRBuilder<>(&*F.getEntryBlock().getFirstNonPHIOrDbgOrAlloca())
+        .CreateMemCpy(Copy, Align(), &Parameter, Align(), Size);
+  }
+  for (Instruction &I : make_early_inc_range(instructions(F))) {
+    I.dropUnknownNonDebugMetadata();
+    auto *Call = dyn_cast<CallBase>(&I);
+    if (auto *Hint = dyn_cast<IntrinsicInst>(&I)) {
+      if (copyAtOnce(*Hint) ||
+          (Hint->isAssumeLikeIntrinsic() && Hint->use_empty()))
+        Hint->eraseFromParent();
+    } else if (Call && !Call->isInlineAsm()) {
+      Call->setAttributes({});
+      Call->setCallingConv(CallingConv::C);
+      if (auto *Plain = dyn_cast<CallInst>(Call))
+        Plain->setTailCall(false);
+      if (!Call->getCalledFunction())
+        Call->addFnAttr(Attribute::get(F.getContext(), IndirectAttribute));
+    }
+  }
+}
+
+/// Callees first. Sizes has 0 for those under way, which ends a recursion.
+static void inlineCalls(Function &F, DenseMap<Function *, unsigned> &Sizes) {
+  if (!Sizes.try_emplace(&F, 0).second)
+    return;
+  SmallVector<CallBase *> Calls;
+  for (Instruction &I : instructions(F))
+    if (auto *Call = dyn_cast<CallBase>(&I))
+      if (Function *Callee = Call->getCalledFunction();
+          Callee && !Callee->isDeclaration() && !Callee->isVarArg())
+        Calls.push_back(Call);
+  unsigned Own = F.getInstructionCount();
+  for (CallBase *Call : Calls) {
+    Function &Callee = *Call->getCalledFunction();
+    inlineCalls(Callee, Sizes);
+    unsigned Size = Sizes[&Callee];
+    bool IsMath = Callee.getName().starts_with("__nv_") && Callee.size() > 1;
+    InlineFunctionInfo Info;
+    if (Size && !IsMath &&
+        (Callee.hasOneUse() ||
+         (Size < MaxInlinedSize && Own < MaxFunctionSize)) &&
+        InlineFunction(*Call, Info, false, nullptr, /*InsertLifetime=*/false)
+            .isSuccess())
+      Own += Size;
+  }
+  Sizes[&F] = Own;
+}
+
+/// SROA would delete an access at a constant place outside a variable.
+static void keepOverruns(Function &F) {
+  const DataLayout &Layout = F.getDataLayout();
+  for (Instruction &I : instructions(F)) {
+    Value *Pointer = getLoadStorePointerOperand(&I);
+    if (!Pointer)
+      continue;
+    APInt Offset(Layout.getIndexTypeSizeInBits(Pointer->getType()), 0);
+    auto *Slot = dyn_cast<AllocaInst>(
+        Pointer->stripAndAccumulateConstantOffsets(Layout, Offset, true));
+    std::optional<TypeSize> Size =
+        Slot ? Slot->getAllocationSize(Layout) : std::nullopt;
+    if (Size &&
+        (Offset.isNegative() ||
+         Offset.getZExtValue() + Layout.getTypeStoreSize(getLoadStoreType(&I)) >
+             *Size))
+      IRBuilder<>(&I).CreateIntrinsic(Intrinsic::fake_use, ArrayRef<Type *>(),
+                                      {Slot});
+  }
+}
+
+Result<std::unique_ptr<Module>> prepareKernel(const Module &Whole,
+                                              const std::string &Symbol) {
+  const Function *Kernel = Whole.getFunction(Symbol);
+  if (!Kernel || Kernel->isDeclaration())
+    return inputError("is not in the IR");
+  SetVector<const Constant *> Reached = reachedFrom(*Kernel);
+  ValueToValueMapTy Map;
+  std::unique_ptr<Module> M = CloneModule(
+      Whole, Map, [&](const GlobalValue *G) { return Reached.contains(G); });
+  M->setModuleInlineAsm("");
+  for (GlobalObject &Global : M->global_objects()) {
+    Global.setComdat(nullptr);
+    if (Global.isDeclaration())
+      continue;
+    Global.setVisibility(GlobalValue::DefaultVisibility);
+    Global.setLinkage(Global.getName() == Symbol
+                          ? GlobalValue::ExternalLinkage
+                          : GlobalValue::InternalLinkage);
+  }
+  for (Function &F : *M)
+    if (!F.isIntrinsic())
+      makePlain(F);
+  CUDA2IR_TRY(runPipeline(*M, "globaldce,function(mem2reg)"));
+  DenseMap<Function *, unsigned> Sizes;
+  for (Function &F : *M)
+    if (!F.isDeclaration())
+      inlineCalls(F, Sizes);
+  CUDA2IR_TRY(runPipeline(*M, "globaldce,function(mem2reg)"));
+  lowerInlinePtx(*M);
+  for (Function &F : *M)
+    keepOverruns(F);
+  CUDA2IR_TRY(runPipeline(*M, "function(sroa<preserve-cfg>)"));
+  return M;
+}
+
+} // namespace cuda2ir::emulator

@@ -1,0 +1,82 @@
+#include "Emulator/Instrument/Steering.h"
+
+#include "llvm/ADT/SetVector.h"
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/Module.h"
+
+using namespace llvm;
+
+namespace cuda2ir::emulator {
+namespace {
+
+/// Follows values forward. A pointer in the set points to tainted memory.
+class Taint {
+public:
+  SetVector<const Value *> Tainted;
+
+  /// False if the use steers.
+  bool follow(const Use &U);
+
+private:
+  bool store(const Value *Pointer) {
+    SmallVector<const Value *> Objects;
+    getUnderlyingObjects(Pointer, Objects, nullptr, 0);
+    Tainted.insert_range(Objects);
+    return all_of(Objects, [](const Value *V) {
+      return isa<GlobalVariable, AllocaInst>(V) ||
+             (isa<Argument>(V) && cast<Argument>(V)->getParent()->use_empty());
+    });
+  }
+};
+
+bool Taint::follow(const Use &U) {
+  const User *To = U.getUser();
+  bool IsPointer = U->getType()->isPointerTy();
+  if (const auto *Store = dyn_cast<StoreInst>(To))
+    return U.getOperandNo() == 1 ||
+           (!IsPointer && store(Store->getPointerOperand()));
+  if (const auto *Bulk = dyn_cast<MemIntrinsic>(To))
+    return U.getOperandNo() == 0 ||
+           (U.getOperandNo() == 1 && store(Bulk->getRawDest()));
+  if (isa<AtomicRMWInst, AtomicCmpXchgInst>(To) && !store(To->getOperand(0)))
+    return false;
+  if (const auto *Call = dyn_cast<CallBase>(To)) {
+    const Function *Callee = Call->getCalledFunction();
+    if (Callee && !Callee->isIntrinsic() &&
+        !Callee->getName().starts_with("__nv_"))
+      return Callee->getName() == "vprintf";
+    for (const Value *Argument : Call->args())
+      if (Argument->getType()->isPointerTy() && !store(Argument))
+        return false;
+  } else if (const auto *I = dyn_cast<Instruction>(To);
+             I && I->isTerminator()) {
+    return false;
+  }
+  if (!IsPointer && To->getType()->isPointerTy())
+    return false;
+  // Which buffer a pointer is, or whether it is null, is no value of ours.
+  if (!IsPointer || !isa<ICmpInst>(To))
+    Tainted.insert(To);
+  return true;
+}
+
+} // namespace
+
+bool maySteer(const Function &Kernel, const std::set<unsigned> &Parameters,
+              const std::set<std::string> &Variables) {
+  Taint Flow;
+  for (unsigned Index : Parameters)
+    if (Index < Kernel.arg_size())
+      Flow.Tainted.insert(Kernel.getArg(Index));
+  for (const std::string &Symbol : Variables)
+    if (const Value *Variable = Kernel.getParent()->getNamedValue(Symbol))
+      Flow.Tainted.insert(Variable);
+  for (size_t Next = 0; Next < Flow.Tainted.size(); ++Next)
+    if (const Value *From = Flow.Tainted[Next];
+        !all_of(From->uses(), [&](const Use &U) { return Flow.follow(U); }))
+      return true;
+  return false;
+}
+
+} // namespace cuda2ir::emulator

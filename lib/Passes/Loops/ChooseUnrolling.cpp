@@ -1,0 +1,182 @@
+#include "Passes/Loops/Tuning.h"
+
+#include "llvm/Analysis/ScalarEvolutionExpressions.h"
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/InlineAsm.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/Transforms/Utils/LoopUtils.h"
+
+using namespace llvm;
+
+namespace cuda2ir::tuning {
+namespace {
+
+// Sizes after unrolling, in the units of sizeOf.
+constexpr uint64_t MaxPlainSize = 512, MaxArraySize = 8192;
+/// Beyond this, `#pragma unroll` makes code that ptxas takes minutes over and
+/// that outgrows the instruction cache.
+constexpr uint64_t MaxPragmaSize = 4096;
+/// Of one iteration.
+constexpr uint64_t SmallBody = 40;
+
+constexpr unsigned WarpSize = 32;
+constexpr StringLiteral Prefix = "llvm.loop.unroll.";
+
+/// Roughly the machine instructions that are left of I once arrays are in
+/// registers and constant offsets are in the accesses.
+unsigned sizeOf(const Instruction &I) {
+  if (isa<PHINode, GetElementPtrInst, BitCastInst, AddrSpaceCastInst, ZExtInst,
+          SExtInst, TruncInst, ExtractValueInst, InsertValueInst, FreezeInst>(
+          I))
+    return 0;
+  if (const auto *Branch = dyn_cast<BranchInst>(&I))
+    return Branch->isConditional();
+  if (const Value *Pointer = getLoadStorePointerOperand(&I))
+    return !isa<AllocaInst>(getUnderlyingObject(Pointer));
+  if (const auto *Intrinsic = dyn_cast<IntrinsicInst>(&I))
+    return !Intrinsic->isAssumeLikeIntrinsic();
+  if (const auto *Call = dyn_cast<CallBase>(&I))
+    return Call->isInlineAsm() ? 1 : 32;
+  bool Divides = I.isIntDivRem() || I.getOpcode() == Instruction::FDiv;
+  return Divides && !isa<Constant>(I.getOperand(1)) ? 12 : 1;
+}
+
+uint64_t sizeOf(const Loop &L) {
+  uint64_t Size = 0;
+  for (const BasicBlock *Block : L.blocks())
+    for (const Instruction &I : *Block)
+      Size += sizeOf(I);
+  return Size;
+}
+
+bool has(const Loop &L, function_ref<bool(const Instruction &)> Test) {
+  return any_of(L.blocks(),
+                [&](const BasicBlock *Block) { return any_of(*Block, Test); });
+}
+
+bool isConvergent(const Instruction &I) {
+  const auto *Call = dyn_cast<CallBase>(&I);
+  return Call && Call->isConvergent();
+}
+
+/// Inline PTX that assembles only when an operand has become a constant.
+bool needsImmediate(const Instruction &I) {
+  const auto *Call = dyn_cast<CallBase>(&I);
+  if (!Call || !Call->isInlineAsm())
+    return false;
+  unsigned Operand = 0;
+  for (const InlineAsm::ConstraintInfo &Each :
+       cast<InlineAsm>(Call->getCalledOperand())->ParseConstraints())
+    if (Each.hasArg() && !isa<Constant>(Call->getArgOperand(Operand++)) &&
+        (is_contained(Each.Codes, "n") || is_contained(Each.Codes, "i")))
+      return true;
+  return false;
+}
+
+/// As LLVM's unroller sees it: other exits may leave sooner.
+unsigned tripCountOf(const Loop &L, ScalarEvolution &SE) {
+  SmallVector<BasicBlock *> Exiting;
+  L.getExitingBlocks(Exiting);
+  unsigned Least = 0;
+  for (BasicBlock *Block : Exiting)
+    if (unsigned Count = SE.getSmallConstantTripCount(&L, Block);
+        Count && (!Least || Count < Least))
+      Least = Count;
+  return Least;
+}
+
+MDNode *hint(const Loop &L, StringRef Name, Metadata *Value = nullptr) {
+  LLVMContext &Context = L.getHeader()->getContext();
+  SmallVector<Metadata *, 2> Operands{
+      MDString::get(Context, (Prefix + Name).str())};
+  if (Value)
+    Operands.push_back(Value);
+  return MDNode::get(Context, Operands);
+}
+
+MDNode *countHint(const Loop &L, unsigned Count) {
+  Type *Int = Type::getInt32Ty(L.getHeader()->getContext());
+  return Count == 1
+             ? hint(L, "disable")
+             : hint(L, "count",
+                    ConstantAsMetadata::get(ConstantInt::get(Int, Count)));
+}
+
+void setHints(Loop &L, ArrayRef<MDNode *> Hints) {
+  L.setLoopID(makePostTransformationMetadata(L.getHeader()->getContext(),
+                                             L.getLoopID(), {Prefix}, Hints));
+}
+
+void limitPragma(Loop &L, ScalarEvolution &SE, unsigned Trips) {
+  uint64_t Size = sizeOf(L);
+  if (Trips * Size <= MaxPragmaSize || has(L, needsImmediate) ||
+      mayIndexVariable(L, SE))
+    return;
+  unsigned Count = std::max<uint64_t>(MaxPragmaSize / Size, 1);
+  while (Trips % Count)
+    --Count;
+  setHints(L, countHint(L, Count));
+}
+
+} // namespace
+
+void chooseFullUnrolling(Loop &L, ScalarEvolution &SE, LoopInfo &Loops,
+                         bool Compact) {
+  unsigned Trips = tripCountOf(L, SE);
+  if (Trips > 1 && getBooleanLoopAttribute(&L, "llvm.loop.unroll.enable"))
+    return limitPragma(L, SE, Trips);
+  unsigned Most = Trips ? Trips : boundOf(L, SE);
+  if (Most < 2 || hasUnrollTransformation(&L) != TM_Unspecified)
+    return;
+  uint64_t Size = Most * sizeOf(L);
+  // Such a loop gains more from keeping the sum in a register.
+  auto Accumulates = [&](const Instruction &I) {
+    const auto *Store = dyn_cast<StoreInst>(&I);
+    return Store && sizeOf(I) && L.isLoopInvariant(Store->getPointerOperand());
+  };
+  if (Trips && !Compact && Size <= MaxPlainSize && !has(L, Accumulates))
+    setHints(L, hint(L, "full"));
+  else if (Size <= (Trips ? MaxArraySize : MaxPlainSize) &&
+           keepsArrayInMemory(L, SE, Loops))
+    setHints(L, Trips ? hint(L, "full") : countHint(L, Most));
+}
+
+bool waitsForLoads(const Loop &L) {
+  auto Loads = [&](const Instruction &I) {
+    const auto *Load = dyn_cast<LoadInst>(&I);
+    return Load && Load->isSimple() && sizeOf(I) &&
+           !L.isLoopInvariant(Load->getPointerOperand());
+  };
+  return L.isInnermost() && L.getExitingBlock() &&
+         hasUnrollTransformation(&L) == TM_Unspecified &&
+         sizeOf(L) <= SmallBody && has(L, Loads) && !has(L, isConvergent);
+}
+
+void choosePartialUnrolling(Loop &L, ScalarEvolution &SE) {
+  if (!waitsForLoads(L))
+    return;
+  const SCEV *BackEdges = SE.getBackedgeTakenCount(&L);
+  auto StridesOverThreads = [](const SCEV *S) {
+    if (!isa<SCEVUDivExpr>(S))
+      return false;
+    const auto *Step = dyn_cast<SCEVConstant>(S->operands()[1]);
+    return !Step || Step->getAPInt().uge(WarpSize);
+  };
+  if (isa<SCEVCouldNotCompute>(BackEdges))
+    return;
+  // Such a loop is often short. ptxas needs no count to unroll it, and puts no
+  // loop around the iterations that are left over.
+  if (SCEVExprContains(BackEdges, StridesOverThreads)) {
+    if (!tripCountOf(L, SE))
+      setHints(L, hint(L, "runtime.disable"));
+    return;
+  }
+  if (unsigned Bound = boundOf(L, SE); Bound && Bound <= 16)
+    return;
+
+  // Without a follow-up, LLVM would forbid ptxas to unroll it further.
+  setHints(L, {countHint(L, 4),
+               hint(L, "followup_unrolled", hint(L, "runtime.disable"))});
+}
+
+} // namespace cuda2ir::tuning

@@ -1,0 +1,36 @@
+// The reports that CI systems read: SARIF 2.1.0 and JUnit XML. `check` and
+// `validate` both come down to a list of cases, each with its messages.
+
+#ifndef CUDA2IR_REPORT_CIREPORTS_H
+#define CUDA2IR_REPORT_CIREPORTS_H
+
+#include "Report/CheckReport.h"
+#include "Report/ValidationReport.h"
+
+namespace cuda2ir {
+
+struct ReportedCase {
+  std::string Group, Name;
+  Diagnostics Messages;
+  bool Skipped = false;
+};
+
+std::vector<ReportedCase> casesOf(const CheckReport &Report);
+std::vector<ReportedCase> casesOf(const ValidationReport &Report);
+
+/// Paths below the working folder are written relative to it.
+std::string formatSarif(const std::vector<ReportedCase> &Cases);
+std::string formatJUnit(const std::string &Suite,
+                        const std::vector<ReportedCase> &Cases);
+
+/// In `text`, `json`, `sarif` or `junit`.
+std::string formatValidation(const ValidationReport &Report,
+                             const std::string &Format);
+
+/// Relative to Base if it is below it, and otherwise absolute.
+std::string portablePath(const std::string &Path,
+                         const std::string &Base = ".");
+
+} // namespace cuda2ir
+
+#endif

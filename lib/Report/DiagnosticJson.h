@@ -1,0 +1,23 @@
+// Diagnostics as JSON, and the one way that our reports write JSON.
+
+#ifndef CUDA2IR_REPORT_DIAGNOSTICJSON_H
+#define CUDA2IR_REPORT_DIAGNOSTICJSON_H
+
+#include "Support/Diagnostic.h"
+
+#include <nlohmann/json_fwd.hpp>
+
+namespace cuda2ir {
+
+using Json = nlohmann::ordered_json;
+
+/// Indented and ending in a newline. Bytes that are not UTF-8 are replaced.
+std::string formatJson(const Json &Value);
+
+Json toJson(const SourcePosition &Position);
+Json toJson(const Diagnostic &Message);
+std::string formatDiagnosticsJson(const Diagnostics &Messages);
+
+} // namespace cuda2ir
+
+#endif

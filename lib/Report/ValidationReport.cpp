@@ -1,0 +1,98 @@
+#include "Report/ValidationReport.h"
+
+#include "Report/DiagnosticJson.h"
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+#include <sstream>
+
+namespace cuda2ir {
+
+static constexpr Verdict AllVerdicts[] = {
+    Verdict::Match, Verdict::Mismatch, Verdict::Fault, Verdict::Inconclusive};
+
+static std::string formatPrinted(const std::string &Printed) {
+  constexpr size_t MaxLines = 20;
+  std::istringstream Lines(Printed);
+  std::string Text;
+  size_t Count = 0;
+  for (std::string Line; std::getline(Lines, Line);)
+    if (++Count <= MaxLines)
+      Text += "  printed: " + Line + "\n";
+  if (Count > MaxLines)
+    Text += "  and " + std::to_string(Count - MaxLines) +
+            " more lines, which --format=json gives\n";
+  return Text;
+}
+
+std::string formatReportText(const ValidationReport &Report) {
+  std::string Text =
+      "device: " + Report.DeviceName + " (" + Report.Architecture + ")" +
+      (Report.DeviceKind == "cpu" ? ", which tests the IR and not the PTX\n"
+                                  : "\n");
+  for (const RunVerdict &Run : Report.Verdicts) {
+    if (!Run.Source.empty())
+      Text += Run.Source + ": ";
+    Text += Run.Kernel + (Run.Label.empty() ? "" : " (" + Run.Label + ")") +
+            ": " + verdictName(Run.Kind) + ": ";
+    for (char Letter : Run.Message)
+      Text += Letter == '\n' ? "\n  " : std::string(1, Letter);
+    Text += '\n';
+    if (!Run.Options.empty())
+      Text += "  input: " + Run.Options + "\n";
+    Text += formatPrinted(Run.Printed);
+    for (const Diagnostic &Finding : Run.Findings)
+      Text += formatDiagnostic(Finding);
+  }
+  if (Report.Verdicts.size() == 1)
+    return Text;
+  // Only verdicts that occurred, so that searching for `mismatch` is a test.
+  Text += std::to_string(Report.Verdicts.size()) + " runs";
+  const char *Separator = ": ";
+  for (Verdict Kind : AllVerdicts)
+    if (size_t Count = countOf(Report, Kind))
+      Text += std::exchange(Separator, ", ") + std::to_string(Count) + " " +
+              verdictName(Kind);
+  return Text + "\n";
+}
+
+static Json toJson(const RunVerdict &Run) {
+  Json Mismatches = Json::array(), Strays = Json::array();
+  for (const BufferMismatch &Bad : Run.Mismatches)
+    Mismatches.push_back({{"buffer", Bad.Buffer},
+                          {"index", Bad.Index},
+                          {"member", Bad.Member},
+                          {"ours", Bad.Ours},
+                          {"reference", Bad.Reference},
+                          {"count", Bad.Count},
+                          {"total", Bad.Total}});
+  for (const StrayWrite &Stray : Run.StrayWrites)
+    Strays.push_back({{"buffer", Stray.Buffer}, {"offset", Stray.Offset}});
+  Json Findings = Json::array();
+  for (const Diagnostic &Finding : Run.Findings)
+    Findings.push_back(toJson(Finding));
+  return {{"source", Run.Source},           {"kernel", Run.Kernel},
+          {"symbol", Run.Symbol},           {"label", Run.Label},
+          {"reference", Run.ReferenceName}, {"verdict", verdictName(Run.Kind)},
+          {"message", Run.Message},         {"mismatches", Mismatches},
+          {"stray_writes", Strays},         {"options", Run.Options},
+          {"findings", Findings},           {"printed", Run.Printed},
+          {"seconds", Run.Seconds}};
+}
+
+std::string formatReportJson(const ValidationReport &Report) {
+  Json Runs = Json::array();
+  for (const RunVerdict &Run : Report.Verdicts)
+    Runs.push_back(toJson(Run));
+  Json Root = {{"format", "cuda2ir-validation"},
+               {"version", 1},
+               {"device",
+                {{"kind", Report.DeviceKind},
+                 {"name", Report.DeviceName},
+                 {"architecture", Report.Architecture},
+                 {"tests", Report.DeviceKind == "cpu" ? "ir" : "ptx"}}},
+               {"runs", Runs}};
+  return formatJson(Root);
+}
+
+} // namespace cuda2ir

@@ -1,0 +1,46 @@
+// Reading and writing files so that a failure never leaves half of one.
+
+#ifndef CUDA2IR_SUPPORT_FILES_H
+#define CUDA2IR_SUPPORT_FILES_H
+
+#include "Support/Result.h"
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+namespace cuda2ir {
+
+Result<std::string> readFile(const std::filesystem::path &Path,
+                             uint64_t MaxBytes = uint64_t(1) << 30);
+
+/// Writes beside Path and renames, so an earlier file survives any failure.
+/// Devices and pipes, such as /dev/null, are written in place. An input, as
+/// InputFiles.h knows them, is refused.
+Status writeFileAtomically(const std::filesystem::path &Path,
+                           std::string_view Contents);
+
+/// Writes all of Contents to an open descriptor; Name is for the message.
+Status writeAll(int Descriptor, std::string_view Contents,
+                const std::string &Name);
+
+/// A private folder that is removed with its contents when this goes.
+class TemporaryFolder {
+public:
+  static Result<TemporaryFolder> create();
+  TemporaryFolder(TemporaryFolder &&Other) noexcept
+      : Path(std::exchange(Other.Path, {})) {}
+  ~TemporaryFolder();
+
+  const std::filesystem::path &path() const { return Path; }
+
+private:
+  explicit TemporaryFolder(std::filesystem::path Path)
+      : Path(std::move(Path)) {}
+  std::filesystem::path Path;
+};
+
+} // namespace cuda2ir
+
+#endif

@@ -1,0 +1,38 @@
+// The options for `--program`, which `cuda2ir validate` and `cuda2ir-run`
+// share.
+
+#ifndef CUDA2IR_INJECT_COMMANDLINE_H
+#define CUDA2IR_INJECT_COMMANDLINE_H
+
+#include "Inject/Start.h"
+
+#include <CLI/CLI.hpp>
+
+namespace cuda2ir {
+
+/// Returns `--program` itself.
+inline CLI::Option *addProgramOptions(CLI::App &App, ProgramOptions &Options) {
+  CLI::Option *Program =
+      App.add_option("--program", Options.Command,
+                     "Check the launches that this nvcc-built program makes")
+          ->type_name("COMMAND");
+  App.add_option("--launches", Options.Launches,
+                 "How many launches of each kernel to check")
+      ->check(CLI::Range(1, 1000000))
+      ->capture_default_str()
+      ->needs(Program);
+  App.add_option("--stop-after", Options.StopAfterSeconds,
+                 "End the program after this many seconds")
+      ->check(CLI::Range(0.001, 1e9))
+      ->needs(Program);
+  App.add_option("--memory-limit", Options.MemoryLimitMiB,
+                 "The most device memory to save for one launch, in MiB")
+      ->check(CLI::Range(1, 1 << 30))
+      ->capture_default_str()
+      ->needs(Program);
+  return Program;
+}
+
+} // namespace cuda2ir
+
+#endif

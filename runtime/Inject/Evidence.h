@@ -1,0 +1,32 @@
+// Judges one launch from what it did to memory. An allocation has no type, but
+// a typed pointer into it gives one to the bytes from there to the next such
+// pointer. All other bytes must be equal.
+
+#ifndef CUDA2IR_INJECT_EVIDENCE_H
+#define CUDA2IR_INJECT_EVIDENCE_H
+
+#include "Inject/Outcome.h"
+
+#include <map>
+
+namespace cuda2ir {
+
+struct TypedPlace {
+  std::string Name;
+  ElementLayout Element; ///< No members if the type is not known.
+};
+
+/// An allocation or a variable that either kernel changed.
+struct ChangedRegion {
+  std::map<uint64_t, TypedPlace> Places; ///< By offset.
+  std::string_view Before, Ours, Reference;
+  /// Whether the original left different bytes here from run to run.
+  bool Unstable = false;
+};
+
+LaunchOutcome judgeLaunch(const std::vector<ChangedRegion> &Regions,
+                          const Tolerances &Tolerance, bool UsesAtomics);
+
+} // namespace cuda2ir
+
+#endif

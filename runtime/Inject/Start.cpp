@@ -1,0 +1,152 @@
+#include "Inject/Start.h"
+
+#include "Gpu/Runner.h"
+#include "Inject/Trial.h"
+#include "Support/DeferredStop.h"
+#include "Support/Files.h"
+#include "Support/Process.h"
+
+#include <chrono>
+#include <csignal>
+#include <sys/wait.h>
+#include <thread>
+#include <unistd.h>
+
+namespace fs = std::filesystem;
+
+namespace cuda2ir {
+
+Result<std::vector<std::string>> splitCommand(const std::string &Command) {
+  std::vector<std::string> Words;
+  bool InWord = false;
+  char Quote = 0;
+  for (size_t I = 0; I < Command.size(); ++I) {
+    char Letter = Command[I];
+    if (!Quote && std::isspace(static_cast<unsigned char>(Letter))) {
+      InWord = false;
+      continue;
+    }
+    if (!Quote && std::strchr("|&;<>", Letter))
+      return usageError(std::string("--program starts no shell; quote '") +
+                        Letter + "', or write \"sh -c '...'\"");
+    if (!std::exchange(InWord, true))
+      Words.emplace_back();
+    if (Quote ? Letter == Quote : Letter == '\'' || Letter == '"')
+      Quote = Quote ? '\0' : Letter;
+    else if (Letter == '\\' && Quote != '\'' && I + 1 < Command.size() &&
+             (!Quote || std::strchr("\"\\$`", Command[I + 1])))
+      Words.back() += Command[++I];
+    else
+      Words.back() += Letter;
+  }
+  if (Quote)
+    return usageError("a quote in --program is not closed");
+  if (Words.empty())
+    return usageError("--program needs a command");
+  return Words;
+}
+
+static Result<fs::path> findLibrary() {
+  constexpr const char *Name = "libcuda2ir-inject.so";
+  std::error_code Ignored;
+  fs::path Here = programFolder();
+  for (const fs::path &Folder : {Here, Here.parent_path() / "lib"})
+    if (fs::exists(Folder / Name, Ignored))
+      return Folder / Name;
+  return unavailable(std::string("--program needs ") + Name + " in '" +
+                     Here.string() +
+                     "' or in '../lib' from there; it is built where the "
+                     "toolkit has CUPTI's headers");
+}
+
+static Result<pid_t> spawn(const std::vector<std::string> &Words,
+                           std::vector<std::string> Settings,
+                           const ProgramOptions &Options) {
+  pid_t Child = 0;
+  if (int Error =
+          startProgram(Child, {.Argv = Words,
+                               .Settings = std::move(Settings),
+                               .KeepsInput = true,
+                               .Output = Options.DivertOutput ? STDERR_FILENO
+                                                              : STDOUT_FILENO,
+                               .HasOwnGroup = Options.StopAfterSeconds > 0}))
+    return inputError("cannot start '" + Words[0] +
+                      "': " + std::generic_category().message(Error));
+  return Child;
+}
+
+static volatile std::sig_atomic_t Interruption = 0;
+
+/// Gives the exit code, and whether the time ran out. An interrupt ends the
+/// program and not us, so what was checked until then is still reported.
+static std::pair<int, bool> await(pid_t Child, double StopAfter) {
+  constexpr double GraceSeconds = 2;
+  auto Note = [](int Signal) { Interruption = Signal; };
+  auto OnInterrupt = std::signal(SIGINT, Note);
+  auto OnTerminate = std::signal(SIGTERM, Note);
+  auto Start = std::chrono::steady_clock::now();
+  pid_t Target = StopAfter > 0 ? -Child : Child;
+  bool Stopped = false;
+  int State = 0;
+  while (::waitpid(Child, &State, WNOHANG) == 0) {
+    std::chrono::duration<double> Taken =
+        std::chrono::steady_clock::now() - Start;
+    if (DeferredStop::isPending())
+      ::kill(Target, SIGKILL);
+    if (int Signal = Interruption) {
+      Interruption = 0;
+      ::kill(Target, Signal);
+    }
+    if (StopAfter > 0 && Taken.count() > StopAfter + Stopped * GraceSeconds)
+      ::kill(Target, std::exchange(Stopped, true) ? SIGKILL : SIGTERM);
+    std::this_thread::sleep_for(std::chrono::milliseconds(10));
+  }
+  std::signal(SIGINT, OnInterrupt);
+  std::signal(SIGTERM, OnTerminate);
+  return {exitCodeOf(State), Stopped};
+}
+
+Result<ProgramReport> validateInProgram(const ProgramJob &Job,
+                                        const ProgramOptions &Options) {
+  CUDA2IR_TRY_VALUE(Words, splitCommand(Options.Command));
+  if (std::getenv("CUDA_INJECTION64_PATH"))
+    return unavailable("another tool has set CUDA_INJECTION64_PATH");
+  CUDA2IR_TRY_VALUE(Gpu, queryGpu());
+  CUDA2IR_TRY_VALUE(Library, findLibrary());
+  DeferredStop UntilScratchIsGone;
+  CUDA2IR_TRY_VALUE(Scratch, TemporaryFolder::create());
+  fs::path Folder = fs::absolute(Scratch.path());
+  CUDA2IR_TRY(writeProgramJob(Job, Folder));
+  CUDA2IR_TRY(writeFileAtomically(Folder / LogFileName, ""));
+  // Without it, the report says of each kernel that it had no trial.
+  Result<std::unique_ptr<Worker>> Trials = serveTrials(Job, Folder);
+  CUDA2IR_TRY_VALUE(
+      Child, spawn(Words,
+                   {"CUDA_INJECTION64_PATH=" + Library.string(),
+                    FolderVariable + ("=" + Folder.string()),
+                    LimitsVariable + ("=" + std::to_string(Options.Launches)) +
+                        " " + std::to_string(Options.MemoryLimitMiB) + " " +
+                        std::to_string(Options.TimeoutSeconds)},
+                   Options));
+  auto [ExitCode, Stopped] = await(Child, Options.StopAfterSeconds);
+
+  Result<std::string> Problem = readFile(Folder / StartFileName);
+  if (!Problem)
+    return unavailable("the program " +
+                       (Stopped
+                            ? "was stopped"
+                            : "ended with status " + std::to_string(ExitCode)) +
+                       " before it used CUDA");
+  if (!Problem->empty())
+    return unavailable(*Problem);
+  CUDA2IR_TRY_VALUE(Log, readFile(Folder / LogFileName));
+  ProgramReport Report = summarizeLog(Job, Log);
+  Report.Validation.DeviceKind = "gpu";
+  Report.Validation.DeviceName = Gpu.Name;
+  Report.Validation.Architecture = Gpu.Architecture;
+  Report.ExitCode = ExitCode;
+  Report.Stopped = Stopped;
+  return Report;
+}
+
+} // namespace cuda2ir

@@ -1,0 +1,30 @@
+// Starts the user's program with our library injected, waits for it, and reads
+// what the library logged. The program keeps our standard streams.
+
+#ifndef CUDA2IR_INJECT_START_H
+#define CUDA2IR_INJECT_START_H
+
+#include "Inject/Outcome.h"
+
+namespace cuda2ir {
+
+struct ProgramOptions {
+  std::string Command;
+  unsigned Launches = 3;
+  double StopAfterSeconds = 0; ///< 0 lets it run to its end.
+  unsigned MemoryLimitMiB = 8192;
+  double TimeoutSeconds = 10;
+  /// Sends its standard output to standard error, to keep a report parsable.
+  bool DivertOutput = false;
+};
+
+/// Splits at white space, with a shell's quotes and backslashes. Nothing is
+/// expanded, and what only a shell could do is refused.
+Result<std::vector<std::string>> splitCommand(const std::string &Command);
+
+Result<ProgramReport> validateInProgram(const ProgramJob &Job,
+                                        const ProgramOptions &Options);
+
+} // namespace cuda2ir
+
+#endif
