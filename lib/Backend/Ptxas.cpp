@@ -92,7 +92,7 @@ Result<Assembly> assemble(const std::string &Ptx, const CompileOptions &Options,
     Command.push_back("--generate-line-info");
   append_range(Command, Options.PtxasFlags);
 
-  CUDA2IR_TRY_VALUE(Ran, runProgram(Command, Folder.path()));
+  CUDA2IR_TRY_VALUE(Ran, runProcess(Command, Folder.path()));
   if (Ran.ExitCode != 0) {
     std::string Complaints;
     for (StringRef Line : split(StringRef(Ran.Text).trim(), '\n'))

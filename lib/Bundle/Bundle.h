@@ -39,7 +39,7 @@ struct Geometry {
   bool operator==(const Geometry &) const = default;
 };
 
-/// Count scalars in a row within an element.
+/// A scalar, or an array of Count scalars, within one element of a buffer.
 struct ElementMember {
   std::string Path; ///< `.pos.x`; empty when the element is the scalar.
   uint64_t Offset = 0;
@@ -49,7 +49,7 @@ struct ElementMember {
   bool operator==(const ElementMember &) const = default;
 };
 
-/// Members rise in offset. Bytes that none covers are padding.
+/// Members are sorted by offset. Bytes that no member covers are padding.
 struct ElementLayout {
   uint64_t Size = 0;
   std::vector<ElementMember> Members;
@@ -106,7 +106,7 @@ struct RunParameter {
   bool operator==(const RunParameter &) const = default;
 };
 
-/// What is left out follows the type of each value.
+/// One that is unset takes the default for each value's type.
 struct Tolerances {
   std::optional<double> Relative, Absolute;
 
@@ -138,12 +138,13 @@ struct KernelRun {
   std::string Label;
   std::vector<Geometry> Trials; ///< What a tuning job times.
   /// Whether we made up some of the input, so that it may not suit the kernel.
-  bool IsInvented = false;
-  OptionList Options; ///< That give this very run.
-  /// Other invented inputs to try in turn. They have none of their own.
+  /// Messages and the manifest call such input "invented".
+  bool IsSynthetic = false;
+  OptionList Options; ///< The options that repeat this run.
+  /// Other synthetic inputs to try in turn. They have none of their own.
   std::vector<KernelRun> Alternatives;
-  /// Of an alternative: it aims at what the others miss, so it is tried even
-  /// after they match. Probes come last.
+  /// Marks an alternative that is built to expose one kind of miscompile. It
+  /// runs even after the other inputs match. Probes come last.
   bool IsProbe = false;
 
   /// The run itself, and then its alternatives.

@@ -29,7 +29,7 @@ BufferComparison compareBuffer(const BufferSpec &Buffer,
   if (Ours == Input && Reference == Input)
     return Found;
   for (uint64_t Index = 0; Index < Buffer.Count; ++Index) {
-    // Most of an invented buffer is untouched.
+    // Most of a synthetic buffer is untouched.
     constexpr uint64_t Run = 256;
     auto Part = [&](std::string_view Bytes) {
       return Bytes.substr(Index * Buffer.Element.Size,

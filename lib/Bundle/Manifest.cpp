@@ -97,7 +97,7 @@ static Json toJson(const KernelRun &Run) {
   Out["buffers"] = Json::array();
   for (const BufferSpec &Buffer : Run.Buffers)
     Out["buffers"].push_back(toJson(Buffer));
-  if (Run.IsInvented) {
+  if (Run.IsSynthetic) {
     Out["invented"] = Json::array();
     for (const auto &[Option, Value] : Run.Options)
       Out["invented"].push_back({{"option", Option}, {"value", Value}});
@@ -350,7 +350,7 @@ static KernelRun readRun(const Node &In, const BundleFileReader &ReadFile) {
   In["buffers"].forEach(
       [&](const Node &N) { Run.Buffers.push_back(readBuffer(N, ReadFile)); });
   if (Node List = In["invented"]; List.exists()) {
-    Run.IsInvented = true;
+    Run.IsSynthetic = true;
     List.forEach([&](const Node &N) {
       Run.Options.emplace_back(N["option"].text(), N["value"].text());
     });

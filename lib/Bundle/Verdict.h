@@ -41,7 +41,7 @@ struct RunVerdict {
   std::string Label;   ///< The run's.
   std::vector<BufferMismatch> Mismatches;
   std::vector<StrayWrite> StrayWrites; ///< Ours, not the reference's.
-  std::string Options; ///< That repeat the run, if its input was invented.
+  std::string Options; ///< That repeat the run, if its input was synthetic.
   // Only the CPU gives these.
   Diagnostics Findings;
   std::string Printed;

@@ -61,7 +61,7 @@ Result<std::string> referencePtx(const Job &Work, const Target &For) {
   // Its own temporary files then go with ours, however it ends. The flags from
   // the environment are among the options already.
   CUDA2IR_TRY_VALUE(Ran,
-                    runProgram(Command, Work.Options.WorkingDirectory,
+                    runProcess(Command, Work.Options.WorkingDirectory,
                                {"TMPDIR=" + Scratch.string(),
                                 "NVCC_PREPEND_FLAGS=", "NVCC_APPEND_FLAGS="}));
   if (Ran.ExitCode != 0)

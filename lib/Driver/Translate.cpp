@@ -103,11 +103,6 @@ void reportNoKernels(const ParsedUnit &Unit, const std::string &Path,
 
 } // namespace
 
-const Result<std::string> &readStandardInput() {
-  static const Result<std::string> Text = readFile("/dev/stdin");
-  return Text;
-}
-
 void applyWarningFlags(Diagnostics &Messages, const CompileOptions &Options) {
   erase_if(Messages, [&](const Diagnostic &Message) {
     StringRef Name = Message.Rule;

@@ -18,9 +18,6 @@ namespace cuda2ir {
 /// `-w`, `-Werror` and the rules and warnings that are turned off.
 void applyWarningFlags(Diagnostics &Messages, const CompileOptions &Options);
 
-/// Read once, since several architectures need the same text.
-const Result<std::string> &readStandardInput();
-
 struct ParsedUnit;
 
 class Translation {

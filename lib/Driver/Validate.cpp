@@ -64,8 +64,8 @@ static Result<Translation> translatePlainly(Job Work, const Target &For,
   return Translation::create(Work, Messages);
 }
 
-/// Input is invented for the axes that a kernel reads. A pass that lost such a
-/// read must not thereby lose the input that would show it.
+/// Input is synthesised for the axes that a kernel reads. A pass that lost such
+/// a read must not thereby lose the input that would show it.
 static void addReadsOfSource(std::vector<KernelFacts> &Kernels, const Job &Work,
                              const Target &For) {
   Result<Translation> Plain = translatePlainly(Work, For, 2);

@@ -50,11 +50,11 @@ std::string refusal(const KernelRun &Run, const KernelFacts &Kernel,
 }
 
 /// All launches of one run.
-class KernelInquiry {
+class KernelValidator {
 public:
-  KernelInquiry(const BundleModule &Unit, const KernelRun &Whole,
-                LoadedModule &Loaded, const RunSettings &Settings,
-                const CpuRunOptions &Options)
+  KernelValidator(const BundleModule &Unit, const KernelRun &Whole,
+                  LoadedModule &Loaded, const RunSettings &Settings,
+                  const CpuRunOptions &Options)
       : Unit(Unit), Whole(Whole), Loaded(Loaded), Settings(Settings),
         Options(Options),
         Kernel(*find_if(Loaded.Code.Kernels, [&](const KernelFacts &K) {
@@ -65,7 +65,7 @@ public:
 
 private:
   Result<std::unique_ptr<Program>> &program(bool IsOurs, bool Fuses);
-  Execution launch(LaunchOrder Order);
+  Execution launch(LaunchRequest Order);
   void check(Conclusion &Found);
 
   const BundleModule &Unit;
@@ -77,8 +77,8 @@ private:
   bool ToleratesBadAccesses = false;
 };
 
-Result<std::unique_ptr<Program>> &KernelInquiry::program(bool IsOurs,
-                                                         bool Fuses) {
+Result<std::unique_ptr<Program>> &KernelValidator::program(bool IsOurs,
+                                                           bool Fuses) {
   auto &Programs = Loaded.Programs;
   if (std::exchange(Loaded.Symbol, Whole.Symbol) != Whole.Symbol)
     Programs.clear();
@@ -92,10 +92,10 @@ Result<std::unique_ptr<Program>> &KernelInquiry::program(bool IsOurs,
       .first->second;
 }
 
-Execution KernelInquiry::launch(LaunchOrder Order) {
+Execution KernelValidator::launch(LaunchRequest Order) {
   const KernelRun &Run = Whole.input(Order.Input);
   // That only clears what a GPU's local memory keeps between launches.
-  if (Order.Variant == LaunchOrder::OtherSeed)
+  if (Order.Variant == LaunchRequest::OtherSeed)
     return {};
   if (Kernel.Cluster || Kernel.NeedsCluster)
     return {Execution::Unavailable,
@@ -104,9 +104,9 @@ Execution KernelInquiry::launch(LaunchOrder Order) {
           refusal(Run, Kernel, limitsOf(Loaded.Code.Architecture));
       !Why.empty())
     return {Execution::Refused, "cannot be launched with " + Why};
-  bool IsPerturbed = Order.Variant == LaunchOrder::Unoptimized;
+  bool IsPerturbed = Order.Variant == LaunchRequest::Unoptimized;
   auto &Compiled = program(
-      Order.IsOurs, !IsPerturbed && Order.Variant != LaunchOrder::Unfused);
+      Order.IsOurs, !IsPerturbed && Order.Variant != LaunchRequest::Unfused);
   if (!Compiled)
     return {Compiled.failure().Status == ExitStatus::Error
                 ? Execution::NotLoaded
@@ -116,17 +116,17 @@ Execution KernelInquiry::launch(LaunchOrder Order) {
                                    IsPerturbed, ToleratesBadAccesses});
 }
 
-void KernelInquiry::check(Conclusion &Found) {
+void KernelValidator::check(Conclusion &Found) {
   const KernelRun &Run = Whole.input(Found.Input);
   auto &Compiled = program(false, true);
   if (!Compiled || Found.Ours.Microseconds.empty())
     return;
   // What made a run hang shows soon or never.
-  LaunchOrder Order{.Variant = Found.Ours.Outcome == Execution::TimedOut
-                                   ? LaunchOrder::Brief
-                                   : LaunchOrder::Plain};
+  LaunchRequest Order{.Variant = Found.Ours.Outcome == Execution::TimedOut
+                                     ? LaunchRequest::Brief
+                                     : LaunchRequest::Plain};
   LaunchSettings How{Settings.secondsFor(Order), Options.Blocks, false, true};
-  if (Order.Variant == LaunchOrder::Plain)
+  if (Order.Variant == LaunchRequest::Plain)
     How.Seconds *= CheckingFactor;
   Findings Collected((*Compiled)->sites(), Run, How);
   std::vector<std::unique_ptr<Observer>> Checks;
@@ -146,11 +146,12 @@ void KernelInquiry::check(Conclusion &Found) {
     return D.Rule == allRules()[int(Rule::OutOfBounds)].Name ||
            D.Rule == allRules()[int(Rule::MisalignedAccess)].Name;
   };
-  if (!Run.IsInvented && none_of(Shown, IsBadAccess) &&
+  if (!Run.IsSynthetic && none_of(Shown, IsBadAccess) &&
       any_of(All,
              [&](const Finding &Each) { return IsBadAccess(Each.Message); })) {
     ToleratesBadAccesses = true;
-    Found = inquire(Unit, Whole, std::bind_front(&KernelInquiry::launch, this));
+    Found = validateRun(Unit, Whole,
+                        std::bind_front(&KernelValidator::launch, this));
   }
 
   RunVerdict &Judged = Found.Judged;
@@ -162,9 +163,9 @@ void KernelInquiry::check(Conclusion &Found) {
   Judged.Findings = std::move(Shown);
 }
 
-Conclusion KernelInquiry::conclude() {
+Conclusion KernelValidator::conclude() {
   Conclusion Found =
-      inquire(Unit, Whole, std::bind_front(&KernelInquiry::launch, this));
+      validateRun(Unit, Whole, std::bind_front(&KernelValidator::launch, this));
   if (!Whole.SkipReason.empty())
     return Found;
   if (Options.Checks)
@@ -186,7 +187,7 @@ Result<ValidationReport> runBundleOnCpu(const Bundle &Job,
                                         const std::vector<EmulatedModule> &Code,
                                         const RunSettings &Settings,
                                         const CpuRunOptions &Options) {
-  CUDA2IR_TRY(checkJob(Job, Settings));
+  CUDA2IR_TRY(checkRunnable(Job, Settings));
   for (const BundleModule &Unit : Job.Modules)
     for (const KernelRun &Run : Unit.Runs)
       if (Options.Blocks && Options.Blocks < countOf(Run.Grid) &&
@@ -197,11 +198,11 @@ Result<ValidationReport> runBundleOnCpu(const Bundle &Job,
             "--expect needs the whole grid, so leave out --blocks");
   std::unique_ptr<LoadedModule> Loaded;
   CUDA2IR_TRY_VALUE(
-      Verdicts, concludeAll(Job, Settings, [&](size_t Index, size_t Run) {
+      Verdicts, validateAllRuns(Job, Settings, [&](size_t Index, size_t Run) {
         if (!Loaded || &Loaded->Code != &Code[Index])
           Loaded = std::make_unique<LoadedModule>(Code[Index]);
         const BundleModule &Unit = Job.Modules[Index];
-        return KernelInquiry(Unit, Unit.Runs[Run], *Loaded, Settings, Options)
+        return KernelValidator(Unit, Unit.Runs[Run], *Loaded, Settings, Options)
             .conclude();
       }));
   return ValidationReport{"cpu", "CPU", Job.Modules.front().Architecture,

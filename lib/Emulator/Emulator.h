@@ -1,12 +1,12 @@
 // Runs a bundle on the CPU, from IR in place of PTX. Prepare.h cuts a kernel
 // out, Instrument.h and Lowering/ make host code of it, Program.h runs that on
 // a Machine, and Checks/ watch. Verdicts are reached as on a GPU, by
-// Core/Inquiry.h. docs/cpu.md says what is modelled.
+// Bundle/Validation.h. docs/cpu.md says what is modelled.
 
 #ifndef CUDA2IR_EMULATOR_EMULATOR_H
 #define CUDA2IR_EMULATOR_EMULATOR_H
 
-#include "Bundle/Inquiry.h"
+#include "Bundle/Validation.h"
 #include "Kernel/KernelFacts.h"
 
 namespace cuda2ir {

@@ -76,7 +76,7 @@ std::string run(const std::string &Compiler, const Words &Flags,
   Command.push_back("/dev/null");
   // Clang's driver reads the variables for include folders by itself.
   Result<ProcessOutput> Ran =
-      runProgram(Command, Options.WorkingDirectory,
+      runProcess(Command, Options.WorkingDirectory,
                  {"LC_ALL=C", "CPATH=", "CPLUS_INCLUDE_PATH="});
   return Ran && Ran->ExitCode == 0
              ? summarize(Ran->Text, Options.WorkingDirectory)

@@ -31,7 +31,7 @@ constexpr unsigned DefaultTemplateDepth = 200, TemplatesInCycle = 10;
 
 /// An installation carries Clang's own headers. A build folder uses LLVM's.
 std::string clangResources() {
-  std::filesystem::path Own = programFolder().parent_path() / "lib/cuda2ir";
+  std::filesystem::path Own = executableFolder().parent_path() / "lib/cuda2ir";
   return llvm::sys::fs::exists((Own / "include/stddef.h").string())
              ? Own.string()
              : CUDA2IR_CLANG_RESOURCES;

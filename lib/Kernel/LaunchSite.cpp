@@ -34,11 +34,6 @@ LaunchShape readShape(TupleReader In) {
 
 } // namespace
 
-std::string formatSides(const Sides &Shape) {
-  return std::to_string(Shape[0]) + " x " + std::to_string(Shape[1]) + " x " +
-         std::to_string(Shape[2]);
-}
-
 std::optional<Sides> parseSides(std::string_view Text) {
   SmallVector<StringRef, 3> Parts;
   StringRef(Text).split(Parts, ',', /*MaxSplit=*/2);
@@ -47,16 +42,6 @@ std::optional<Sides> parseSides(std::string_view Text) {
     if (Part.trim().getAsInteger(10, Side) || Side == 0)
       return std::nullopt;
   return Shape;
-}
-
-uint64_t productOf(const Sides &Shape) {
-  return SaturatingMultiply(SaturatingMultiply(Shape[0], Shape[1]), Shape[2]);
-}
-
-std::optional<Sides> LaunchShape::sides() const {
-  if (!Known[0] || !Known[1] || !Known[2])
-    return std::nullopt;
-  return Sides{*Known[0], *Known[1], *Known[2]};
 }
 
 void addLaunch(Module &M, const LaunchSite &Site) {

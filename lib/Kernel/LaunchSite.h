@@ -5,9 +5,8 @@
 #define CUDA2IR_KERNEL_LAUNCHSITE_H
 
 #include "Support/Diagnostic.h"
+#include "Target/Sides.h"
 
-#include <array>
-#include <cstdint>
 #include <optional>
 
 namespace llvm {
@@ -17,14 +16,8 @@ class Module;
 
 namespace cuda2ir {
 
-using Sides = std::array<uint64_t, 3>;
-
-/// `16 x 16 x 1`
-std::string formatSides(const Sides &Shape);
 /// `X[,Y[,Z]]`, with no side zero.
 std::optional<Sides> parseSides(std::string_view Text);
-/// Saturates where the product does not fit.
-uint64_t productOf(const Sides &Shape);
 
 struct LaunchShape {
   std::array<std::optional<uint64_t>, 3> Known;
@@ -32,7 +25,11 @@ struct LaunchShape {
   SourcePosition Origin; ///< Of the variable that holds it, if one does.
 
   /// Only if all three are known.
-  std::optional<Sides> sides() const;
+  std::optional<Sides> sides() const {
+    if (!Known[0] || !Known[1] || !Known[2])
+      return std::nullopt;
+    return Sides{*Known[0], *Known[1], *Known[2]};
+  }
 };
 
 struct LaunchArgument {

@@ -26,15 +26,15 @@ std::string uriOf(const std::string &File) {
 
 Json locationOf(const Diagnostic &Message) {
   const SourcePosition &At = Message.Position;
-  Json Place = {{"artifactLocation", {{"uri", uriOf(At.File)}}}};
+  Json Location = {{"artifactLocation", {{"uri", uriOf(At.File)}}}};
   if (At.Line) {
     // Our columns count bytes, and SARIF's count characters.
     unsigned Column = std::max(At.Column, 1u);
     for (unsigned char C : Message.SourceLine.substr(0, Column - 1))
       Column -= (C & 0xc0) == 0x80;
-    Place["region"] = {{"startLine", At.Line}, {"startColumn", Column}};
+    Location["region"] = {{"startLine", At.Line}, {"startColumn", Column}};
   }
-  return {{"physicalLocation", Place}};
+  return {{"physicalLocation", Location}};
 }
 
 Json resultOf(const Diagnostic &Message) {

@@ -11,8 +11,8 @@ static std::atomic<pid_t> Watched;
 
 static void defer(int Signal) {
   Pending = Signal;
-  if (pid_t Program = Watched)
-    ::kill(-Program, SIGKILL);
+  if (pid_t Child = Watched)
+    ::kill(-Child, SIGKILL);
 }
 
 DeferredStop::DeferredStop() {
@@ -34,8 +34,8 @@ DeferredStop::~DeferredStop() {
 
 bool DeferredStop::isPending() { return Pending; }
 
-void DeferredStop::watch(pid_t Program) {
-  Watched = Program;
+void DeferredStop::watch(pid_t Child) {
+  Watched = Child;
   if (int Signal = Pending)
     defer(Signal);
 }

@@ -1,4 +1,5 @@
-// Ctrl-C and its kin, put off for as long as it takes to tidy up.
+// Delays the signals that end this process, such as Ctrl-C, so that temporary
+// files are removed first.
 
 #ifndef CUDA2IR_SUPPORT_DEFERREDSTOP_H
 #define CUDA2IR_SUPPORT_DEFERREDSTOP_H
@@ -8,18 +9,18 @@
 
 namespace cuda2ir {
 
-/// While one lives, SIGINT, SIGTERM, SIGHUP and SIGQUIT only end the program
-/// that runProgram waits for, with all that it started. They take their effect
-/// on us when the last one goes.
+/// While one exists, SIGINT, SIGTERM, SIGHUP and SIGQUIT kill only the process
+/// group that runProcess waits for. The signal is raised again on this process
+/// when the last DeferredStop is destroyed.
 class DeferredStop {
 public:
   DeferredStop();
   DeferredStop(const DeferredStop &) = delete;
   ~DeferredStop();
 
-  /// For runProgram: the leader of a process group, or 0 when none runs.
-  static void watch(pid_t Program);
-  /// For whoever waits for a program in another way.
+  /// Names the process group that a signal kills, or 0 for none.
+  static void watch(pid_t Child);
+  /// Whether a signal has arrived and is being delayed.
   static bool isPending();
 
 private:

@@ -1,5 +1,7 @@
 #include "Support/InputFiles.h"
 
+#include "Support/Files.h"
+
 #include <map>
 #include <optional>
 #include <set>
@@ -27,17 +29,22 @@ void noteInput(const std::filesystem::path &Path) {
 
 const std::vector<std::string> &notedInputs() { return Noted; }
 
+const Result<std::string> &readStandardInput() {
+  static const Result<std::string> Text = readFile("/dev/stdin");
+  return Text;
+}
+
 Status refuseOverwriting(const std::filesystem::path &Path) {
   std::optional<Identity> Target = identify(Path.c_str());
   if (!Target)
     return success();
-  // Made only now, since most outputs are new files.
+  // The index is built on demand, since most outputs are new files.
   static std::map<Identity, size_t> Index;
   static size_t Indexed = 0;
   for (; Indexed < Noted.size(); ++Indexed)
     if (std::optional<Identity> Input = identify(Noted[Indexed].c_str()))
       Index[*Input] = Indexed;
-  // The number of a file that is gone may have been given to another.
+  // The inode of a deleted input may have been reused, so look again.
   auto Found = Index.find(*Target);
   if (Found != Index.end() && identify(Noted[Found->second].c_str()) == Target)
     return usageError("the output '" + Path.string() + "' is also an input");

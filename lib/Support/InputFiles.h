@@ -1,5 +1,6 @@
-// The files that this process takes as its input, so that no output replaces
-// one. Readers note them where they read; writeFileAtomically asks.
+// A record of the files that this process reads, so that no output overwrites
+// one. Code that reads a file notes it, and writeFileAtomically checks the
+// list.
 
 #ifndef CUDA2IR_SUPPORT_INPUTFILES_H
 #define CUDA2IR_SUPPORT_INPUTFILES_H
@@ -15,6 +16,9 @@ void noteInput(const std::filesystem::path &Path);
 
 /// In the order noted, for a worker process to pass on.
 const std::vector<std::string> &notedInputs();
+
+/// Reads it on the first call only, as several jobs may need the same text.
+const Result<std::string> &readStandardInput();
 
 /// Fails if Path is a noted file, whatever links lead to either.
 Status refuseOverwriting(const std::filesystem::path &Path);

@@ -21,7 +21,7 @@ static std::vector<char *> pointersTo(std::vector<std::string> &Strings) {
   return Pointers;
 }
 
-int startProgram(pid_t &Child, ProgramStart How) {
+int startProcess(pid_t &Child, ProcessOptions How) {
   std::vector<std::string> Environment = How.Settings;
   for (char **Entry = environ; *Entry; ++Entry)
     if (std::ranges::none_of(How.Settings, [&](const std::string &Setting) {
@@ -39,7 +39,7 @@ int startProgram(pid_t &Child, ProgramStart How) {
       posix_spawn_file_actions_adddup2(&Actions, From, To);
   if (!How.Directory.empty())
     posix_spawn_file_actions_addchdir_np(&Actions, How.Directory.c_str());
-  // It may not check its writes, so it must not ignore their signals as we do.
+  // We ignore these signals and check each write. The child may rely on them.
   posix_spawnattr_t Attributes;
   posix_spawnattr_init(&Attributes);
   sigset_t Signals;
@@ -63,7 +63,7 @@ int exitCodeOf(int WaitStatus) {
                                  : WEXITSTATUS(WaitStatus);
 }
 
-Result<ProcessOutput> runProgram(std::vector<std::string> Argv,
+Result<ProcessOutput> runProcess(std::vector<std::string> Argv,
                                  std::filesystem::path Directory,
                                  std::vector<std::string> Settings) {
   auto CannotRun = [&](int Error) {
@@ -74,7 +74,7 @@ Result<ProcessOutput> runProgram(std::vector<std::string> Argv,
     return CannotRun(errno);
   DeferredStop UntilItHasEnded;
   pid_t Child = 0;
-  int Error = startProgram(Child, {.Argv = Argv,
+  int Error = startProcess(Child, {.Argv = Argv,
                                    .Settings = std::move(Settings),
                                    .Directory = std::move(Directory),
                                    .Output = Pipe[1],

@@ -1,4 +1,4 @@
-// Starting other programs, never through a shell.
+// Starting other executables, never through a shell.
 
 #ifndef CUDA2IR_SUPPORT_PROCESS_H
 #define CUDA2IR_SUPPORT_PROCESS_H
@@ -12,20 +12,20 @@
 
 namespace cuda2ir {
 
-struct ProgramStart {
+struct ProcessOptions {
   std::vector<std::string> Argv;     ///< The first is looked up on PATH.
-  std::vector<std::string> Settings; ///< Each is `NAME=VALUE`, on top of ours.
+  std::vector<std::string> Settings; ///< `NAME=VALUE`, for its environment.
   std::filesystem::path Directory;   ///< Ours, if empty.
   bool KeepsInput = false;
   int Output = 1, Errors = 2; ///< Descriptors of ours.
-  /// So that what it starts can be stopped with it.
+  /// Gives it a process group, so that its children can be killed with it.
   bool HasOwnGroup = false;
 };
 
-/// Gives 0 or an `errno`.
-int startProgram(pid_t &Child, ProgramStart How);
+/// Returns 0 or an `errno`, as posix_spawn does.
+int startProcess(pid_t &Child, ProcessOptions How);
 
-/// 128 plus the signal, if one ended the program.
+/// 128 plus the signal, if one ended the process.
 int exitCodeOf(int WaitStatus);
 
 struct ProcessOutput {
@@ -33,13 +33,13 @@ struct ProcessOutput {
   std::string Text; ///< Standard output and standard error together.
 };
 
-/// Starts a program, with no input, and waits for it.
-Result<ProcessOutput> runProgram(std::vector<std::string> Argv,
+/// Starts a process, with no input, and waits for it.
+Result<ProcessOutput> runProcess(std::vector<std::string> Argv,
                                  std::filesystem::path Directory = {},
                                  std::vector<std::string> Settings = {});
 
-/// Where the running program's file is.
-inline std::filesystem::path programFolder() {
+/// The folder that holds the running executable.
+inline std::filesystem::path executableFolder() {
   std::error_code Ignored;
   return std::filesystem::read_symlink("/proc/self/exe", Ignored).parent_path();
 }

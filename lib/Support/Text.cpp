@@ -20,7 +20,8 @@ Result<std::string> readText(const std::filesystem::path &Path,
   return std::move(Text);
 }
 
-// nlohmann's own callback could tell, but makes long arrays quadratic.
+// nlohmann's parser callback reports depth too, but is quadratic on long
+// arrays.
 Status checkJsonDepth(std::string_view Text) {
   int64_t Depth = 0;
   bool InString = false;

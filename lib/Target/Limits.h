@@ -13,7 +13,7 @@ struct Limits {
   unsigned Architecture;        ///< 90 for sm_90.
   uint64_t OptInSharedPerBlock; ///< Static and dynamic, after opting in.
   uint64_t SharedPerMultiprocessor;
-  uint64_t ReservedSharedPerBlock; ///< What the driver takes of that.
+  uint64_t ReservedSharedPerBlock; ///< The driver keeps this for itself.
   uint64_t ThreadsPerMultiprocessor;
   uint64_t RegistersPerBlock = 65536;
 
@@ -25,11 +25,11 @@ struct Limits {
   static constexpr uint64_t RegistersPerMultiprocessor = 65536;
   static constexpr uint64_t WarpSize = 32;
 
-  /// The most threads in a block whose threads each take so many registers.
+  /// The largest block that fits if each thread uses this many registers.
   uint64_t threadsForRegisters(uint64_t Registers) const;
 };
 
-/// Those of the nearest earlier architecture, for one that is not listed.
+/// An architecture that the table lacks gets those of the nearest earlier one.
 const Limits &limitsOf(unsigned Architecture);
 
 } // namespace cuda2ir

@@ -10,14 +10,16 @@ namespace fs = std::filesystem;
 namespace cuda2ir {
 namespace {
 
-/// The first of Root/Places that holds Witness, or is a file if there is none.
+/// The first of Root/Candidates that holds Witness, or is a file if there is
+/// none.
 std::string firstOf(const fs::path &Root,
-                    std::initializer_list<const char *> Places,
+                    std::initializer_list<const char *> Candidates,
                     const char *Witness = nullptr) {
   std::error_code Ignored;
-  for (const char *Place : Places)
-    if (fs::exists(Witness ? Root / Place / Witness : Root / Place, Ignored))
-      return (Root / Place).lexically_normal();
+  for (const char *Candidate : Candidates)
+    if (fs::exists(Witness ? Root / Candidate / Witness : Root / Candidate,
+                   Ignored))
+      return (Root / Candidate).lexically_normal();
   return "";
 }
 
@@ -76,15 +78,15 @@ fs::path rootOf(const fs::path &Given) {
       fs::exists(Given / "lib/nvidia-cuda-toolkit", Ignored))
     return Given;
 
-  std::vector<fs::path> Places = {Given, Given / "nvidia"};
+  std::vector<fs::path> Candidates = {Given, Given / "nvidia"};
   if (Given.filename() == "cuda_runtime")
-    Places.push_back(Parent);
+    Candidates.push_back(Parent);
   for (const fs::path &Entry : entriesOf(Given / "lib"))
     if (Entry.filename().string().starts_with("python"))
-      Places.push_back(Entry / "site-packages/nvidia");
-  for (const fs::path &Place : Places)
+      Candidates.push_back(Entry / "site-packages/nvidia");
+  for (const fs::path &Candidate : Candidates)
     if (std::string Wheel =
-            firstOf(Place, {"cu13", "cuda_nvcc"}, "nvvm/libdevice");
+            firstOf(Candidate, {"cu13", "cuda_nvcc"}, "nvvm/libdevice");
         !Wheel.empty())
       return Wheel;
   return Given;
@@ -143,7 +145,7 @@ Result<Toolkit> toolkitAt(const fs::path &Path) {
 
 } // namespace
 
-Result<Toolkit> findToolkit(const std::string &Path) {
+Result<Toolkit> findToolkit(const std::string &Path, bool WithAdvice) {
   if (!Path.empty())
     return toolkitAt(Path);
   for (const char *Variable : {"CUDA_PATH", "CUDA_HOME"})
@@ -159,10 +161,10 @@ Result<Toolkit> findToolkit(const std::string &Path) {
   std::error_code Ignored;
   std::istringstream Folders(variable("PATH"));
   for (std::string Folder; std::getline(Folders, Folder, ':');)
-    if (std::string Program = firstOf(Folder, {"nvcc", "ptxas"});
-        !Folder.empty() && !Program.empty())
+    if (std::string Executable = firstOf(Folder, {"nvcc", "ptxas"});
+        !Folder.empty() && !Executable.empty())
       Candidates.push_back(
-          fs::canonical(Program, Ignored).parent_path().parent_path());
+          fs::canonical(Executable, Ignored).parent_path().parent_path());
   for (const char *Variable : {"VIRTUAL_ENV", "CONDA_PREFIX"})
     if (std::string Value = variable(Variable); !Value.empty())
       Candidates.push_back(Value);
@@ -171,8 +173,9 @@ Result<Toolkit> findToolkit(const std::string &Path) {
   for (const fs::path &Candidate : Candidates)
     if (Result<Toolkit> Kit = toolkitAt(Candidate))
       return Kit;
-  return unavailable("no CUDA Toolkit (12 or later) was found; give "
-                     "--cuda-path=DIR, or see 'cuda2ir doctor'");
+  return unavailable(
+      std::string("no CUDA Toolkit (12 or later) was found") +
+      (WithAdvice ? "; give --cuda-path=DIR, or see 'cuda2ir doctor'" : ""));
 }
 
 } // namespace cuda2ir

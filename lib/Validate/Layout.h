@@ -26,7 +26,7 @@ Result<std::vector<TypeLeaf>> leavesOf(const ValueType &Type);
 std::optional<ScalarType> scalarTypeOf(const ValueType &Type);
 
 /// The layout of a buffer of Type. What has no known structure, `void` too, is
-/// bytes. Fails, with a phrase as above, if we cannot invent its values.
+/// bytes. Fails, with a phrase as above, if we cannot synthesise its values.
 Result<ElementLayout> elementLayoutOf(const ValueType &Type);
 
 } // namespace cuda2ir

@@ -1,6 +1,6 @@
 #include "Validate/Plan.h"
 
-#include "Validate/Invent.h"
+#include "Validate/SyntheticInput.h"
 #include "Validate/Values.h"
 
 #include <algorithm>
@@ -21,9 +21,9 @@ planRuns(const KernelFacts &Kernel, const RunRequest &Request,
     }
   }
   // Where the options are wrong, not just short, this fails in the same way.
-  auto Requests = inventRequests(Kernel, Request, Variables);
+  auto Requests = synthesizeRequests(Kernel, Request, Variables);
   if (!Requests)
-    Requests = std::vector{InventedRequest{Request}};
+    Requests = std::vector{SyntheticRequest{Request}};
   std::vector<KernelRun> Runs;
   for (const auto &[Whole, IsProbe] : *Requests) {
     Result<KernelRun> Run = makeKernelRun(Kernel.Signature, Whole, Variables);
@@ -37,7 +37,7 @@ planRuns(const KernelFacts &Kernel, const RunRequest &Request,
     if (!Run)
       continue;
     Run->IsProbe = IsProbe;
-    Run->IsInvented = Run->SkipReason.empty();
+    Run->IsSynthetic = Run->SkipReason.empty();
     (Runs.empty() ? Runs : Runs.front().Alternatives)
         .push_back(std::move(*Run));
   }

@@ -1,6 +1,6 @@
 // The runs that `validate` makes of one kernel. Values come from the user
 // first, then from the launches in the file (Defaults.h), and only if those
-// leave a gap are they made up (Invent.h).
+// leave a gap are they made up (SyntheticInput.h).
 
 #ifndef CUDA2IR_VALIDATE_PLAN_H
 #define CUDA2IR_VALIDATE_PLAN_H

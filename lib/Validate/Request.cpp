@@ -77,15 +77,15 @@ static std::optional<ScalarType> valueTypeOf(const ValueType &Type) {
 /// A tuple's bases are instances of one template, so its members share a name.
 static void numberNamesakes(std::vector<ArgumentSlot> &Slots) {
   std::map<std::string, unsigned> Count, Seen;
-  for (const ArgumentSlot &Place : Slots)
-    ++Count[Place.Name];
-  for (ArgumentSlot &Place : Slots) {
-    if (Count[Place.Name] == 1)
+  for (const ArgumentSlot &Slot : Slots)
+    ++Count[Slot.Name];
+  for (ArgumentSlot &Slot : Slots) {
+    if (Count[Slot.Name] == 1)
       continue;
-    if (Place.ArrayName.empty())
-      Place.ArrayName = Place.Name;
-    unsigned Index = Seen[Place.Name]++;
-    Place.Name += "[" + std::to_string(Index) + "]";
+    if (Slot.ArrayName.empty())
+      Slot.ArrayName = Slot.Name;
+    unsigned Index = Seen[Slot.Name]++;
+    Slot.Name += "[" + std::to_string(Index) + "]";
   }
 }
 
@@ -133,11 +133,11 @@ static Status checkName(const KernelSignature &Kernel,
                         const std::vector<ArgumentSlot> &Slots,
                         const std::string &Name) {
   std::string Member;
-  for (const ArgumentSlot &Place : Slots) {
-    if (!Name.empty() && (Name == Place.Name || Name == Place.ArrayName))
+  for (const ArgumentSlot &Slot : Slots) {
+    if (!Name.empty() && (Name == Slot.Name || Name == Slot.ArrayName))
       return success();
-    if (Member.empty() && isMemberOf(Place.Name, Name))
-      Member = Place.Name;
+    if (Member.empty() && isMemberOf(Slot.Name, Name))
+      Member = Slot.Name;
   }
   if (!Member.empty())
     return usageError("'" + Name + "' has members; give each, as in --arg " +
@@ -147,10 +147,10 @@ static Status checkName(const KernelSignature &Kernel,
 }
 
 static const ArgumentValues::value_type *findValue(const ArgumentValues &Values,
-                                                   const ArgumentSlot &Place) {
-  auto Found = Values.find(Place.Name);
-  if (Found == Values.end() && !Place.ArrayName.empty())
-    Found = Values.find(Place.ArrayName);
+                                                   const ArgumentSlot &Slot) {
+  auto Found = Values.find(Slot.Name);
+  if (Found == Values.end() && !Slot.ArrayName.empty())
+    Found = Values.find(Slot.ArrayName);
   return Found == Values.end() ? nullptr : &*Found;
 }
 
@@ -164,11 +164,11 @@ static Status checkComplete(const KernelSignature &Kernel,
     Missing += " --grid X[,Y,Z]";
   if (Request.Block.empty())
     Missing += " --block X[,Y,Z]";
-  for (const ArgumentSlot &Place : Slots) {
+  for (const ArgumentSlot &Slot : Slots) {
     std::string Option =
-        " --arg " + (Place.ArrayName.empty() ? Place.Name : Place.ArrayName) +
-        (Place.Type->Kind == ValueType::Pointer ? "=[COUNT]" : "=VALUE");
-    if (!findValue(Values, Place) && !Missing.ends_with(Option))
+        " --arg " + (Slot.ArrayName.empty() ? Slot.Name : Slot.ArrayName) +
+        (Slot.Type->Kind == ValueType::Pointer ? "=[COUNT]" : "=VALUE");
+    if (!findValue(Values, Slot) && !Missing.ends_with(Option))
       Missing += Option;
   }
   if (Missing.empty())
@@ -187,16 +187,15 @@ static Result<BufferSpec> readBuffer(const std::string &Value,
                     {FillRecipe::Data, {}, std::move(Bytes)}};
 }
 
-static Status assign(const ArgumentSlot &Place, const std::string &Value,
+static Status assign(const ArgumentSlot &Slot, const std::string &Value,
                      KernelRun &Run) {
-  RunParameter &Parameter = Run.Parameters[Place.Parameter];
-  std::string Is =
-      "'" + Place.Name + "' has type '" + Place.Type->Spelling + "'";
-  if (Place.Type->Kind != ValueType::Pointer) {
+  RunParameter &Parameter = Run.Parameters[Slot.Parameter];
+  std::string Is = "'" + Slot.Name + "' has type '" + Slot.Type->Spelling + "'";
+  if (Slot.Type->Kind != ValueType::Pointer) {
     if (Value.find_first_of("[@&") == 0)
       return usageError(Is + " and takes a scalar, not a buffer");
-    CUDA2IR_TRY_VALUE(Bits, parseScalar(Value, *valueTypeOf(*Place.Type)));
-    storeBits(&Parameter.Bytes[Place.Offset], Place.Type->Size, Bits);
+    CUDA2IR_TRY_VALUE(Bits, parseScalar(Value, *valueTypeOf(*Slot.Type)));
+    storeBits(&Parameter.Bytes[Slot.Offset], Slot.Type->Size, Bits);
     return success();
   }
   // An address waits for pointInto, since its buffer may come later.
@@ -204,15 +203,15 @@ static Status assign(const ArgumentSlot &Place, const std::string &Value,
     return success();
   if (!Value.starts_with('[') && !Value.starts_with('@'))
     return usageError(Is + " and takes a buffer, such as [1000], or null");
-  CUDA2IR_TRY_VALUE(Buffer, readBuffer(Value, Place.Pointee));
-  Buffer.Name = Place.Name;
-  Buffer.Element = Place.Pointee;
-  Parameter.Pointers.push_back({Place.Offset, Run.Buffers.size()});
+  CUDA2IR_TRY_VALUE(Buffer, readBuffer(Value, Slot.Pointee));
+  Buffer.Name = Slot.Name;
+  Buffer.Element = Slot.Pointee;
+  Parameter.Pointers.push_back({Slot.Offset, Run.Buffers.size()});
   Run.Buffers.push_back(std::move(Buffer));
   return success();
 }
 
-static Status pointInto(const ArgumentSlot &Place, const std::string &Value,
+static Status pointInto(const ArgumentSlot &Slot, const std::string &Value,
                         KernelRun &Run) {
   CUDA2IR_TRY_VALUE(Address, parseAddress(Value));
   auto Buffer =
@@ -224,11 +223,10 @@ static Status pointInto(const ArgumentSlot &Place, const std::string &Value,
   if (Address.Index > Buffer->Count)
     return usageError("'" + Address.Buffer + "' has only " +
                       std::to_string(Buffer->Count) + " elements");
-  std::vector<PointerPatch> &Pointers =
-      Run.Parameters[Place.Parameter].Pointers;
-  Pointers.insert(std::ranges::upper_bound(Pointers, Place.Offset, {},
+  std::vector<PointerPatch> &Pointers = Run.Parameters[Slot.Parameter].Pointers;
+  Pointers.insert(std::ranges::upper_bound(Pointers, Slot.Offset, {},
                                            &PointerPatch::Offset),
-                  {Place.Offset, uint64_t(Buffer - Run.Buffers.begin()),
+                  {Slot.Offset, uint64_t(Buffer - Run.Buffers.begin()),
                    Address.Index * Buffer->Element.Size});
   return success();
 }
@@ -325,18 +323,18 @@ Result<KernelRun> makeKernelRun(const KernelSignature &Kernel,
   for (const Field &Parameter : Kernel.Parameters)
     Run.Parameters.push_back(
         {Parameter.Name, std::string(Parameter.Type.Size, '\0')});
-  for (const ArgumentSlot &Place : *Slots)
-    if (const auto *Given = findValue(Values, Place))
+  for (const ArgumentSlot &Slot : *Slots)
+    if (const auto *Given = findValue(Values, Slot))
       CUDA2IR_TRY(inOption("--arg " + Given->first + "=" + Given->second,
-                           assign(Place, Given->second, Run)));
+                           assign(Slot, Given->second, Run)));
   Run.Buffers.insert(Run.Buffers.end(), Globals.begin(), Globals.end());
   CUDA2IR_TRY(inOption("--arg", checkRun(Run)));
   CUDA2IR_TRY(checkComplete(Kernel, Request, *Slots, Values));
-  for (const ArgumentSlot &Place : *Slots)
-    if (const auto *Given = findValue(Values, Place);
+  for (const ArgumentSlot &Slot : *Slots)
+    if (const auto *Given = findValue(Values, Slot);
         Given && Given->second.starts_with('&'))
       CUDA2IR_TRY(inOption("--arg " + Given->first + "=" + Given->second,
-                           pointInto(Place, Given->second, Run)));
+                           pointInto(Slot, Given->second, Run)));
   for (const std::string &Text : Request.Expectations)
     CUDA2IR_TRY(inOption("--expect " + Text, addExpectation(Text, Run)));
   Run.Options = optionsOf(Request);

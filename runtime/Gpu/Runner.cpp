@@ -1,7 +1,7 @@
 // Both ends of the talk with the worker:
 //
 //   worker:  an error or nothing, then the GpuInfo
-//   parent:  module, run, LaunchOrder, trial           } for each
+//   parent:  module, run, LaunchRequest, trial           } for each
 //   worker:  {KernelStarted | KernelEnded} Finished,   } launch
 //            then the Execution                        }
 
@@ -71,22 +71,22 @@ static void serve(const Bundle &Job, Channel &Line) {
   Scrubber Shared(*Driver);
   while (true) {
     size_t UnitIndex = Line.receiveNumber(), RunIndex = Line.receiveNumber();
-    LaunchOrder Order;
-    Order.Input = Line.receiveNumber();
-    Order.IsOurs = Line.receiveNumber();
-    Order.Variant = LaunchOrder::VariantType(Line.receiveNumber());
+    LaunchRequest Request;
+    Request.Input = Line.receiveNumber();
+    Request.IsOurs = Line.receiveNumber();
+    Request.Variant = LaunchRequest::VariantType(Line.receiveNumber());
     size_t Trial = Line.receiveNumber(); // From 1, or 0 for none.
     if (Line.state() != Channel::Open)
       return;
     const BundleModule &Unit = Job.Modules[UnitIndex];
-    KernelRun Run = Unit.Runs[RunIndex].input(Order.Input);
+    KernelRun Run = Unit.Runs[RunIndex].input(Request.Input);
     if (Trial)
       Run.setGeometry(Run.Trials[Trial - 1]);
-    Run.Seed += Order.Variant == LaunchOrder::OtherSeed;
-    bool IsOurs = Order.IsOurs;
-    bool IsPerturbed = Order.Variant == LaunchOrder::Unoptimized;
+    Run.Seed += Request.Variant == LaunchRequest::OtherSeed;
+    bool IsOurs = Request.IsOurs;
+    bool IsPerturbed = Request.Variant == LaunchRequest::Unoptimized;
     std::string Ptx = IsOurs ? Unit.Ptx : Unit.ReferencePtx;
-    if (Order.Variant == LaunchOrder::Unfused || IsPerturbed)
+    if (Request.Variant == LaunchRequest::Unfused || IsPerturbed)
       Ptx = unfusePtx(Ptx);
     Execution Seen = launchOnGpu(
         *Driver, Shared, Ptx, IsOurs ? Run.Symbol : Run.referenceEntry(), Run,
@@ -107,8 +107,8 @@ public:
   explicit GpuSession(const Bundle &Job) : Job(Job) {}
 
   Result<GpuInfo> startWorker();
-  Execution execute(size_t Unit, size_t Run, LaunchOrder Order, double Seconds,
-                    std::optional<size_t> Trial = {});
+  Execution execute(size_t Unit, size_t Run, LaunchRequest Request,
+                    double Seconds, std::optional<size_t> Trial = {});
 
 private:
   std::string dropLostWorker();
@@ -145,7 +145,7 @@ Result<GpuInfo> GpuSession::startWorker() {
   return Info;
 }
 
-Execution GpuSession::execute(size_t Unit, size_t Run, LaunchOrder Order,
+Execution GpuSession::execute(size_t Unit, size_t Run, LaunchRequest Request,
                               double Seconds, std::optional<size_t> Trial) {
   if (!Current)
     if (Result<GpuInfo> Started = startWorker(); !Started)
@@ -154,9 +154,9 @@ Execution GpuSession::execute(size_t Unit, size_t Run, LaunchOrder Order,
   Channel &Line = Current->Line;
   Line.sendNumber(Unit);
   Line.sendNumber(Run);
-  Line.sendNumber(Order.Input);
-  Line.sendNumber(Order.IsOurs);
-  Line.sendNumber(Order.Variant);
+  Line.sendNumber(Request.Input);
+  Line.sendNumber(Request.IsOurs);
+  Line.sendNumber(Request.Variant);
   Line.sendNumber(Trial ? *Trial + 1 : 0);
 
   Progress Reached = Silence;
@@ -187,14 +187,14 @@ Result<GpuInfo> queryGpu() {
 
 Result<ValidationReport> runBundleOnGpu(const Bundle &Job,
                                         const RunSettings &Options) {
-  CUDA2IR_TRY(checkJob(Job, Options));
+  CUDA2IR_TRY(checkRunnable(Job, Options));
   GpuSession Session(Job);
   CUDA2IR_TRY_VALUE(Info, Session.startWorker());
   CUDA2IR_TRY_VALUE(
-      Verdicts, concludeAll(Job, Options, [&](size_t U, size_t R) {
+      Verdicts, validateAllRuns(Job, Options, [&](size_t U, size_t R) {
         const BundleModule &Unit = Job.Modules[U];
-        return inquire(Unit, Unit.Runs[R], [&](LaunchOrder Order) {
-          return Session.execute(U, R, Order, Options.secondsFor(Order));
+        return validateRun(Unit, Unit.Runs[R], [&](LaunchRequest Request) {
+          return Session.execute(U, R, Request, Options.secondsFor(Request));
         });
       }));
   return ValidationReport{"gpu", Info.Name, Info.Architecture,
@@ -203,7 +203,7 @@ Result<ValidationReport> runBundleOnGpu(const Bundle &Job,
 
 Result<TuningReport> tuneBundleOnGpu(const Bundle &Job,
                                      const RunSettings &Options) {
-  CUDA2IR_TRY(checkJob(Job, Options));
+  CUDA2IR_TRY(checkRunnable(Job, Options));
   GpuSession Session(Job);
   CUDA2IR_TRY_VALUE(Info, Session.startWorker());
   TuningReport Report{Info.Name, Info.Architecture};

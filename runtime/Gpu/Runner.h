@@ -6,8 +6,8 @@
 #ifndef CUDA2IR_GPU_RUNNER_H
 #define CUDA2IR_GPU_RUNNER_H
 
-#include "Bundle/Inquiry.h"
 #include "Bundle/Tuning.h"
+#include "Bundle/Validation.h"
 #include "Bundle/Verdict.h"
 #include "Support/Result.h"
 

@@ -59,10 +59,10 @@ static double roundingSpread(const ElementLayout &Element) {
 
 /// Compares the whole elements in [Begin, End), and returns where they end.
 static uint64_t compareRange(const ChangedRegion &Region, uint64_t Begin,
-                             uint64_t End, const TypedPlace &Place,
+                             uint64_t End, const TypedAddress &Start,
                              const Tolerances &Tolerance, Tally &Sum) {
-  bool Typed = !Place.Element.Members.empty();
-  BufferSpec Buffer{Place.Name, Place.Element};
+  bool Typed = !Start.Element.Members.empty();
+  BufferSpec Buffer{Start.Name, Start.Element};
   if (!Typed)
     Buffer.Element = {1, {{"", 0, ScalarType::U8, 1}}};
   Buffer.Count = (End - Begin) / Buffer.Element.Size;
@@ -76,7 +76,7 @@ static uint64_t compareRange(const ChangedRegion &Region, uint64_t Begin,
   Sum.Changed |= Found.ChangedByUs || Found.ChangedByReference;
   Sum.Identical &= Part.Ours == Part.Reference;
   if (Found.Mismatch && Region.Unstable) {
-    Sum.Unstable = Place.Name;
+    Sum.Unstable = Start.Name;
   } else if (const auto &Bad = Found.Mismatch) {
     std::string &Message = Sum.Outcome.Message;
     Message += (Message.empty() ? "" : "\n") + Bad->Buffer + "[" +
@@ -100,15 +100,15 @@ static uint64_t compareRange(const ChangedRegion &Region, uint64_t Begin,
 
 LaunchOutcome judgeLaunch(const std::vector<ChangedRegion> &Regions,
                           const Tolerances &Tolerance, bool UsesAtomics) {
-  const TypedPlace Unnamed{"(memory that no argument points to)", {}};
+  const TypedAddress Unnamed{"(memory that no argument points to)", {}};
   Tally Sum;
   for (const ChangedRegion &Region : Regions) {
     uint64_t Done = 0, Size = Region.Before.size();
-    for (auto It = Region.Places.begin(); It != Region.Places.end(); ++It) {
+    for (auto It = Region.Types.begin(); It != Region.Types.end(); ++It) {
       auto Next = std::next(It);
       compareRange(Region, Done, It->first, Unnamed, Tolerance, Sum);
       Done = compareRange(Region, It->first,
-                          Next == Region.Places.end() ? Size : Next->first,
+                          Next == Region.Types.end() ? Size : Next->first,
                           It->second, Tolerance, Sum);
     }
     compareRange(Region, Done, Size, Unnamed, Tolerance, Sum);

@@ -11,14 +11,14 @@
 
 namespace cuda2ir {
 
-struct TypedPlace {
+struct TypedAddress {
   std::string Name;
   ElementLayout Element; ///< No members if the type is not known.
 };
 
 /// An allocation or a variable that either kernel changed.
 struct ChangedRegion {
-  std::map<uint64_t, TypedPlace> Places; ///< By offset.
+  std::map<uint64_t, TypedAddress> Types; ///< By offset.
   std::string_view Before, Ours, Reference;
   /// Whether the original left different bytes here from run to run.
   bool Unstable = false;

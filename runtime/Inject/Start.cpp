@@ -49,7 +49,7 @@ Result<std::vector<std::string>> splitCommand(const std::string &Command) {
 static Result<fs::path> findLibrary() {
   constexpr const char *Name = "libcuda2ir-inject.so";
   std::error_code Ignored;
-  fs::path Here = programFolder();
+  fs::path Here = executableFolder();
   for (const fs::path &Folder : {Here, Here.parent_path() / "lib"})
     if (fs::exists(Folder / Name, Ignored))
       return Folder / Name;
@@ -64,7 +64,7 @@ static Result<pid_t> spawn(const std::vector<std::string> &Words,
                            const ProgramOptions &Options) {
   pid_t Child = 0;
   if (int Error =
-          startProgram(Child, {.Argv = Words,
+          startProcess(Child, {.Argv = Words,
                                .Settings = std::move(Settings),
                                .KeepsInput = true,
                                .Output = Options.DivertOutput ? STDERR_FILENO

@@ -71,17 +71,17 @@ TrialAnswer receiveAnswer(Channel &Line) {
 Result<int> openTrialSocket(const std::filesystem::path &Folder,
                             bool AsServer) {
   // Through a descriptor, since the folder's path may be too long for a socket.
-  int Place = ::open(Folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  int Directory = ::open(Folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
   sockaddr_un Address = {AF_UNIX, {}};
   std::snprintf(Address.sun_path, sizeof Address.sun_path,
-                "/proc/self/fd/%d/trials", Place);
+                "/proc/self/fd/%d/trials", Directory);
   const auto *Name = reinterpret_cast<const sockaddr *>(&Address);
   int Socket = ::socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
   bool Opened = AsServer ? ::bind(Socket, Name, sizeof Address) == 0 &&
                                ::listen(Socket, SOMAXCONN) == 0
                          : ::connect(Socket, Name, sizeof Address) == 0;
   int Error = errno;
-  ::close(Place);
+  ::close(Directory);
   if (Opened)
     return Socket;
   ::close(Socket);

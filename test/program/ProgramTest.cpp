@@ -20,7 +20,7 @@ LaunchOutcome judge(const Floats &Ours, const Floats &Reference,
   Floats Before(2);
   ChangedRegion Region{
       {}, bytesOf(Before), bytesOf(Ours), bytesOf(Reference), Unstable};
-  Region.Places[4 * TypedFrom] = {"out", {4, {{"", 0, ScalarType::F32, 1}}}};
+  Region.Types[4 * TypedFrom] = {"out", {4, {{"", 0, ScalarType::F32, 1}}}};
   return judgeLaunch({Region}, {}, false);
 }
 

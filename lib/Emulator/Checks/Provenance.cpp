@@ -31,7 +31,7 @@ static bool isFromLaunch(const KernelRun &Run, const KernelFacts &Kernel,
 void weighFindings(std::vector<Finding> &Found, const KernelRun &Run,
                    const KernelFacts &Kernel, const OptionList &Given,
                    const Module &Reference) {
-  if (!Run.IsInvented || Found.empty())
+  if (!Run.IsSynthetic || Found.empty())
     return;
   bool ReadsGrid = any_of(Kernel.Builtins, [](StringRef Name) {
     return Name.starts_with("blockIdx") || Name.starts_with("gridDim");

@@ -82,7 +82,7 @@ static Status addVariables(const CudaDriver &Driver, CUmodule Ours,
       Plan.Trial.Variables.push_back(
           {size_t(&Variable - Unit.Variables.data()), Address, Size});
       Plan.Regions[Address] = Size;
-      Plan.Places[Address] = {Name, Variable.Element};
+      Plan.Types[Address] = {Name, Variable.Element};
     }
     if (!std::ranges::count(Kernel.Variables, Variable.Symbol))
       continue;
@@ -121,10 +121,10 @@ static Status addArgument(const CudaDriver &Driver,
                            &ReplayPlan::Variable::Original))
       return unavailable("'" + Pointer.Name +
                          "' points into a variable that the kernel also names");
-    auto [Place, IsNew] =
-        Plan.Places.insert({Address, {Pointer.Name, Pointer.Pointee}});
-    if (!IsNew && Place->second.Element != Pointer.Pointee)
-      Place->second.Element = {};
+    auto [Entry, IsNew] =
+        Plan.Types.insert({Address, {Pointer.Name, Pointer.Pointee}});
+    if (!IsNew && Entry->second.Element != Pointer.Pointee)
+      Entry->second.Element = {};
   }
   // An address may also travel as an integer, or in a union.
   for (uint64_t At = 0; At + 8 <= Parameter.Size; At += 8) {

@@ -144,9 +144,9 @@ private:
                          After(Ours),
                          After(Reference),
                          Unstable.contains(Address)});
-      for (auto It = Plan.Places.lower_bound(Address);
-           It != Plan.Places.lower_bound(Address + Bytes.size()); ++It)
-        Regions.back().Places[It->first - Address] = It->second;
+      for (auto It = Plan.Types.lower_bound(Address);
+           It != Plan.Types.lower_bound(Address + Bytes.size()); ++It)
+        Regions.back().Types[It->first - Address] = It->second;
     }
     return judgeLaunch(Regions, Options.Tolerance, Options.UsesAtomics);
   }

@@ -39,7 +39,7 @@ struct ReplayPlan {
   TrialRequest Trial;
   CUfunction Ours = nullptr;
   RegionMap Regions;
-  std::map<CUdeviceptr, TypedPlace> Places;
+  std::map<CUdeviceptr, TypedAddress> Types;
   std::vector<Variable> Variables; ///< Our module has its own of each.
 };
 

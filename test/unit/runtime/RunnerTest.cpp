@@ -13,7 +13,7 @@ static ProcessOutput run(std::vector<BundleModule> Modules,
   EXPECT_TRUE(writeBundle({"test", Modules}, Folder->path()));
   Options.insert(Options.begin(), {"env", "LD_LIBRARY_PATH=" MOCK_DRIVER_FOLDER,
                                    Setting, RUN_PROGRAM, Folder->path()});
-  return *runProgram(Options);
+  return *runProcess(Options);
 }
 
 static ProcessOutput run(const char *Ours, const char *Reference = "good",

@@ -56,7 +56,7 @@ static std::string tune(const Bundle &Job,
   auto Folder = TemporaryFolder::create();
   EXPECT_TRUE(writeBundle(Job, Folder->path()));
   ProcessOutput Output =
-      *runProgram({"env", "LD_LIBRARY_PATH=" MOCK_DRIVER_FOLDER, RUN_PROGRAM,
+      *runProcess({"env", "LD_LIBRARY_PATH=" MOCK_DRIVER_FOLDER, RUN_PROGRAM,
                    Folder->path(), Option});
   return "exit " + std::to_string(Output.ExitCode) + "\n" + Output.Text;
 }

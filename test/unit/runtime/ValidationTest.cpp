@@ -1,6 +1,6 @@
 // The steps to a verdict, on a device that does as each test says.
 
-#include "Bundle/Inquiry.h"
+#include "Bundle/Validation.h"
 #include "Ptx/Unfuse.h"
 #include "Support.h"
 
@@ -11,18 +11,18 @@ static Execution wrote(char Byte) {
       Execution::Completed, "", {std::string(32, 1), std::string(32, Byte)}};
 }
 
-static Conclusion ask(const std::function<Execution(LaunchOrder)> &Launch,
+static Conclusion ask(const std::function<Execution(LaunchRequest)> &Launch,
                       const char *ReferencePtx = "good") {
   BundleModule Unit = twiceModule("good", ReferencePtx);
   KernelRun &Run = Unit.Runs[0];
   Run.Buffers[0].Fill = {FillRecipe::Data, {}, std::string(32, 1)};
-  Run.IsInvented = true;
+  Run.IsSynthetic = true;
   Run.Alternatives = {Run, Run, Run};
   Run.Alternatives.back().IsProbe = true;
-  return inquire(Unit, Run, Launch);
+  return validateRun(Unit, Run, Launch);
 }
 
-TEST(Inquiry, InventedInputIsNotBlamed) {
+TEST(Validation, SyntheticInputIsNotBlamed) {
   const Execution Fault = {Execution::Faulted, "stopped"};
   EXPECT_EQ(ask([&](auto) { return Fault; }).Judged.Kind,
             Verdict::Inconclusive);
@@ -35,12 +35,12 @@ TEST(Inquiry, InventedInputIsNotBlamed) {
       Verdict::Fault);
 }
 
-TEST(Inquiry, SecondInputCanOverturnAMatch) {
+TEST(Validation, SecondInputCanOverturnAMatch) {
   auto Launch = [](auto O) { return wrote(O.IsOurs && O.Input ? 'B' : 'A'); };
   EXPECT_EQ(ask(Launch).Judged.Kind, Verdict::Mismatch);
 }
 
-TEST(Inquiry, OnlyProbesFollowTwoMatches) {
+TEST(Validation, OnlyProbesFollowTwoMatches) {
   for (size_t Wrong : {2, 3}) {
     auto Launch = [&](auto O) {
       return wrote(O.IsOurs && O.Input == Wrong ? 'B' : 'A');
@@ -50,17 +50,18 @@ TEST(Inquiry, OnlyProbesFollowTwoMatches) {
   }
 }
 
-TEST(Inquiry, OrderOfThreads) {
+TEST(Validation, OrderOfThreads) {
   char Next = 'A';
   EXPECT_HAS(ask([&](auto) { return wrote(Next++); }).Judged.Message,
              "disagrees with itself");
   auto Launch = [](auto O) {
-    return wrote(O.IsOurs || O.Variant == LaunchOrder::Unoptimized ? 'B' : 'A');
+    return wrote(O.IsOurs || O.Variant == LaunchRequest::Unoptimized ? 'B'
+                                                                     : 'A');
   };
   EXPECT_EQ(ask(Launch).Judged.Kind, Verdict::Inconclusive);
 }
 
-TEST(Inquiry, AFaultOfTheReferenceMayComeLate) {
+TEST(Validation, AFaultOfTheReferenceMayComeLate) {
   unsigned Launches = 0;
   auto Launch = [&](auto O) {
     return O.IsOurs || ++Launches % 3 == 0
@@ -70,21 +71,21 @@ TEST(Inquiry, AFaultOfTheReferenceMayComeLate) {
   EXPECT_EQ(ask(Launch).Judged.Kind, Verdict::Inconclusive);
 }
 
-TEST(Inquiry, AResultThatVariesIsBlamedOnlyIfTheReferenceIsSteady) {
+TEST(Validation, AResultThatVariesIsBlamedOnlyIfTheReferenceIsSteady) {
   for (bool IsSteady : {false, true}) {
     unsigned Launches = 0;
     auto Launch = [&](auto O) {
-      return wrote(!Launches++ ||
-                           (!IsSteady && O.Variant == LaunchOrder::Unoptimized)
-                       ? 'B'
-                       : 'A');
+      return wrote(
+          !Launches++ || (!IsSteady && O.Variant == LaunchRequest::Unoptimized)
+              ? 'B'
+              : 'A');
     };
     EXPECT_EQ(ask(Launch).Judged.Kind,
               IsSteady ? Verdict::Mismatch : Verdict::Match);
   }
 }
 
-TEST(Inquiry, Clocks) {
+TEST(Validation, Clocks) {
   auto Launch = [](auto O) { return wrote(O.IsOurs ? 'B' : 'A'); };
   EXPECT_HAS(
       ask(Launch, ".entry twice() { mov.u32 %r, %clock; }").Judged.Message,
@@ -95,10 +96,11 @@ TEST(Inquiry, Clocks) {
       Verdict::Mismatch);
 }
 
-TEST(Inquiry, Rounding) {
+TEST(Validation, Rounding) {
   RunVerdict Judged =
       ask([](auto O) {
-        return wrote(O.IsOurs && O.Variant != LaunchOrder::Unfused ? 'B' : 'A');
+        return wrote(O.IsOurs && O.Variant != LaunchRequest::Unfused ? 'B'
+                                                                     : 'A');
       }).Judged;
   EXPECT_EQ(Judged.Kind, Verdict::Match);
   EXPECT_HAS(Judged.Message, "rounding differs");

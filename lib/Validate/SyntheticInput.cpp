@@ -1,4 +1,4 @@
-#include "Validate/Invent.h"
+#include "Validate/SyntheticInput.h"
 
 #include "Bundle/Npy.h"
 #include "Validate/Layout.h"
@@ -91,10 +91,11 @@ bool soundsSmall(const std::string &Name) {
                          "depth", "loop", "repeat"});
 }
 
-class Inventor {
+class InputSynthesizer {
 public:
-  Inventor(const KernelFacts &Kernel, const std::vector<ArgumentSlot> &Slots,
-           const Style &How, const LaunchSite &Site, RunRequest Given)
+  InputSynthesizer(const KernelFacts &Kernel,
+                   const std::vector<ArgumentSlot> &Slots, const Style &How,
+                   const LaunchSite &Site, RunRequest Given)
       : Kernel(Kernel), Slots(Slots), How(How), Site(Site),
         Made(std::move(Given)) {}
 
@@ -112,13 +113,13 @@ private:
     return How.Values == Style::Signed || How.Values == Style::Nans;
   }
   std::optional<std::string_view> given(std::string_view Name) const;
-  std::optional<std::string_view> given(const ArgumentSlot &Place) const;
-  uint64_t furthestStart(const ArgumentSlot &Place) const;
+  std::optional<std::string_view> given(const ArgumentSlot &Slot) const;
+  uint64_t furthestStart(const ArgumentSlot &Slot) const;
   void measureGiven();
   Sides chooseBlock() const;
   Sides chooseGrid(const Sides &Block) const;
   uint64_t chooseSize(uint64_t Threads) const;
-  std::string chooseScalar(const ArgumentSlot &Place, uint64_t Size,
+  std::string chooseScalar(const ArgumentSlot &Slot, uint64_t Size,
                            unsigned Ordinal) const;
   std::string chooseFill(const ElementLayout &Element) const;
 
@@ -132,7 +133,8 @@ private:
   uint64_t Shortest = UINT64_MAX;   ///< Of the buffers that have.
 };
 
-std::optional<std::string_view> Inventor::given(std::string_view Name) const {
+std::optional<std::string_view>
+InputSynthesizer::given(std::string_view Name) const {
   for (std::string_view Text : Made.Arguments)
     if (size_t At = Text.find('=');
         At != Text.npos && trimSpaces(Text.substr(0, At)) == Name)
@@ -141,39 +143,39 @@ std::optional<std::string_view> Inventor::given(std::string_view Name) const {
 }
 
 std::optional<std::string_view>
-Inventor::given(const ArgumentSlot &Place) const {
-  auto Own = given(Place.Name);
-  return Own || Place.ArrayName.empty() ? Own : given(Place.ArrayName);
+InputSynthesizer::given(const ArgumentSlot &Slot) const {
+  auto Own = given(Slot.Name);
+  return Own || Slot.ArrayName.empty() ? Own : given(Slot.ArrayName);
 }
 
 /// The highest element of this buffer to which another parameter points.
-uint64_t Inventor::furthestStart(const ArgumentSlot &Place) const {
+uint64_t InputSynthesizer::furthestStart(const ArgumentSlot &Slot) const {
   uint64_t Furthest = 0;
   for (const ArgumentSlot &Other : Slots)
     if (auto Address = parseAddress(given(Other).value_or(""));
-        Address && Address->Buffer == Place.Name)
+        Address && Address->Buffer == Slot.Name)
       Furthest = std::max(Furthest, Address->Index);
   return std::min(Furthest, MaxRunBytes);
 }
 
 /// Values that do not parse are left for makeKernelRun to complain of.
-void Inventor::measureGiven() {
+void InputSynthesizer::measureGiven() {
   Largest = Second = 0;
-  for (const ArgumentSlot &Place : Slots) {
-    std::string_view Value = given(Place).value_or("");
-    if (Place.Type->Kind == ValueType::Pointer) {
+  for (const ArgumentSlot &Slot : Slots) {
+    std::string_view Value = given(Slot).value_or("");
+    if (Slot.Type->Kind == ValueType::Pointer) {
       // A short buffer is more likely a result than an array.
       uint64_t Count = 0;
       if (Result<BufferSpec> Buffer = parseBuffer(Value))
         Count = Buffer->Count;
       else if (Value.starts_with('@'))
-        if (auto Bytes = readNpy(Value.substr(1), Place.Pointee))
-          Count = Bytes->size() / Place.Pointee.Size;
-      Count -= std::min(Count, furthestStart(Place));
+        if (auto Bytes = readNpy(Value.substr(1), Slot.Pointee))
+          Count = Bytes->size() / Slot.Pointee.Size;
+      Count -= std::min(Count, furthestStart(Slot));
       if (Count > 1)
         Shortest = std::min(Shortest, Count);
-    } else if (Place.Type->Kind == ValueType::Signed ||
-               Place.Type->Kind == ValueType::Unsigned) {
+    } else if (Slot.Type->Kind == ValueType::Signed ||
+               Slot.Type->Kind == ValueType::Unsigned) {
       if (auto Number = parseScalar(Value, ScalarType::U32)) {
         Second = std::max(Second, std::min(Largest, *Number));
         Largest = std::max(Largest, *Number);
@@ -182,7 +184,7 @@ void Inventor::measureGiven() {
   }
 }
 
-Sides Inventor::chooseBlock() const {
+Sides InputSynthesizer::chooseBlock() const {
   if (Kernel.RequiredBlock)
     return *Kernel.RequiredBlock;
   bool IsRow = !hasRows("threadIdx", Site.Block);
@@ -208,7 +210,7 @@ Sides Inventor::chooseBlock() const {
   return Block;
 }
 
-Sides Inventor::chooseGrid(const Sides &Block) const {
+Sides InputSynthesizer::chooseGrid(const Sides &Block) const {
   if (FollowsLaunch && Site.Grid.sides())
     return *Site.Grid.sides();
   Sides Grid;
@@ -232,7 +234,7 @@ Sides Inventor::chooseGrid(const Sides &Block) const {
   return Grid;
 }
 
-uint64_t Inventor::chooseSize(uint64_t Threads) const {
+uint64_t InputSynthesizer::chooseSize(uint64_t Threads) const {
   // A few threads that have no element try the kernel's bounds check.
   const uint64_t Sizes[] = {Threads > 16 ? Threads - 4 : 60,
                             std::max<uint64_t>(Threads, 8) * (IsFlat ? 8 : 2),
@@ -246,30 +248,31 @@ uint64_t Inventor::chooseSize(uint64_t Threads) const {
   return std::min(Sizes[How.Size], Shortest);
 }
 
-std::string Inventor::chooseScalar(const ArgumentSlot &Place, uint64_t Size,
-                                   unsigned Ordinal) const {
+std::string InputSynthesizer::chooseScalar(const ArgumentSlot &Slot,
+                                           uint64_t Size,
+                                           unsigned Ordinal) const {
   // They differ, so that taking one for another shows.
   static constexpr const char *Reals[] = {"0.75", "1.25", "0.375", "1.5",
                                           "0.625"};
-  switch (Place.Type->Kind) {
+  switch (Slot.Type->Kind) {
   case ValueType::Bool:
     return hasBothSigns() ? "true" : "false";
   case ValueType::Float:
   case ValueType::BFloat:
     return Reals[Ordinal % std::size(Reals)];
   default:
-    if (Place.Type->Size == 1 || !Place.ArrayName.empty() ||
-        soundsSmall(Place.Name))
+    if (Slot.Type->Size == 1 || !Slot.ArrayName.empty() ||
+        soundsSmall(Slot.Name))
       return std::to_string(How.Size == Style::Tiny ? 0 : 1 + How.Blocks);
     // A pitch is often in bytes, and rows must not overlap even so.
-    if (mentions(Place.Name, {"pitch"}))
+    if (mentions(Slot.Name, {"pitch"}))
       Size *= 16;
-    return std::to_string(std::min<uint64_t>(
-        Size, Place.Type->Size == 2 ? INT16_MAX : INT32_MAX));
+    return std::to_string(
+        std::min<uint64_t>(Size, Slot.Type->Size == 2 ? INT16_MAX : INT32_MAX));
   }
 }
 
-std::string Inventor::chooseFill(const ElementLayout &Element) const {
+std::string InputSynthesizer::chooseFill(const ElementLayout &Element) const {
   // Some rows of a matrix must stay without a NaN.
   if (How.Values == Style::Nans && holdsFloats(Element))
     return ":nans(" +
@@ -285,7 +288,8 @@ std::string Inventor::chooseFill(const ElementLayout &Element) const {
   return How.Values == Style::Bits ? ":random(0,1)" : ":random(0,31)";
 }
 
-RunRequest Inventor::complete(const std::vector<ModuleVariable> &Variables) {
+RunRequest
+InputSynthesizer::complete(const std::vector<ModuleVariable> &Variables) {
   bool HasGivenValues = !Made.Arguments.empty();
   IsFlat = !hasRows("threadIdx", Site.Block) && !hasRows("blockIdx", Site.Grid);
   Sides Block = readOption(Made.Block).value_or(chooseBlock());
@@ -296,13 +300,13 @@ RunRequest Inventor::complete(const std::vector<ModuleVariable> &Variables) {
                                      MaxLaunchThreads / productOf(Block)));
   if (FollowsLaunch &&
       Site.Arguments.size() == Kernel.Signature.Parameters.size())
-    for (const ArgumentSlot &Place : Slots)
-      if (auto Type = scalarTypeOf(*Place.Type); Type && !given(Place)) {
-        const std::string &Value = Site.Arguments[Place.Parameter].Value;
+    for (const ArgumentSlot &Slot : Slots)
+      if (auto Type = scalarTypeOf(*Slot.Type); Type && !given(Slot)) {
+        const std::string &Value = Site.Arguments[Slot.Parameter].Value;
         auto Number = parseScalar(Value, ScalarType::U64);
         if (parseScalar(Value, *Type) &&
             !(Number && *Number > MaxLaunchThreads))
-          Made.Arguments.push_back(Place.Name + "=" + Value);
+          Made.Arguments.push_back(Slot.Name + "=" + Value);
       }
   measureGiven();
   Sides Grid = readOption(Made.Grid).value_or(chooseGrid(Block));
@@ -315,8 +319,8 @@ RunRequest Inventor::complete(const std::vector<ModuleVariable> &Variables) {
       FollowsLaunch && Site.SharedBytes.value_or(0) &&
       Site.Block.sides() == Block && Site.Grid.sides() == Grid &&
       !HasGivenValues &&
-      std::ranges::all_of(Slots, [&](const ArgumentSlot &Place) {
-        return Place.Type->Kind == ValueType::Pointer || given(Place);
+      std::ranges::all_of(Slots, [&](const ArgumentSlot &Slot) {
+        return Slot.Type->Kind == ValueType::Pointer || given(Slot);
       });
   uint64_t Room = IsAsLaunched               ? 0
                   : How.Size == Style::Exact ? 96 << 10
@@ -331,29 +335,29 @@ RunRequest Inventor::complete(const std::vector<ModuleVariable> &Variables) {
                      MaxLaunchThreads / 16)
           : Grid[0] * Block[0]);
   unsigned Ordinal = 0;
-  for (const ArgumentSlot &Place : Slots)
-    if (Place.Type->Kind != ValueType::Pointer && !given(Place))
-      Made.Arguments.push_back(Place.Name + "=" +
-                               chooseScalar(Place, Size, Ordinal++));
+  for (const ArgumentSlot &Slot : Slots)
+    if (Slot.Type->Kind != ValueType::Pointer && !given(Slot))
+      Made.Arguments.push_back(Slot.Name + "=" +
+                               chooseScalar(Slot, Size, Ordinal++));
 
   // Room for a few elements a thread, or for a matrix of the two largest sizes.
   measureGiven();
   uint64_t Threads = productOf({productOf(Grid), productOf(Block), 1});
   uint64_t Needed = std::max(std::min<uint64_t>(Threads, 1 << 26), Largest);
   uint64_t Ample = std::max({MinElements, 8 * Needed, Largest * Second});
-  for (const ArgumentSlot &Place : Slots)
-    if (Place.Type->Kind == ValueType::Pointer && !given(Place)) {
-      uint64_t Count = std::max(
-          Needed, std::min(Ample, MaxBufferBytes / Place.Pointee.Size));
-      Count += furthestStart(Place);
+  for (const ArgumentSlot &Slot : Slots)
+    if (Slot.Type->Kind == ValueType::Pointer && !given(Slot)) {
+      uint64_t Count =
+          std::max(Needed, std::min(Ample, MaxBufferBytes / Slot.Pointee.Size));
+      Count += furthestStart(Slot);
       // An expected result tells its buffer's length.
       for (std::string_view Text : Made.Expectations)
-        if (Text.starts_with(Place.Name + "=@"))
+        if (Text.starts_with(Slot.Name + "=@"))
           if (auto Bytes =
-                  readNpy(Text.substr(Place.Name.size() + 2), Place.Pointee))
-            Count = Bytes->size() / Place.Pointee.Size;
-      Made.Arguments.push_back(Place.Name + "=[" + std::to_string(Count) + "]" +
-                               chooseFill(Place.Pointee));
+                  readNpy(Text.substr(Slot.Name.size() + 2), Slot.Pointee))
+            Count = Bytes->size() / Slot.Pointee.Size;
+      Made.Arguments.push_back(Slot.Name + "=[" + std::to_string(Count) + "]" +
+                               chooseFill(Slot.Pointee));
     }
 
   // A lone integer in device memory is usually a counter that starts at zero.
@@ -372,19 +376,20 @@ RunRequest Inventor::complete(const std::vector<ModuleVariable> &Variables) {
 
 } // namespace
 
-Result<std::vector<InventedRequest>>
-inventRequests(const KernelFacts &Kernel, const RunRequest &Given,
-               const std::vector<ModuleVariable> &Variables) {
+Result<std::vector<SyntheticRequest>>
+synthesizeRequests(const KernelFacts &Kernel, const RunRequest &Given,
+                   const std::vector<ModuleVariable> &Variables) {
   CUDA2IR_TRY_VALUE(Slots, slotsOf(Kernel.Signature));
-  std::vector<InventedRequest> All;
+  std::vector<SyntheticRequest> All;
   auto Add = [&](const Style &How, size_t Turn, bool IsProbe) {
     const std::vector<LaunchSite> &Sites = Kernel.Launches;
     const LaunchSite NoLaunch;
     RunRequest Made =
-        Inventor(Kernel, Slots, How,
-                 Sites.empty() ? NoLaunch : Sites[Turn % Sites.size()], Given)
+        InputSynthesizer(Kernel, Slots, How,
+                         Sites.empty() ? NoLaunch : Sites[Turn % Sites.size()],
+                         Given)
             .complete(Variables);
-    if (!std::ranges::count(All, Made, &InventedRequest::Request))
+    if (!std::ranges::count(All, Made, &SyntheticRequest::Request))
       All.push_back({std::move(Made), IsProbe});
   };
   for (size_t Turn = 0; Turn < std::size(Guesses); ++Turn) {

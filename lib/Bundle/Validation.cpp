@@ -1,4 +1,4 @@
-#include "Bundle/Inquiry.h"
+#include "Bundle/Validation.h"
 
 #include "Bundle/Compare.h"
 #include "Bundle/Inputs.h"
@@ -10,25 +10,26 @@
 
 namespace cuda2ir {
 
-/// One invented input often misses a branch that a second takes.
+/// One synthetic input often misses a branch that a second takes.
 static constexpr unsigned WantedMatches = 2;
 static constexpr unsigned ReferenceRepeats = 3;
 
 namespace {
-/// The inquiry into one input.
+/// Reaches the verdict for one input of a run.
 class Attempt {
 public:
   Attempt(const BundleModule &Unit, const KernelRun &Whole, size_t Input,
-          const std::function<Execution(LaunchOrder)> &Launch)
+          const std::function<Execution(LaunchRequest)> &Launch)
       : Unit(Unit), Run(Whole.input(Input)), Input(Input), Launch(Launch) {}
 
   Conclusion conclude();
 
 private:
-  Execution ours(LaunchOrder::VariantType How = LaunchOrder::Plain) const {
+  Execution ours(LaunchRequest::VariantType How = LaunchRequest::Plain) const {
     return Launch({Input, true, How});
   }
-  Execution reference(LaunchOrder::VariantType How = LaunchOrder::Plain) const {
+  Execution
+  reference(LaunchRequest::VariantType How = LaunchRequest::Plain) const {
     return Launch({Input, false, How});
   }
   Verdict compare(const Execution &A, const Execution &B) const {
@@ -41,7 +42,7 @@ private:
   const BundleModule &Unit;
   const KernelRun &Run;
   size_t Input;
-  const std::function<Execution(LaunchOrder)> &Launch;
+  const std::function<Execution(LaunchRequest)> &Launch;
 };
 } // namespace
 
@@ -60,11 +61,11 @@ static bool readsClock(std::string_view Ptx, const std::string &Symbol) {
          Body.find("%globaltimer") != Body.npos;
 }
 
-/// Input that does not suit a kernel may send it through memory that is not
-/// ours, where it meets trouble only now and then.
+/// Unsuitable input can make a correct kernel read out of bounds, which faults
+/// only sometimes. So the reference runs a few more times before we are blamed.
 void Attempt::explainFault(Execution Reference, RunVerdict &Judged) const {
   for (auto How :
-       {LaunchOrder::Brief, LaunchOrder::Brief, LaunchOrder::Unoptimized})
+       {LaunchRequest::Brief, LaunchRequest::Brief, LaunchRequest::Unoptimized})
     if (ranCleanly(Reference))
       Reference = reference(How);
   if (!ranCleanly(Reference))
@@ -86,16 +87,17 @@ void Attempt::explainMismatch(const Execution &Reference,
         Judged, Verdict::Inconclusive,
         "the kernel reads a clock, so its result may depend on its speed\n" +
             Judged.Message);
-  reference(LaunchOrder::OtherSeed);
+  reference(LaunchRequest::OtherSeed);
   for (unsigned I = 0; I < ReferenceRepeats; ++I)
     if (Verdict Again = compare(reference(), Reference);
         Again == Verdict::Mismatch || Again == Verdict::Fault)
       return BlameOrder();
 
-  // Or a kernel that lost a store to local memory would find the reference's.
-  reference(LaunchOrder::OtherSeed);
-  Execution OursUnfused = ours(LaunchOrder::Unfused);
-  Execution Unfused = reference(LaunchOrder::Unfused);
+  // Overwrite local memory, or a kernel that lost a store could read the value
+  // that the reference left there.
+  reference(LaunchRequest::OtherSeed);
+  Execution OursUnfused = ours(LaunchRequest::Unfused);
+  Execution Unfused = reference(LaunchRequest::Unfused);
   if (RunVerdict Exact = judgeRun(Unit, Run, OursUnfused, Unfused);
       Exact.Kind == Verdict::Match) {
     // Unfusing is no explanation if our kernel merely varies from run to run.
@@ -107,7 +109,7 @@ void Attempt::explainMismatch(const Execution &Reference,
                           Judged.Message);
     Judged.Message += "\nour kernel's result varies from run to run";
   }
-  if (compare(reference(LaunchOrder::Unoptimized), Unfused) ==
+  if (compare(reference(LaunchRequest::Unoptimized), Unfused) ==
       Verdict::Mismatch)
     BlameOrder();
 }
@@ -136,25 +138,25 @@ void Attempt::checkExpected(const Execution &Ours, RunVerdict &Judged) const {
 Conclusion Attempt::conclude() {
   // Ours goes first. Local memory outlasts a launch, so after the reference a
   // kernel that lost a store could read the right value anyway.
-  auto How = Run.IsInvented ? LaunchOrder::Brief : LaunchOrder::Plain;
+  auto How = Run.IsSynthetic ? LaunchRequest::Brief : LaunchRequest::Plain;
   Execution Ours = ours(How), Reference = reference(How);
-  if (Run.IsInvented && Ours.Outcome == Execution::TimedOut &&
+  if (Run.IsSynthetic && Ours.Outcome == Execution::TimedOut &&
       ranCleanly(Reference))
     Ours = ours();
   RunVerdict Judged = judgeRun(Unit, Run, Ours, Reference);
-  if (Run.IsInvented && Judged.Kind == Verdict::Fault &&
+  if (Run.IsSynthetic && Judged.Kind == Verdict::Fault &&
       Ours.Outcome != Execution::NotLoaded)
     explainFault(Reference, Judged);
   if (Judged.Kind == Verdict::Mismatch)
     explainMismatch(Reference, Judged);
   checkExpected(Ours, Judged);
-  if (Run.IsInvented)
+  if (Run.IsSynthetic)
     Judged.Options = formatOptions(Run.Options);
   return {std::move(Judged), Input, std::move(Ours)};
 }
 
-Conclusion inquire(const BundleModule &Unit, const KernelRun &Run,
-                   const std::function<Execution(LaunchOrder)> &Launch) {
+Conclusion validateRun(const BundleModule &Unit, const KernelRun &Run,
+                       const std::function<Execution(LaunchRequest)> &Launch) {
   if (!Run.SkipReason.empty())
     return {judgeSkippedRun(Unit, Run)};
   Conclusion Best;
@@ -178,15 +180,15 @@ Conclusion inquire(const BundleModule &Unit, const KernelRun &Run,
   return Best;
 }
 
-double RunSettings::secondsFor(LaunchOrder Order) const {
-  // Invented input is small, so a kernel that takes longer is likely stuck.
+double RunSettings::secondsFor(LaunchRequest Request) const {
+  // Synthetic input is small, so a kernel that takes longer is likely stuck.
   constexpr double BriefSeconds = 2;
-  return Order.Variant == LaunchOrder::Brief
+  return Request.Variant == LaunchRequest::Brief
              ? std::min(TimeoutSeconds, BriefSeconds)
              : TimeoutSeconds;
 }
 
-Status checkJob(const Bundle &Job, const RunSettings &Settings) {
+Status checkRunnable(const Bundle &Job, const RunSettings &Settings) {
   if (!(Settings.TimeoutSeconds > 0))
     return usageError("the time limit must be more than 0 seconds");
   return checkBundle(Job);
@@ -210,8 +212,8 @@ static Status saveBuffers(const KernelRun &Run, const Execution &Ours,
 }
 
 Result<std::vector<RunVerdict>>
-concludeAll(const Bundle &Job, const RunSettings &Settings,
-            const std::function<Conclusion(size_t, size_t)> &Conclude) {
+validateAllRuns(const Bundle &Job, const RunSettings &Settings,
+                const std::function<Conclusion(size_t, size_t)> &Conclude) {
   std::vector<RunVerdict> Verdicts;
   size_t Total = 0;
   for (const BundleModule &Unit : Job.Modules)

@@ -1,0 +1,60 @@
+// Decides which launches to make to reach a verdict, on any device. Judge.h
+// compares one launch of ours with one of the reference; this asks for more.
+// Synthetic inputs are tried in turn until some suit the kernel. A mismatch
+// stands only if the reference is deterministic and rounding does not explain
+// it.
+
+#ifndef CUDA2IR_BUNDLE_VALIDATION_H
+#define CUDA2IR_BUNDLE_VALIDATION_H
+
+#include "Bundle/Judge.h"
+
+#include <functional>
+
+namespace cuda2ir {
+
+struct LaunchRequest {
+  size_t Input = 0; ///< For KernelRun::input.
+  bool IsOurs = true;
+  enum VariantType {
+    Plain,
+    Brief,       ///< With a short time limit, as synthetic input may never end.
+    OtherSeed,   ///< Leaves other values behind in local memory.
+    Unfused,     ///< See Unfuse.h.
+    Unoptimized, ///< Unfused too. Its threads meet in another order.
+  };
+  VariantType Variant = Plain;
+};
+
+struct Conclusion {
+  RunVerdict Judged;
+  size_t Input = 0; ///< The index of the input that was judged.
+  Execution Ours;
+};
+
+/// Launch runs one side on the device, as often as this needs.
+Conclusion validateRun(const BundleModule &Unit, const KernelRun &Run,
+                       const std::function<Execution(LaunchRequest)> &Launch);
+
+struct RunSettings {
+  /// For one launch. Starting the device and compiling do not count.
+  double TimeoutSeconds = 30;
+  /// If set, our side's buffers are written there as NAME.npy, in a numbered
+  /// folder for each run if there are several.
+  std::string SaveFolder;
+  /// Called as each run begins, with its index, the count and its kernel.
+  std::function<void(size_t, size_t, const std::string &)> OnRun;
+
+  double secondsFor(LaunchRequest Request) const;
+};
+
+Status checkRunnable(const Bundle &Job, const RunSettings &Settings);
+
+/// Calls Conclude(module index, run index) for each run, and saves its buffers.
+Result<std::vector<RunVerdict>>
+validateAllRuns(const Bundle &Job, const RunSettings &Settings,
+                const std::function<Conclusion(size_t, size_t)> &Conclude);
+
+} // namespace cuda2ir
+
+#endif
