@@ -1,4 +1,4 @@
-// An inspection for tools, as docs/inspect.md describes it. Every key is always
+// An inspection for tools, as docs/formats.md describes it. Every key is always
 // there, and what is unknown is null.
 
 #include "Driver/Inspect.h"

@@ -1,5 +1,5 @@
 // What a team has accepted: the findings and kernels of an earlier `check`.
-// Against it, only what is new or worse is reported. docs/ci.md has the format.
+// Against it, only what is new or worse is reported. See docs/formats.md.
 
 #ifndef CUDA2IR_REPORT_BASELINE_H
 #define CUDA2IR_REPORT_BASELINE_H

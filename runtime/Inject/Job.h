@@ -1,7 +1,7 @@
 // A program job holds our PTX and what must be known to replay each kernel's
 // launches. It has no input and no reference: the user's program brings both.
 // On disk it is one file in a bundle's folder, which names no other file and no
-// command. docs/programs.md describes it.
+// command. docs/formats.md describes it.
 
 #ifndef CUDA2IR_INJECT_JOB_H
 #define CUDA2IR_INJECT_JOB_H
