@@ -3,7 +3,8 @@
 #include "Backend/AmendPtx.h"
 #include "Backend/Faults/Faults.h"
 #include "Backend/FloatModes.h"
-#include "Backend/Machine.h"
+#include "Backend/MessageScope.h"
+#include "Backend/Nvptx.h"
 #include "Backend/Ptxas.h"
 #include "Backend/Selection.h"
 #include "Passes/Passes.h"
@@ -49,8 +50,8 @@ Result<std::string> emitPtx(Module &M, const CompileOptions &Options,
                             const Target &For, Diagnostics &Messages) {
   CUDA2IR_TRY(guardSymbols(M));
   MessageScope Scope(M.getContext(), Messages);
-  std::unique_ptr<TargetMachine> Machine =
-      createMachine(For, Options.optLevel(), floatModesOf(M, {}).contracts());
+  std::unique_ptr<TargetMachine> Machine = createTargetMachine(
+      For, Options.optLevel(), floatModesOf(M, {}).contracts());
   // CUDA 12.9 has `__block_size__`, but not yet this directive for it.
   if (For.Kit.Cuda / 10 < 13)
     for (Function &F : M)

@@ -2,11 +2,14 @@
 
 #include "Backend/FloatModes.h"
 #include "Backend/Libdevice.h"
-#include "Backend/Machine.h"
-#include "Backend/Pipeline.h"
+#include "Backend/MessageScope.h"
+#include "Backend/Nvptx.h"
+#include "Backend/Optimizer.h"
 #include "Backend/Specialize.h"
+#include "Kernel/DriverFunctions.h"
 #include "Kernel/Metadata.h"
 #include "Passes/Passes.h"
+#include "Passes/Pipeline.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSet.h"
@@ -123,7 +126,7 @@ Status finishModule(Module &M, Origin From, const CompileOptions &Options,
   MathOptions Math =
       From == Origin::Cuda ? Options.Math : floatModesOf(M, Options.Math);
   std::unique_ptr<TargetMachine> Machine =
-      createMachine(For, Options.optLevel(), Math.contracts());
+      createTargetMachine(For, Options.optLevel(), Math.contracts());
   M.setTargetTriple(Machine->getTargetTriple());
   M.setDataLayout(Machine->createDataLayout());
   recordFloatModes(M, Math);
@@ -175,12 +178,9 @@ std::vector<const GlobalValue *> unresolvedSymbols(const Module &M) {
   for (const GlobalValue &Global : M.global_values()) {
     StringRef Name = Global.getName();
     const auto *F = dyn_cast<Function>(&Global);
-    bool FromDriver =
-        F && !F->hasFnAttribute(UserExternalAttribute) &&
-        (Name.starts_with("cuda") || Name.starts_with("__cudaCDP") ||
-         Name.starts_with("__cuda_syscall") ||
-         is_contained<StringRef>({"vprintf", "malloc", "free", "__assertfail"},
-                                 Name));
+    bool FromDriver = F && !F->hasFnAttribute(UserExternalAttribute) &&
+                      (driver_functions::isDeviceRuntime(Name) ||
+                       driver_functions::isLibrary(Name));
     bool DynamicShared = !F && Global.getAddressSpace() == 3;
     if (Global.isDeclaration() && Global.hasNUsesOrMore(1) && !FromDriver &&
         !DynamicShared && !Name.starts_with("llvm.") &&

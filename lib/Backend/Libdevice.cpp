@@ -1,6 +1,7 @@
 #include "Backend/Libdevice.h"
 
 #include "Backend/FloatModes.h"
+#include "Kernel/DriverFunctions.h"
 #include "Kernel/Metadata.h"
 #include "Passes/Lowering/Calls.h"
 #include "Passes/Passes.h"
@@ -120,9 +121,8 @@ bool mayBeMath(const Function &F) {
   StringRef Name = F.getName();
   return F.isDeclaration() && !F.isIntrinsic() && !F.use_empty() &&
          !F.hasFnAttribute(UserExternalAttribute) && !Name.starts_with("_Z") &&
-         !Name.starts_with("cuda") &&
-         !is_contained<StringRef>({"vprintf", "malloc", "free", "__assertfail"},
-                                  Name);
+         !driver_functions::isDeviceRuntime(Name) &&
+         !driver_functions::isLibrary(Name);
 }
 
 void redirect(Function &F, const Module &Library, const MathOptions &Math) {

@@ -1,6 +1,6 @@
 #include "Backend/Backend.h"
 
-#include "Backend/Machine.h"
+#include "Backend/MessageScope.h"
 #include "Kernel/LaunchSite.h"
 #include "Kernel/Metadata.h"
 

@@ -17,18 +17,18 @@ bool fits(const Sides &Shape, const Sides &Longest) {
          Shape[2] <= Longest[2];
 }
 
-/// Why the kernel could never be launched with this block, if it could not.
-std::string objection(const KernelFacts &Kernel, const Sides &Block) {
+/// Fails if the kernel could never be launched with this block.
+Status checkBlock(const KernelFacts &Kernel, const Sides &Block) {
   uint64_t Threads = productOf(Block);
   std::string Shape = "a block of " + formatSides(Block);
   if (!Threads || Threads > Limits::ThreadsPerBlock ||
       !fits(Block, Limits::BlockSides))
-    return Shape + " is not legal";
+    return inputError(Shape + " is not legal");
   if (Threads > Kernel.MaxThreads.value_or(Threads))
-    return Shape + " exceeds its __launch_bounds__";
+    return inputError(Shape + " exceeds its __launch_bounds__");
   if (Block != Kernel.RequiredBlock.value_or(Block))
-    return Shape + " is not the one that it requires";
-  return "";
+    return inputError(Shape + " is not the one that it requires");
+  return success();
 }
 
 Result<Sides> agreedBlock(const KernelFacts &Kernel) {
@@ -48,8 +48,7 @@ Result<Sides> agreedBlock(const KernelFacts &Kernel) {
                   Kernel.Launches[0].Position.Line, Site.Position.Line));
   }
   Sides Block = *Kernel.Launches[0].Block.sides();
-  if (std::string Why = objection(Kernel, Block); !Why.empty())
-    return inputError(Why);
+  CUDA2IR_TRY(checkBlock(Kernel, Block));
   return Block;
 }
 
@@ -91,8 +90,9 @@ Status specialize(Module &M, const CompileOptions &Options,
     if (Chosen && Grid)
       F.addFnAttr("cuda2ir.grid", attributeText(*Grid));
     if (Chosen && Block) {
-      if (std::string Why = objection(Kernel, *Block); !Why.empty())
-        return usageError("--block: for '" + Signature.Name + "', " + Why);
+      if (Status Legal = checkBlock(Kernel, *Block); !Legal)
+        return usageError("--block: for '" + Signature.Name + "', " +
+                          Legal.failure().Message);
       requireBlock(F, *Block);
     } else if (Options.Specialize) {
       if (Result<Sides> Agreed = agreedBlock(Kernel))

@@ -28,7 +28,7 @@ struct KernelFacts {
   std::set<std::string> Builtins; ///< `threadIdx.x`, `warpSize`...
   std::set<std::string> Barriers; ///< `__syncthreads`, `__syncwarp`...
   bool UsesStaticShared = false, UsesDynamicShared = false;
-  /// Whether every run accesses it, which a branch on an argument may prevent.
+  /// Whether every run accesses dynamic shared memory, whatever the arguments.
   bool NeedsDynamicShared = false;
   /// Whether it may visit more than one element for each thread on this axis.
   std::array<bool, 3> MayStride = {};

@@ -10,10 +10,10 @@ using namespace llvm;
 
 namespace cuda2ir {
 
-/// Every run copies and compares every variable.
+/// Larger variables are left out, since every run copies and compares each one.
 static constexpr uint64_t MaxVariableBytes = 16 << 20;
 
-/// Nothing if it holds anything but numbers.
+/// Describes T, provided that it holds only numbers.
 static std::optional<ValueType> describe(Type *T, const DataLayout &Layout) {
   ValueType Made;
   Made.Size = Layout.getTypeAllocSize(T);

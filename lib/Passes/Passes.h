@@ -1,36 +1,42 @@
-// Our IR passes. Each is a function in a file of its own that returns whether
-// it changed anything, and a line in PassRegistry.def.
+// Our IR passes. A pass is a function in a file of its own, with a line in
+// PassRegistry.def. A module or function pass returns whether it changed the
+// IR. A loop-hint pass sets only a loop's metadata, so it outdates no analysis.
 
 #ifndef CUDA2IR_PASSES_PASSES_H
 #define CUDA2IR_PASSES_PASSES_H
 
+#include "llvm/IR/PassManager.h"
+
 namespace llvm {
-class Function;
-class Instruction;
-class Module;
-class PassBuilder;
+class Loop;
+struct LoopStandardAnalysisResults;
 } // namespace llvm
 
 namespace cuda2ir {
 
-#define MODULE_PASS(Name, Function) bool Function(llvm::Module &M);
-#define FUNCTION_PASS(Name, Run) bool Run(llvm::Function &F);
+#define MODULE_PASS(Name, Run) bool Run(llvm::Module &M);
+#define FUNCTION_PASS(Name, Run)                                               \
+  bool Run(llvm::Function &F, llvm::FunctionAnalysisManager &Analyses);
+#define LOOP_HINT_PASS(Name, Run)                                              \
+  void Run(llvm::Loop &L, llvm::LoopStandardAnalysisResults &Analyses);
+#include "Passes/PassRegistry.def"
+
+/// The registered name of the pass that the function Run implements.
+template <auto Run> inline constexpr const char *PassName = nullptr;
+#define MODULE_PASS(Name, Run)                                                 \
+  template <> inline constexpr const char *PassName<Run> = Name;
+#define FUNCTION_PASS MODULE_PASS
+#define LOOP_HINT_PASS MODULE_PASS
 #include "Passes/PassRegistry.def"
 
 /// The module flag of code that other files may be linked to.
 inline constexpr char RelocatableFlag[] = "cuda2ir.relocatable";
-
-/// Replaces what the front end left of CUDA's built-ins with plain NVPTX IR.
-void lowerCuda(llvm::Module &M);
 
 /// `defineConversions` for a function that is linked in after the lowering.
 bool defineConversionsIn(llvm::Function &F);
 
 /// Whether I is the memset by which `hideUndefined` marks a variable as unset.
 bool isUnsetFill(const llvm::Instruction &I);
-
-/// Makes each pass known by its name, and adds ours to the default pipelines.
-void registerPasses(llvm::PassBuilder &Builder);
 
 } // namespace cuda2ir
 

@@ -21,7 +21,8 @@ using namespace llvm::PatternMatch;
 namespace cuda2ir {
 namespace {
 
-constexpr StringRef Marker = "// cuda2ir: hidden index";
+/// The attribute of the calls that hide an index.
+constexpr StringRef Marker = "cuda2ir.hidden-index";
 
 bool isLargeConstant(const Value *V) {
   const APInt *Constant;
@@ -45,12 +46,13 @@ void hide(Use &U) {
   Type *T = U->getType();
   CallInst *Copy =
       IRBuilder<>(cast<Instruction>(U.getUser()))
-          .CreateCall(InlineAsm::get(FunctionType::get(T, T, false), Marker,
-                                     "=r,0", false),
-                      U.get());
+          .CreateCall(
+              InlineAsm::get(FunctionType::get(T, T, false), "", "=r,0", false),
+              U.get());
   Copy->setDoesNotAccessMemory();
   Copy->setDoesNotThrow();
   Copy->addFnAttr(Attribute::WillReturn);
+  Copy->addFnAttr(Attribute::get(T->getContext(), Marker));
   U = Copy;
 }
 
@@ -82,8 +84,7 @@ void hideWrappingIndices(Function &F) {
 void revealIndices(Function &F) {
   for (Instruction &I : make_early_inc_range(instructions(F))) {
     auto *Call = dyn_cast<CallInst>(&I);
-    auto *Code = Call ? dyn_cast<InlineAsm>(Call->getCalledOperand()) : nullptr;
-    if (!Code || Code->getAsmString() != Marker)
+    if (!Call || !Call->hasFnAttr(Marker))
       continue;
     Call->replaceAllUsesWith(Call->getArgOperand(0));
     Call->eraseFromParent();

@@ -19,8 +19,8 @@ namespace cuda2ir {
 void keepSignBitOperations(PassInstrumentationCallbacks &Callbacks) {
   auto Marked = std::make_shared<Function *>(nullptr);
   Callbacks.registerBeforeNonSkippedPassCallback(
-      [Marked](StringRef Pass, const Any &Unit) {
-        if (Pass != "InstCombinePass")
+      [Marked, &Callbacks](StringRef Class, const Any &Unit) {
+        if (Callbacks.getPassNameForClassName(Class) != "instcombine")
           return;
         auto *F = const_cast<Function *>(any_cast<const Function *>(Unit));
         if (F->hasFnAttribute(Attribute::NoImplicitFloat))

@@ -1,6 +1,6 @@
 #include "Emulator/Execution/Program.h"
 
-#include "Backend/Pipeline.h"
+#include "Backend/Optimizer.h"
 #include "Bundle/Inputs.h"
 #include "Emulator/Instrument/Instrument.h"
 #include "Emulator/Instrument/Prepare.h"

@@ -1,6 +1,6 @@
 #include "Emulator/Instrument/Prepare.h"
 
-#include "Backend/Pipeline.h"
+#include "Backend/Optimizer.h"
 #include "Emulator/Lowering/Lowering.h"
 #include "Passes/Lowering/Calls.h"
 

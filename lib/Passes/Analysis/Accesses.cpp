@@ -1,16 +1,17 @@
 #include "Passes/Analysis/Accesses.h"
 
+#include "Passes/Analysis/AddressSpaces.h"
+
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/IntrinsicInst.h"
-#include "llvm/Support/NVPTXAddrSpace.h"
 
 using namespace llvm;
 using namespace llvm::NVPTXAS;
 
-namespace cuda2ir::loops {
+namespace cuda2ir {
 
 /// Clang marks all inline PTX convergent, also the toolkit's half arithmetic.
 static bool involvesOtherThreads(const CallBase &Call) {
@@ -71,28 +72,13 @@ void formGroups(std::vector<Access> &All, ScalarEvolution &SE) {
   }
 }
 
-/// Where the access must be, or the generic space if that is not known.
-static unsigned spaceOf(const Access &A) {
-  if (unsigned Stated = getLoadStoreAddressSpace(A.Inst))
-    return Stated;
-  const Value *Object = getUnderlyingObjectAggressive(A.pointer());
-  if (isa<AllocaInst>(Object))
-    return ADDRESS_SPACE_LOCAL;
-  if (const auto *Parameter = dyn_cast<Argument>(Object);
-      Parameter &&
-      Parameter->getParent()->getCallingConv() == CallingConv::PTX_Kernel)
-    return Parameter->hasByValAttr() ? ADDRESS_SPACE_LOCAL
-                                     : ADDRESS_SPACE_GLOBAL;
-  return Object->getType()->getPointerAddressSpace();
-}
-
 bool mayBeGlobal(const Access &A) {
-  return spaceOf(A) == ADDRESS_SPACE_GLOBAL ||
-         spaceOf(A) == ADDRESS_SPACE_GENERIC;
+  unsigned Space = spaceOf(*A.pointer());
+  return Space == ADDRESS_SPACE_GLOBAL || Space == ADDRESS_SPACE_GENERIC;
 }
 
 bool areApart(const Access &A, const Access &B, AAResults &Aliases) {
-  unsigned One = spaceOf(A), Other = spaceOf(B);
+  unsigned One = spaceOf(*A.pointer()), Other = spaceOf(*B.pointer());
   if (One != Other && One != ADDRESS_SPACE_GENERIC &&
       Other != ADDRESS_SPACE_GENERIC &&
       std::max(One, Other) <= ADDRESS_SPACE_LOCAL)
@@ -108,7 +94,7 @@ bool areApart(const Access &A, const Access &B, AAResults &Aliases) {
   };
   if (IsDynamic(A) && IsDynamic(B))
     return false;
-  // Without their alias scopes, which may hold only within one iteration.
+  // Ask without their alias scopes, which may hold only within one iteration.
   BatchAAResults Batch(Aliases);
   Batch.enableCrossIterationMode();
   return Batch.isNoAlias(MemoryLocation::getBeforeOrAfter(A.pointer()),
@@ -146,4 +132,4 @@ void announce(const char *Pass, const Loop &L, const Twine &What) {
       << What.str());
 }
 
-} // namespace cuda2ir::loops
+} // namespace cuda2ir

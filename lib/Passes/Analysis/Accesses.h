@@ -8,7 +8,7 @@
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/ScalarEvolution.h"
 
-namespace cuda2ir::loops {
+namespace cuda2ir {
 
 struct Access {
   llvm::Instruction *Inst;
@@ -23,7 +23,7 @@ struct Access {
     return llvm::getLoadStorePointerOperand(Inst);
   }
   llvm::Type *type() const { return llvm::getLoadStoreType(Inst); }
-  /// For one of the same group.
+  /// Whether the two share a byte. Other must be in the same group.
   bool overlaps(const Access &Other) const {
     return Offset < Other.Offset + Other.Size && Other.Offset < Offset + Size;
   }
@@ -32,7 +32,7 @@ struct Access {
 /// What keeps the loop's accesses in order, as words for a remark; or null.
 const char *findObstacle(const llvm::Loop &L);
 
-/// In the order of the loop's blocks, and not yet in groups.
+/// The loads and stores in the order of the loop's blocks, not yet in groups.
 std::vector<Access> collectAccesses(const llvm::Loop &L,
                                     llvm::ScalarEvolution &SE);
 void formGroups(std::vector<Access> &All, llvm::ScalarEvolution &SE);
@@ -50,6 +50,6 @@ unsigned estimateRegisters(const llvm::Loop &L,
 bool decline(const char *Pass, const llvm::Loop &L, const llvm::Twine &Why);
 void announce(const char *Pass, const llvm::Loop &L, const llvm::Twine &What);
 
-} // namespace cuda2ir::loops
+} // namespace cuda2ir
 
 #endif

@@ -1,15 +1,28 @@
 #include "Passes/Analysis/AddressSpaces.h"
 
+#include "Kernel/Metadata.h"
+
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/Instructions.h"
+
+#include "Support/Assert.h"
 
 using namespace llvm;
 using namespace llvm::NVPTXAS;
 
 namespace cuda2ir {
 
-unsigned spaceOf(const Value &Pointer) {
+static bool hasOnlyDirectCalls(const Function &F) {
+  return F.hasLocalLinkage() && all_of(F.uses(), [&](const Use &U) {
+           const auto *Call = dyn_cast<CallBase>(U.getUser());
+           return Call && Call->isCallee(&U) && Call->getCalledFunction() == &F;
+         });
+}
+
+unsigned spaceOf(const Value &Pointer, bool InCallers) {
+  if (unsigned Stated = Pointer.getType()->getPointerAddressSpace())
+    return Stated;
   SmallSetVector<const Value *, 8> Objects;
   auto Add = [&](const Value *V) {
     SmallVector<const Value *> Found;
@@ -19,18 +32,17 @@ unsigned spaceOf(const Value &Pointer) {
   Add(&Pointer);
   std::optional<unsigned> Common;
   for (size_t Next = 0; Next < Objects.size(); ++Next) {
-    unsigned Space = Objects[Next]->getType()->getPointerAddressSpace();
-    const auto *Parameter = dyn_cast<Argument>(Objects[Next]);
-    if (Parameter && !Parameter->hasByValAttr() &&
-        Space == ADDRESS_SPACE_GENERIC) {
+    unsigned Space = isa<AllocaInst>(Objects[Next])
+                         ? unsigned(ADDRESS_SPACE_LOCAL)
+                         : Objects[Next]->getType()->getPointerAddressSpace();
+    if (const auto *Parameter = dyn_cast<Argument>(Objects[Next]);
+        Parameter && Space == ADDRESS_SPACE_GENERIC) {
       const Function &F = *Parameter->getParent();
-      if (F.getCallingConv() == CallingConv::PTX_Kernel) {
-        Space = ADDRESS_SPACE_GLOBAL;
-      } else if (F.hasLocalLinkage() && all_of(F.uses(), [&](const Use &U) {
-                   const auto *Call = dyn_cast<CallBase>(U.getUser());
-                   return Call && Call->isCallee(&U) &&
-                          Call->getCalledFunction() == &F;
-                 })) {
+      if (isKernel(F)) {
+        Space = Parameter->hasByValAttr() ? ADDRESS_SPACE_LOCAL
+                                          : ADDRESS_SPACE_GLOBAL;
+      } else if (InCallers && !Parameter->hasByValAttr() &&
+                 hasOnlyDirectCalls(F)) {
         for (const User *Call : F.users())
           Add(Call->getOperand(Parameter->getArgNo()));
         continue;
@@ -44,6 +56,7 @@ unsigned spaceOf(const Value &Pointer) {
 }
 
 void markSpace(Value &Pointer, unsigned Space) {
+  assert(!Pointer.getType()->getPointerAddressSpace() && "it is not generic");
   auto *Parameter = dyn_cast<Argument>(&Pointer);
   BasicBlock::iterator Where;
   if (Parameter)

@@ -8,9 +8,10 @@
 
 namespace cuda2ir {
 
-/// The space of the one variable or kernel parameter that Pointer comes from,
-/// in every caller if need be. Generic if there is none.
-unsigned spaceOf(const llvm::Value &Pointer);
+/// The memory that Pointer must point into, judged by the variables and kernel
+/// parameters that it may come from. Generic if they differ or are not known.
+/// With InCallers, a device function's parameter is traced into every caller.
+unsigned spaceOf(const llvm::Value &Pointer, bool InCallers = false);
 
 /// Casts a generic parameter or result to Space and back. NVPTX carries that on
 /// to the accesses.

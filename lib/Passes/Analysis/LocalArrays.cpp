@@ -1,7 +1,7 @@
 // Registers cannot be indexed, so an array lives in them only when each of its
 // indices is a constant. This finds the loops that stand in the way.
 
-#include "Passes/Loops/Tuning.h"
+#include "Passes/Loops/Unrolling.h"
 
 #include "llvm/Analysis/ScalarEvolution.h"
 #include "llvm/Analysis/ValueTracking.h"
@@ -9,11 +9,11 @@
 
 using namespace llvm;
 
-namespace cuda2ir::tuning {
+namespace cuda2ir {
 namespace {
 
-/// Twice a thread's registers: parts of an array may be live at different
-/// times.
+/// This is twice what a thread's registers hold, since parts of an array may be
+/// live at different times.
 constexpr uint64_t MaxArrayBytes = 2048;
 
 class IndexChecker {
@@ -43,7 +43,8 @@ public:
   }
 
 private:
-  /// Up to the address of an array, once the loops with a bound are unrolled.
+  /// Whether Root is a constant offset into an array, once the loops that have
+  /// a bound are unrolled.
   bool becomesConstant(const Value *Root) {
     SmallVector<const Value *> Work{Root};
     while (!Work.empty()) {
@@ -114,4 +115,4 @@ bool mayIndexVariable(const Loop &L, ScalarEvolution &SE) {
   });
 }
 
-} // namespace cuda2ir::tuning
+} // namespace cuda2ir

@@ -21,7 +21,7 @@ static bool mayBeConverted(const Value *Half) {
   return Half->getType()->isIntegerTy(16) && isa<CallInst, BitCastInst>(Half);
 }
 
-bool packHalves(Function &F) {
+bool packHalves(Function &F, FunctionAnalysisManager &) {
   SmallVector<WeakTrackingVH> Replaced;
   for (Instruction &I : instructions(F)) {
     Value *Low, *High;

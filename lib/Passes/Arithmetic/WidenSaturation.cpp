@@ -12,7 +12,7 @@ using namespace llvm;
 
 namespace cuda2ir {
 
-bool widenSaturation(Function &F) {
+bool widenSaturation(Function &F, FunctionAnalysisManager &) {
   bool Changed = false;
   for (Instruction &I : make_early_inc_range(instructions(F))) {
     auto *Call = dyn_cast<SaturatingInst>(&I);

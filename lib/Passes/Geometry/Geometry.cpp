@@ -26,6 +26,7 @@ using namespace llvm;
 namespace cuda2ir {
 namespace {
 
+/// A read of threadIdx, blockIdx, blockDim or gridDim.
 struct Read {
   bool OfGrid, IsDimension;
   unsigned Axis;
@@ -57,9 +58,9 @@ struct Geometry {
   auto operator<=>(const Geometry &) const = default;
 };
 
-class Folder {
+class GeometryFolder {
 public:
-  explicit Folder(Module &M) {
+  explicit GeometryFolder(Module &M) {
     for (Function &F : M)
       if (any_of(instructions(F),
                  [](auto &I) { return classify(I).has_value(); }))
@@ -83,7 +84,8 @@ public:
     }
   }
 
-  /// A copy that has replaced its original everywhere takes its name.
+  /// Deletes each function whose calls all went to copies, and gives a copy its
+  /// name.
   void dropOriginals() {
     for (bool Dropped = true; std::exchange(Dropped, false);)
       for (auto &[Original, Copy] : Made)
@@ -143,7 +145,7 @@ bool annotateRanges(Module &M) {
 }
 
 bool foldGeometry(Module &M) {
-  Folder Folding(M);
+  GeometryFolder Folding(M);
   bool Changed = false;
   for (Function *F : SmallVector<Function *>(make_pointer_range(M)))
     if (Geometry Known{sidesAttribute(*F, "nvvm.reqntid"),

@@ -22,9 +22,11 @@
 #include "llvm/Transforms/Utils/LoopUtils.h"
 #include "llvm/Transforms/Utils/ValueMapper.h"
 
+#include "Support/Assert.h"
+
 using namespace llvm;
 
-namespace cuda2ir::loops {
+namespace cuda2ir {
 namespace {
 
 using Source = BatchPlan::Source;
@@ -44,13 +46,14 @@ private:
   BatchPlan &Plan;
 };
 
-/// Map comes with the values of the phis, and leaves with the last iteration's.
-/// Pointers leave for the next batch.
+/// Emits the iterations of one batch. On entry Map gives the values of the
+/// loop's phis, and on return those of the last iteration. Pointers has one
+/// address for each group of accesses, and is advanced to the next batch.
 void Batcher::emitBatch(IRBuilder<> &B, MutableArrayRef<Value *> Pointers,
                         ArrayRef<Value *> Strides, bool Vectors,
                         ValueToValueMapTy &Map) {
-  // Each from the one before, as multiples of a stride would all take
-  // registers.
+  // Compute each address from the one before it. Multiples of the stride would
+  // each take a register.
   std::vector<SmallVector<Value *>> Walks(Plan.All.size());
   for (auto [Walk, Pointer, Stride] : zip(Walks, Pointers, Strides))
     for (unsigned Iteration = 0; Pointer && Iteration < Plan.Batch; ++Iteration)
@@ -124,10 +127,11 @@ void Batcher::emitBatch(IRBuilder<> &B, MutableArrayRef<Value *> Pointers,
 }
 
 void Batcher::transform() {
+  assert(L.getNumBlocks() == 1 && Plan.Batch > 1 && "the plan was not made");
   bool Vectors =
       any_of(Plan.All, [&](const Access &Each) { return Plan.isVector(Each); });
   announce(
-      BatchName, L,
+      PassName<batchLoads>, L,
       formatv("the loads of {0} iterations start together{1}{2}", Plan.Batch,
               Vectors ? ", as vectors where they are aligned" : "",
               Plan.Test->overlapTests() ? ", behind a test for overlap" : ""));
@@ -169,7 +173,7 @@ void Batcher::transform() {
   auto NewBlock = [&](const char *Name) {
     return BasicBlock::Create(B.getContext(), Name, Body.getParent(), &Body);
   };
-  // In a block of its own, into which the test sinks: a short loop skips it.
+  // The test gets a block of its own, so that a short loop can skip it.
   BasicBlock *Testing = NewBlock("batch.test"),
              *Choice = NewBlock("batch.choice"), *Rest = NewBlock("batch.rest");
   ReplaceInstWithInst(Before->getTerminator(),
@@ -238,18 +242,18 @@ void Batcher::transform() {
 
 } // namespace
 
-bool batchLoads(Loop &L, FunctionAnalysisManager &Analyses) {
-  if (!L.isInnermost())
-    return false;
-  Function &F = *L.getHeader()->getParent();
-  BatchPlan Plan(L, Analyses.getResult<ScalarEvolutionAnalysis>(F),
-                 Analyses.getResult<AAManager>(F),
-                 Analyses.getResult<DominatorTreeAnalysis>(F));
-  if (const char *Why = Plan.make())
-    return *Why &&
-           decline(BatchName, L, Twine("loads are not batched: ") + Why);
-  Batcher(L, Plan).transform();
-  return true;
+bool batchLoads(Function &F, FunctionAnalysisManager &Analyses) {
+  return transformLoops(F, Analyses, [&](Loop &L) {
+    if (!L.isInnermost())
+      return false;
+    BatchPlan Plan(L, Analyses.getResult<ScalarEvolutionAnalysis>(F),
+                   Analyses.getResult<AAManager>(F),
+                   Analyses.getResult<DominatorTreeAnalysis>(F));
+    if (!Plan.make())
+      return false;
+    Batcher(L, Plan).transform();
+    return true;
+  });
 }
 
-} // namespace cuda2ir::loops
+} // namespace cuda2ir

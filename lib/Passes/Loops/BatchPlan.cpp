@@ -6,15 +6,17 @@
 
 using namespace llvm;
 
-namespace cuda2ir::loops {
+namespace cuda2ir {
 namespace {
 
-/// Measured: more gains little, and a loop with stores is often short.
+/// The most that one batch may take. Larger batches gain little, and a loop
+/// with stores is often too short for them.
 struct Budget {
   unsigned Iterations, Registers;
 };
 constexpr Budget WithStores = {8, 16}, WithoutStores = {16, 32};
-/// With 64, a block of any size can still be launched.
+/// A block of 1,024 threads allows 64 registers a thread. Our estimate is
+/// rough, so stop at 56.
 constexpr unsigned MaxRegisters = 56;
 constexpr unsigned MaxInstructions = 640, MaxOverlapTests = 12;
 
@@ -111,7 +113,8 @@ bool BatchPlan::separate(const Access &Load) {
     Near.emplace_back(&Store, *Gap);
     if (constantOf(Step))
       continue;
-    // Then they meet in no other iterations.
+    // The stride must cover the offset and the access's size, so that the two
+    // overlap only at this distance.
     const SCEV *Size = SE.getSMaxExpr(Step, SE.getNegativeSCEV(Step));
     Trial.require(
         CmpInst::ICMP_UGE, Size,
@@ -156,7 +159,11 @@ bool BatchPlan::isVector(const Access &Load) const {
          (Load.Size == 4 || Load.Size == 8);
 }
 
-const char *BatchPlan::make() {
+bool BatchPlan::make() {
+  auto Refuse = [&](const char *Why) {
+    return decline(PassName<batchLoads>, L,
+                   Twine("loads are not batched: ") + Why);
+  };
   All = collectAccesses(L, SE);
   HasStores = any_of(All, std::mem_fn(&Access::writes));
   // ptxas does as well where it knows that nothing overlaps.
@@ -169,15 +176,16 @@ const char *BatchPlan::make() {
             }));
   };
   if (none_of(All, Waits))
-    return "";
+    return false;
   if (const char *Obstacle = findObstacle(L))
-    return Obstacle;
+    return Refuse(Obstacle);
   if (L.getNumBlocks() != 1 || !L.getExitBlock())
-    return "it has branches";
+    return Refuse("it has branches");
   if (hasUnrollTransformation(&L) != TM_Unspecified)
-    return "a pragma says how to unroll it";
+    return Refuse("a pragma says how to unroll it");
   BackEdges = SE.getPredicatedBackedgeTakenCount(&L, Test->Predicates);
-  // Such a loop, one that strides over the grid, say, tends to be short.
+  // A loop whose count takes a division, such as one that strides over the
+  // grid, tends to be short.
   auto Divides = [](const SCEV *S) {
     return isa<SCEVUDivExpr>(S) && !isa<SCEVConstant>(S->operands()[1]);
   };
@@ -185,17 +193,20 @@ const char *BatchPlan::make() {
       SCEVExprContains(BackEdges, Divides) ||
       !Expander.isSafeToExpandAt(BackEdges,
                                  L.getLoopPreheader()->getTerminator()))
-    return "counting its iterations would take a division, or cannot be done";
+    return Refuse(
+        "counting its iterations would take a division, or cannot be done");
 
   findSteps();
-  unsigned Held = 0; // By each iteration.
+  unsigned Held = 0; // Registers that each iteration of a batch holds.
   for (const Access &Load : All)
     if (!Load.writes() && mayBeGlobal(Load) && separate(Load) &&
         !Steps[Load.Group]->isZero() && sourceOf(Load, 2).Kind == Source::Early)
       Held += divideCeil(Load.Size, 4);
   if (!Held)
-    return "its loads may depend on its stores, in a way that cannot be tested";
-  // An address that is no constant offset from another waits for its store.
+    return Refuse(
+        "its loads may depend on its stores, in a way that cannot be tested");
+  // If a store's step is no constant, its address takes two registers until the
+  // store is made.
   for (const Access &Store : All)
     if (Store.writes() && !constantOf(Steps[Store.Group]))
       Held += 2;
@@ -207,11 +218,11 @@ const char *BatchPlan::make() {
       std::min({Allowed.Iterations, std::min(Spare, Allowed.Registers) / Held,
                 MaxInstructions / unsigned(L.getHeader()->size())}));
   if (Batch < 2 || (Batch < 4 && !HasStores))
-    return "it would take too many registers or too much code";
+    return Refuse("it would take too many registers or too much code");
   if (unsigned Most = SE.getSmallConstantMaxTripCount(&L);
       Most && Most < 2 * Batch)
-    return "it is too short to pay for a test";
-  return nullptr;
+    return Refuse("it is too short to pay for a test");
+  return true;
 }
 
-} // namespace cuda2ir::loops
+} // namespace cuda2ir

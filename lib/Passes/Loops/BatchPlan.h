@@ -5,11 +5,11 @@
 #define CUDA2IR_PASSES_LOOPS_BATCHPLAN_H
 
 #include "Passes/Loops/Guard.h"
-#include "Passes/Loops/Loops.h"
+#include "Passes/Loops/Versioning.h"
 
 #include "llvm/Transforms/Utils/ScalarEvolutionExpander.h"
 
-namespace cuda2ir::loops {
+namespace cuda2ir {
 
 constexpr int64_t VectorBytes = 16;
 
@@ -20,8 +20,9 @@ public:
       : Test(Guard(L, SE)), Expander(SE, "batch"), L(L), SE(SE),
         Aliases(Aliases), Dominators(Dominators) {}
 
-  /// Null for success, and an empty reason if there is nothing to gain.
-  const char *make();
+  /// Whether the loop is to be batched. If it could gain and cannot be batched,
+  /// a remark says why.
+  bool make();
 
   /// Where a load gets its value.
   struct Source {
@@ -41,7 +42,8 @@ public:
   llvm::SCEVExpander Expander;
 
 private:
-  /// From a load to a store, in so many steps of the loop and so many bytes.
+  /// How far a store's address is from a load's: a number of the loop's steps,
+  /// plus a number of bytes.
   struct Distance {
     int Iterations;
     int64_t Bytes;
@@ -57,11 +59,11 @@ private:
   llvm::ScalarEvolution &SE;
   llvm::AAResults &Aliases;
   llvm::DominatorTree &Dominators;
-  /// The loads that only these stores can touch.
+  /// The loads that may start early, each with the stores that may overlap it.
   llvm::DenseMap<const Access *, Neighbours> Movable;
   bool HasStores = false;
 };
 
-} // namespace cuda2ir::loops
+} // namespace cuda2ir
 
 #endif

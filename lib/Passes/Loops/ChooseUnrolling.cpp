@@ -1,5 +1,10 @@
-#include "Passes/Loops/Tuning.h"
+// Tells LLVM's unroller what to do with each loop, through the loop's metadata.
+// LLVM's own limits suit a CPU. On a GPU an array that stays in memory costs
+// far more than code does, and only unrolling puts several loads in flight.
 
+#include "Passes/Loops/Unrolling.h"
+
+#include "llvm/Analysis/LoopAnalysisManager.h"
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/InlineAsm.h"
@@ -8,7 +13,7 @@
 
 using namespace llvm;
 
-namespace cuda2ir::tuning {
+namespace cuda2ir {
 namespace {
 
 // Sizes after unrolling, in the units of sizeOf.
@@ -16,7 +21,7 @@ constexpr uint64_t MaxPlainSize = 512, MaxArraySize = 8192;
 /// Beyond this, `#pragma unroll` makes code that ptxas takes minutes over and
 /// that outgrows the instruction cache.
 constexpr uint64_t MaxPragmaSize = 4096;
-/// Of one iteration.
+/// The size of one iteration, up to which a loop is unrolled partly.
 constexpr uint64_t SmallBody = 40;
 
 constexpr unsigned WarpSize = 32;
@@ -73,7 +78,8 @@ bool needsImmediate(const Instruction &I) {
   return false;
 }
 
-/// As LLVM's unroller sees it: other exits may leave sooner.
+/// The smallest constant trip count of any exit, as LLVM's unroller takes it,
+/// or 0 if there is none. Other exits may leave sooner.
 unsigned tripCountOf(const Loop &L, ScalarEvolution &SE) {
   SmallVector<BasicBlock *> Exiting;
   L.getExitingBlocks(Exiting);
@@ -118,10 +124,11 @@ void limitPragma(Loop &L, ScalarEvolution &SE, unsigned Trips) {
   setHints(L, countHint(L, Count));
 }
 
-} // namespace
-
-void chooseFullUnrolling(Loop &L, ScalarEvolution &SE, LoopInfo &Loops,
-                         bool Compact) {
+/// Asks for a loop with a constant bound to be unrolled completely. With
+/// OnlyForArrays, it does so only to get an array into registers.
+void requestFullUnrolling(Loop &L, LoopStandardAnalysisResults &Analyses,
+                          bool OnlyForArrays) {
+  ScalarEvolution &SE = Analyses.SE;
   unsigned Trips = tripCountOf(L, SE);
   if (Trips > 1 && getBooleanLoopAttribute(&L, "llvm.loop.unroll.enable"))
     return limitPragma(L, SE, Trips);
@@ -129,16 +136,27 @@ void chooseFullUnrolling(Loop &L, ScalarEvolution &SE, LoopInfo &Loops,
   if (Most < 2 || hasUnrollTransformation(&L) != TM_Unspecified)
     return;
   uint64_t Size = Most * sizeOf(L);
-  // Such a loop gains more from keeping the sum in a register.
+  // A loop that keeps storing to one address gains more from having that value
+  // promoted to a register than from being unrolled.
   auto Accumulates = [&](const Instruction &I) {
     const auto *Store = dyn_cast<StoreInst>(&I);
     return Store && sizeOf(I) && L.isLoopInvariant(Store->getPointerOperand());
   };
-  if (Trips && !Compact && Size <= MaxPlainSize && !has(L, Accumulates))
+  if (Trips && !OnlyForArrays && Size <= MaxPlainSize && !has(L, Accumulates))
     setHints(L, hint(L, "full"));
   else if (Size <= (Trips ? MaxArraySize : MaxPlainSize) &&
-           keepsArrayInMemory(L, SE, Loops))
+           keepsArrayInMemory(L, SE, Analyses.LI))
     setHints(L, Trips ? hint(L, "full") : countHint(L, Most));
+}
+
+} // namespace
+
+void chooseArrayUnrolling(Loop &L, LoopStandardAnalysisResults &Analyses) {
+  requestFullUnrolling(L, Analyses, /*OnlyForArrays=*/true);
+}
+
+void chooseFullUnrolling(Loop &L, LoopStandardAnalysisResults &Analyses) {
+  requestFullUnrolling(L, Analyses, /*OnlyForArrays=*/false);
 }
 
 bool waitsForLoads(const Loop &L) {
@@ -152,7 +170,10 @@ bool waitsForLoads(const Loop &L) {
          sizeOf(L) <= SmallBody && has(L, Loads) && !has(L, isConvergent);
 }
 
-void choosePartialUnrolling(Loop &L, ScalarEvolution &SE) {
+/// Chooses full unrolling where that pays, and otherwise partial unrolling.
+void chooseUnrolling(Loop &L, LoopStandardAnalysisResults &Analyses) {
+  chooseFullUnrolling(L, Analyses);
+  ScalarEvolution &SE = Analyses.SE;
   if (!waitsForLoads(L))
     return;
   const SCEV *BackEdges = SE.getBackedgeTakenCount(&L);
@@ -164,8 +185,8 @@ void choosePartialUnrolling(Loop &L, ScalarEvolution &SE) {
   };
   if (isa<SCEVCouldNotCompute>(BackEdges))
     return;
-  // Such a loop is often short. ptxas needs no count to unroll it, and puts no
-  // loop around the iterations that are left over.
+  // A loop that strides over the threads is often short. ptxas needs no count
+  // to unroll it, and puts no loop around the iterations that are left over.
   if (SCEVExprContains(BackEdges, StridesOverThreads)) {
     if (!tripCountOf(L, SE))
       setHints(L, hint(L, "runtime.disable"));
@@ -179,4 +200,4 @@ void choosePartialUnrolling(Loop &L, ScalarEvolution &SE) {
                hint(L, "followup_unrolled", hint(L, "runtime.disable"))});
 }
 
-} // namespace cuda2ir::tuning
+} // namespace cuda2ir

@@ -6,7 +6,7 @@
 
 using namespace llvm;
 
-namespace cuda2ir::loops {
+namespace cuda2ir {
 
 /// No length grows beyond this, so none overflows.
 static constexpr int64_t MaxLength = int64_t(1) << 62;
@@ -126,7 +126,8 @@ std::optional<Guard::Span> Guard::bound(const SCEV *S) {
 }
 
 std::optional<Guard::Span> Guard::boundAddress(const SCEV *Address) {
-  // Taking the address of one of these would force it into local memory.
+  // Comparing the address of a local variable or a by-value parameter would
+  // force it into local memory.
   const auto *Base = dyn_cast<SCEVUnknown>(SE.getPointerBase(Address));
   const auto *Parameter = Base ? dyn_cast<Argument>(Base->getValue()) : nullptr;
   if (!Base || isa<AllocaInst>(Base->getValue()) ||
@@ -137,7 +138,7 @@ std::optional<Guard::Span> Guard::boundAddress(const SCEV *Address) {
   return isa<SCEVCouldNotCompute>(Number) ? std::nullopt : bound(Number);
 }
 
-/// Its length counts bytes.
+/// All the bytes that a group of accesses may touch.
 std::optional<Guard::Span> Guard::boundGroup(unsigned Group,
                                              ArrayRef<Access> All) {
   std::optional<Span> First = boundAddress(All[Group].Address);
@@ -199,4 +200,4 @@ Value *Guard::emit(SCEVExpander &Expander) const {
   return Tests.empty() ? B.getTrue() : B.CreateAnd(Tests);
 }
 
-} // namespace cuda2ir::loops
+} // namespace cuda2ir

@@ -1,7 +1,7 @@
-// The test before a loop. It bounds each address over all iterations, inner
-// loops included, and compares the bounds. All of it is arithmetic modulo 2^64,
-// so a wild address cannot fool it, and it fails where a narrower index would
-// wrap.
+// The run-time test that chooses between two versions of a loop. It bounds each
+// address over all iterations, inner loops included, and compares the bounds.
+// All of it is arithmetic modulo 2^64, so a wild address cannot fool it, and it
+// fails where a narrower index would wrap.
 
 #ifndef CUDA2IR_PASSES_LOOPS_GUARD_H
 #define CUDA2IR_PASSES_LOOPS_GUARD_H
@@ -14,7 +14,7 @@ namespace llvm {
 class SCEVExpander;
 } // namespace llvm
 
-namespace cuda2ir::loops {
+namespace cuda2ir {
 
 class Guard {
 public:
@@ -26,7 +26,8 @@ public:
   bool canBound(const Access &A) const {
     return Guard(*this).boundAddress(A.Address).has_value();
   }
-  /// For the whole groups of the two. False if that cannot be tested.
+  /// Requires that no access in A's group overlaps one in B's. Returns false if
+  /// that cannot be tested.
   bool requireApart(const Access &A, const Access &B,
                     llvm::ArrayRef<Access> All);
   void require(llvm::CmpInst::Predicate Test, const llvm::SCEV *Left,
@@ -36,10 +37,10 @@ public:
   bool isTrivial() const { return Conditions.empty() && Predicates.empty(); }
   /// Whether it can be computed before the loop, and may pass.
   bool isUsable(const llvm::SCEVExpander &Expander) const;
-  /// At the end of the preheader.
+  /// Emits the test at the end of the preheader, and returns its result.
   llvm::Value *emit(llvm::SCEVExpander &Expander) const;
 
-  /// What ScalarEvolution assumed.
+  /// What ScalarEvolution had to assume, which becomes part of the test.
   llvm::SmallVector<const llvm::SCEVPredicate *, 4> Predicates;
 
 private:
@@ -69,6 +70,6 @@ private:
   bool AlwaysFails = false;
 };
 
-} // namespace cuda2ir::loops
+} // namespace cuda2ir
 
 #endif

@@ -1,4 +1,5 @@
-// Keeps a place that a loop updates in a register, and stores it once.
+// Keeps a memory location that a loop updates in a register, and stores it
+// once.
 //
 //   for (k...)                     if (c + i is in neither a[...] nor b[...]) {
 //     c[i] += a[k] * b[k];    ->     sum = c[i];
@@ -11,7 +12,7 @@
 // could see; and the first load is made only where the loop is sure to make it.
 
 #include "Passes/Loops/Guard.h"
-#include "Passes/Loops/Loops.h"
+#include "Passes/Loops/Versioning.h"
 #include "Passes/Lowering/Calls.h"
 
 #include "llvm/Analysis/ValueTracking.h"
@@ -26,16 +27,17 @@
 
 using namespace llvm;
 
-namespace cuda2ir::loops {
+namespace cuda2ir {
 namespace {
 
 constexpr unsigned MinIterations = 4, MaxInstructions = 600,
                    MaxOverlapTests = 24;
-/// With 64, a block of any size can still be launched.
+/// A block of 1,024 threads allows 64 registers a thread. Our estimate is
+/// rough, so stop at 48.
 constexpr unsigned MaxRegisters = 48;
 
 /// An address that does not change in the loop, and all accesses of it.
-struct Place {
+struct Location {
   SmallVector<const Access *> Uses;
   /// Loads whose addresses cannot be bounded, and are compared one by one.
   SmallVector<const Access *> Gathers;
@@ -63,14 +65,14 @@ public:
 private:
   bool isAlwaysReached(const BasicBlock *Block) const;
   bool requireReached(const BasicBlock *Block);
-  bool canLoadEarly(const Place &At);
-  const char *separate(Place &At);
-  std::vector<Place> findPlaces() const;
-  const char *plan();
+  bool canLoadEarly(const Location &At);
+  const char *separate(Location &At);
+  std::vector<Location> findLocations() const;
+  bool plan();
   void readAhead();
   void undoReadAhead();
   Loop *version(Value *Pays, Value *Passes, ValueToValueMapTy &Map);
-  void promote(const Place &At, Value *Address, Loop &Fast,
+  void promote(const Location &At, Value *Address, Loop &Fast,
                ValueToValueMapTy &Map, SmallVectorImpl<AllocaInst *> &Slots);
   void transform();
 
@@ -81,14 +83,17 @@ private:
   LoopInfo &Loops;
   AAResults &Aliases;
   std::vector<Access> All;
-  std::vector<Place> Places;
+  std::vector<Location> Locations;
   std::optional<Guard> Test, IsLong;
+  /// Why the loop is left alone, for a remark. Null if there is nothing to
+  /// gain.
+  const char *Obstacle = nullptr;
   /// Loads of pointers and sizes, each with a copy before the loop that has
   /// taken over its uses.
   SmallVector<std::pair<Instruction *, Instruction *>> Ahead;
 };
 
-/// In the first iteration.
+/// Whether the loop's first iteration is sure to run Block.
 bool Promoter::isAlwaysReached(const BasicBlock *Block) const {
   SmallVector<BasicBlock *> Ends = {L.getLoopLatch()};
   L.getExitingBlocks(Ends);
@@ -96,7 +101,8 @@ bool Promoter::isAlwaysReached(const BasicBlock *Block) const {
       Ends, [&](BasicBlock *End) { return Dominators.dominates(Block, End); });
 }
 
-/// An inner loop is often behind a test that the outer loop does not change.
+/// Adds to the test the conditions under which the first iteration runs Block.
+/// That works if the loop changes none of them, as is usual for an inner loop.
 bool Promoter::requireReached(const BasicBlock *Block) {
   SmallVector<std::pair<Value *, bool>> Conditions;
   for (; !isAlwaysReached(Block);
@@ -116,7 +122,7 @@ bool Promoter::requireReached(const BasicBlock *Block) {
   return true;
 }
 
-bool Promoter::canLoadEarly(const Place &At) {
+bool Promoter::canLoadEarly(const Location &At) {
   if (any_of(At.Uses, [&](const Access *Use) {
         return isAlwaysReached(Use->Inst->getParent());
       }))
@@ -134,8 +140,9 @@ bool Promoter::canLoadEarly(const Place &At) {
          });
 }
 
-/// Makes sure that nothing else in the loop touches the place, or says why not.
-const char *Promoter::separate(Place &At) {
+/// Makes sure that nothing else in the loop touches the location, or says why
+/// not.
+const char *Promoter::separate(Location &At) {
   const Access &Own = At.first();
   for (const Access &Other : All) {
     if (is_contained(At.Uses, &Other) || !(At.IsWritten || Other.writes()))
@@ -163,44 +170,45 @@ const char *Promoter::separate(Place &At) {
   return nullptr;
 }
 
-/// Those that are written come first.
-std::vector<Place> Promoter::findPlaces() const {
-  std::vector<Place> Found;
+/// The locations whose address does not change, with the written ones first.
+std::vector<Location> Promoter::findLocations() const {
+  std::vector<Location> Found;
   for (const Access &Each : All) {
     if (!SE.isLoopInvariant(Each.Address, &L))
       continue;
-    auto Same = find_if(Found, [&](const Place &At) {
+    auto Same = find_if(Found, [&](const Location &At) {
       return At.first().Group == Each.Group &&
              At.first().Offset == Each.Offset &&
              At.first().type() == Each.type();
     });
-    Place &At = Same == Found.end() ? Found.emplace_back() : *Same;
+    Location &At = Same == Found.end() ? Found.emplace_back() : *Same;
     At.Uses.push_back(&Each);
     (Each.writes() ? At.IsWritten : At.IsRead) = true;
   }
-  std::vector<Place> Ordered;
+  std::vector<Location> Ordered;
   for (bool Written : {true, false})
     copy_if(Found, std::back_inserter(Ordered),
-            [&](const Place &At) { return At.IsWritten == Written; });
+            [&](const Location &At) { return At.IsWritten == Written; });
   return Ordered;
 }
 
-/// Null for success, and an empty reason if there is nothing to promote.
-const char *Promoter::plan() {
+/// Chooses the locations to promote, and builds the test that they need.
+/// Returns whether to go ahead.
+bool Promoter::plan() {
   All = collectAccesses(L, SE);
   formGroups(All, SE);
-  Places.clear();
+  Locations.clear();
   Test.emplace(L, SE);
   SCEVExpander Expander(SE, "guard");
-  const char *Reason = "";
+  Obstacle = nullptr;
   unsigned Registers = estimateRegisters(L, Dominators), Confirmed = 0;
-  for (Place &At : findPlaces()) {
+  for (Location &At : findLocations()) {
     unsigned ReadAhead = count_if(Ahead, [&](auto Pair) {
       return any_of(At.Uses,
                     [&](auto *Use) { return Use->Inst == Pair.first; });
     });
     // A load alone is not worth a second loop.
-    if (!At.IsWritten && !ReadAhead && Places.empty())
+    if (!At.IsWritten && !ReadAhead && Locations.empty())
       continue;
     Guard Before = *Test;
     const char *Why = separate(At);
@@ -213,27 +221,30 @@ const char *Promoter::plan() {
                  Registers + divideCeil(At.first().Size, 4) > MaxRegisters))
       Why = "it would take too many tests or registers";
     if (Why) {
-      Reason = *Reason ? Reason : Why;
+      Obstacle = Obstacle ? Obstacle : Why;
       Test.emplace(Before);
       continue;
     }
     Registers += divideCeil(At.first().Size, 4);
     Confirmed += At.IsWritten ? 0 : ReadAhead;
-    Places.push_back(At);
+    Locations.push_back(At);
   }
-  if (Places.empty() || Confirmed < Ahead.size())
-    return Reason;
+  if (Locations.empty() || Confirmed < Ahead.size())
+    return false;
   IsLong.emplace(L, SE);
   if (const SCEV *Count =
           Test->isTrivial() || !L.isInnermost() ? nullptr : IsLong->backEdges())
     IsLong->require(CmpInst::ICMP_UGE, Count,
                     SE.getConstant(Count->getType(), MinIterations - 1));
-  return IsLong->isUsable(Expander) ? nullptr
-                                    : "it is too short to pay for a test";
+  Obstacle = IsLong->isUsable(Expander) ? nullptr
+                                        : "it is too short to pay for a test";
+  return !Obstacle;
 }
 
-/// `m->data[k]` can be bounded once `m->data` is known not to change. The plan
-/// assumes that, and stands only if its test then shows it.
+/// Copies the loads of pointers and sizes to before the loop, since the range
+/// of `m->data[k]` is known only if `m->data` does not change. This is
+/// speculative: it is undone unless the plan's test shows that they do not
+/// change.
 void Promoter::readAhead() {
   for (const Access &Each : All) {
     if (Each.writes() || !Each.type()->isIntOrPtrTy() ||
@@ -280,7 +291,7 @@ Loop *Promoter::version(Value *Pays, Value *Passes, ValueToValueMapTy &Map) {
   Loop *Fast = cloneLoopWithPreheader(Slow, Before, &L, Map, ".fast", &Loops,
                                       &Dominators, Blocks);
   remapInstructionsInBlocks(Blocks, Map);
-  // In a block of its own, into which the test sinks: a short loop skips it.
+  // The test gets a block of its own, so that a short loop can skip it.
   BasicBlock *Testing = SplitBlock(Before, Before->getTerminator(), &Dominators,
                                    &Loops, nullptr, "overlap.test");
   ReplaceInstWithInst(Before->getTerminator(),
@@ -302,7 +313,7 @@ Loop *Promoter::version(Value *Pays, Value *Passes, ValueToValueMapTy &Map) {
   return Fast;
 }
 
-void Promoter::promote(const Place &At, Value *Address, Loop &Fast,
+void Promoter::promote(const Location &At, Value *Address, Loop &Fast,
                        ValueToValueMapTy &Map,
                        SmallVectorImpl<AllocaInst *> &Slots) {
   auto InFast = [&](const Access *Use) {
@@ -348,11 +359,11 @@ void Promoter::promote(const Place &At, Value *Address, Loop &Fast,
 }
 
 void Promoter::transform() {
-  announce(PromoteName, L,
+  announce(PassName<promoteAccumulators>, L,
            formatv("{0} kept in registers{1}",
-                   Places.size() == 1
+                   Locations.size() == 1
                        ? "1 value is"
-                       : std::to_string(Places.size()) + " values are",
+                       : std::to_string(Locations.size()) + " values are",
                    Test->overlapTests() ? ", behind a test for overlap" : ""));
   SmallVector<Value *> Addresses;
   Value *Pays, *Passes;
@@ -360,7 +371,7 @@ void Promoter::transform() {
     SCEVExpander Expander(SE, "guard");
     Pays = IsLong->emit(Expander);
     Passes = Test->emit(Expander);
-    for (const Place &At : Places)
+    for (const Location &At : Locations)
       Addresses.push_back(Expander.expandCodeFor(
           At.first().Address, nullptr, L.getLoopPreheader()->getTerminator()));
   }
@@ -371,7 +382,7 @@ void Promoter::transform() {
   for (Loop *Each : Fast->getLoopsInPreorder())
     addStringMetadataToLoop(Each, PromotedMark, 1);
   SmallVector<AllocaInst *> Slots;
-  for (auto [At, Address] : zip(Places, Addresses))
+  for (auto [At, Address] : zip(Locations, Addresses))
     promote(At, Address, *Fast, Map, Slots);
   Dominators.recalculate(F);
   PromoteMemToReg(Slots, Dominators);
@@ -386,33 +397,34 @@ bool Promoter::run() {
   };
   if (none_of(All, std::mem_fn(&Access::writes)) || none_of(All, IsFixed))
     return false;
-  const char *Why = findObstacle(L);
   size_t Size = 0;
   for (BasicBlock *Block : L.blocks())
     Size += Block->size();
-  if (!Why && Size > MaxInstructions)
-    Why = "it is too large to copy";
-  if (!Why) {
+  Obstacle = findObstacle(L);
+  if (!Obstacle && Size > MaxInstructions)
+    Obstacle = "it is too large to copy";
+  if (!Obstacle) {
     formGroups(All, SE);
     readAhead();
-    if (!Ahead.empty() && plan()) {
+    if (!Ahead.empty() && !plan()) {
       undoReadAhead();
       Ahead.clear();
     }
-    if (Ahead.empty())
-      Why = plan();
+    if (!Ahead.empty() || plan()) {
+      transform();
+      return true;
+    }
   }
-  if (Why)
-    return *Why && decline(PromoteName, L,
-                           Twine("no value is kept in a register: ") + Why);
-  transform();
-  return true;
+  return Obstacle &&
+         decline(PassName<promoteAccumulators>, L,
+                 Twine("no value is kept in a register: ") + Obstacle);
 }
 
 } // namespace
 
-bool promoteAccumulators(Loop &L, FunctionAnalysisManager &Analyses) {
-  return Promoter(L, Analyses).run();
+bool promoteAccumulators(Function &F, FunctionAnalysisManager &Analyses) {
+  return transformLoops(F, Analyses,
+                        [&](Loop &L) { return Promoter(L, Analyses).run(); });
 }
 
-} // namespace cuda2ir::loops
+} // namespace cuda2ir

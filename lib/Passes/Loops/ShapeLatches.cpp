@@ -5,13 +5,14 @@
 //   setp.gt.u32 %p, %i, %n; @%p bra done; bra.uni loop;
 //     ->   setp.le.s32 %p, %i, %n; @%p bra loop;
 
-#include "Passes/Loops/Tuning.h"
+#include "Passes/Passes.h"
 
+#include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/ScalarEvolution.h"
 
 using namespace llvm;
 
-namespace cuda2ir::tuning {
+namespace cuda2ir {
 
 bool shapeLatches(Function &F, FunctionAnalysisManager &Analyses) {
   bool Changed = false;
@@ -38,4 +39,4 @@ bool shapeLatches(Function &F, FunctionAnalysisManager &Analyses) {
   return Changed;
 }
 
-} // namespace cuda2ir::tuning
+} // namespace cuda2ir

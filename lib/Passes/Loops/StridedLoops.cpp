@@ -5,7 +5,7 @@
 //   for (; i < n - 4 * step; i += 4 * step) { four bodies }
 //   do { body } while ((i += step) < n);
 
-#include "Passes/Loops/Tuning.h"
+#include "Passes/Loops/Unrolling.h"
 
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -15,7 +15,7 @@
 using namespace llvm;
 using namespace llvm::PatternMatch;
 
-namespace cuda2ir::tuning {
+namespace cuda2ir {
 namespace {
 
 constexpr unsigned Copies = 4;
@@ -51,8 +51,9 @@ std::optional<Stride> findStride(const Loop &L) {
   return std::nullopt;
 }
 
-/// Below this, an index has more than Copies iterations to go and cannot wrap.
-/// No index is below it if the step is negative or huge.
+/// The limit of the unrolled loop. An index below it has more than Copies
+/// iterations to go, and cannot wrap. If the step is negative or huge, the
+/// limit is the lowest number, so that the unrolled loop never runs.
 Value *emitLimit(IRBuilder<> &B, const Stride &Each) {
   Type *Int = Each.Step->getType();
   unsigned Bits = Int->getScalarSizeInBits();
@@ -134,4 +135,4 @@ bool unrollStridedLoops(Function &F, FunctionAnalysisManager &Analyses) {
   return Changed;
 }
 
-} // namespace cuda2ir::tuning
+} // namespace cuda2ir

@@ -10,7 +10,8 @@ using namespace llvm;
 
 namespace cuda2ir {
 
-/// The toolkit declares some built-ins with C linkage and some without.
+/// F's name in the source. The toolkit declares some built-ins with C linkage,
+/// and others have mangled names.
 static StringRef sourceName(const Function &F) {
   StringRef Rest = F.getName();
   size_t Length;

@@ -24,7 +24,8 @@ using namespace llvm;
 namespace cuda2ir {
 namespace {
 
-/// Target is a function or a call.
+/// Drops the promises about the pointers that a function or call takes or
+/// gives.
 template <typename T> void distrustPointers(T &Target) {
   AttributeMask Promises;
   Promises.addAttribute(Attribute::NonNull)
@@ -55,7 +56,7 @@ void allowEndlessLoop(Instruction &Latch, DenseMap<MDNode *, MDNode *> &Done) {
                     New->getNumOperands() > 1 ? New : nullptr);
 }
 
-/// Clang reads a `bool` from memory by its lowest bit.
+/// Clang reads a `bool` from memory by its lowest bit. This tests all eight.
 void testWholeByte(TruncInst &Read) {
   if (!Read.getType()->isIntegerTy(1) || !Read.getSrcTy()->isIntegerTy(8))
     return;

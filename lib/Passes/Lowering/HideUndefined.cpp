@@ -30,7 +30,7 @@ namespace {
 
 constexpr StringRef UnsetName = "cuda2ir.unset", ZeroName = "cuda2ir.zero";
 
-/// At the start of F, where it serves all of F.
+/// Puts a placeholder at the start of F, so that all of F can use it.
 Value *createPlaceholder(Function &F, StringRef Name, unsigned Bits) {
   IRBuilder<> B(&*F.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
   auto *Callee = cast<Function>(
@@ -81,8 +81,8 @@ bool isArgumentOrResult(const Use &Slot) {
           Call->paramHasAttr(Slot.getOperandNo(), Attribute::StructRet));
 }
 
-/// Most variables are, and leaving them alone saves SROA much time. A temporary
-/// counts too, since a call constructs it.
+/// Whether the variable is set before any other use. Most are, and leaving them
+/// alone saves SROA much time. A temporary counts, since a call constructs it.
 bool isSetFirst(AllocaInst &Slot, const DominatorTree &Dominators) {
   Instruction *First = firstUser(Slot, Dominators);
   if (!First)
@@ -205,7 +205,7 @@ bool isUnsetFill(const Instruction &I) {
   return Fill && isPlaceholder(Fill->getValue(), UnsetName);
 }
 
-bool revealPowersOfTwo(Function &F) {
+bool revealPowersOfTwo(Function &F, FunctionAnalysisManager &) {
   if (!F.getParent()->getFunction(ZeroName))
     return false;
   bool Changed = false;

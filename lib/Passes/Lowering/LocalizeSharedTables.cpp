@@ -19,7 +19,7 @@ static bool hasSharedAddress(const Value *V) {
   return any_of(cast<User>(V)->operand_values(), hasSharedAddress);
 }
 
-/// A store for each member, as SROA can take those apart.
+/// Stores C at Pointer member by member, so that SROA can take it apart.
 static void fill(IRBuilder<> &B, Value *Pointer, Align Alignment, Constant *C) {
   if (!C->getType()->isAggregateType()) {
     B.CreateAlignedStore(C, Pointer, Alignment);

@@ -85,7 +85,7 @@ Value *lowerToIr(const Atomic &A, IRBuilder<> &B, CallInst &Call) {
                               0);
 }
 
-/// The operand is a struct passed by value, and so is the result.
+/// An atomic on a `float2` or `float4`. The operand and the result are structs.
 Value *lowerVector(const Atomic &A, IRBuilder<> &B, CallInst &Call) {
   SmallVector<Value *> Arguments = {Call.getArgOperand(0)};
   for (unsigned I = 0; I < A.Lanes; ++I)
@@ -113,7 +113,7 @@ Value *lowerToPtx(const Atomic &A, IRBuilder<> &B,
                    Arguments[1]->getType(), Arguments, PtxEffects::Memory);
 }
 
-/// Operands and result are all passed through pointers.
+/// An atomic of 128 bits, whose operands and result pass through pointers.
 Value *lowerWide(const Atomic &A, IRBuilder<> &B, CallInst &Call) {
   SmallVector<Value *> Arguments(Call.args());
   Value *Out = Arguments.pop_back_val();

@@ -2,9 +2,8 @@
 // warp operations, address spaces and clusters. Each becomes an NVVM intrinsic,
 // or inline PTX where LLVM has none.
 //
-//   %n = call i32 @__syncthreads_count(i32 %p)
-//     ->   %n = call i32 @llvm.nvvm.barrier.cta.red.popc.aligned.all(0, %p !=
-//     0)
+//   call i32 @__syncthreads_count(i32 %p)
+//     ->   call i32 @llvm.nvvm.barrier.cta.red.popc.aligned.all(0, %p != 0)
 
 #include "Passes/Lowering/Calls.h"
 #include "Passes/Passes.h"
@@ -19,7 +18,8 @@ using namespace llvm;
 namespace cuda2ir {
 namespace {
 
-/// C has no one-bit type, and holds addresses in integers.
+/// Converts between a C function's types and an intrinsic's. The C function has
+/// an `int` for each `i1`, and may hold an address in an integer.
 Value *convert(IRBuilder<> &B, Value *V, Type *To) {
   if (V->getType() == To)
     return V;
@@ -97,7 +97,7 @@ CallLowering fromSpace(unsigned Space) {
   };
 }
 
-/// An event's number is part of the instruction.
+/// `__prof_trigger`. PTX needs the event's number as a constant.
 Value *profilerTrigger(IRBuilder<> &B, CallInst &Call) {
   Value *Mask = B.CreateShl(B.getInt32(1), Call.getArgOperand(0));
   if (auto *Constant = dyn_cast<ConstantInt>(Mask))

@@ -1,6 +1,7 @@
 // The C and C++ runtime on the device: printf, assert, new and delete become
 // the few calls that the driver provides.
 
+#include "Kernel/DriverFunctions.h"
 #include "Passes/Lowering/Calls.h"
 #include "Passes/Passes.h"
 
@@ -43,19 +44,20 @@ Value *lowerPrintf(IRBuilder<> &B, CallInst &Call) {
       B.CreateStore(Argument, B.CreateStructGEP(Packed, Slot, Index));
     Buffer = Slot;
   }
-  return callDriver(B, "vprintf", B.getInt32Ty(),
+  return callDriver(B, driver_functions::Printf, B.getInt32Ty(),
                     {Call.getArgOperand(0), Buffer});
 }
 
-/// The last argument is the size of a character.
+/// `__assertfail` takes the size of a character as its last argument.
 Value *lowerAssert(IRBuilder<> &B, CallInst &Call) {
   SmallVector<Value *> Arguments(Call.args());
   Arguments.push_back(B.getInt64(1));
-  return callDriver(B, "__assertfail", B.getVoidTy(), Arguments);
+  return callDriver(B, driver_functions::AssertFail, B.getVoidTy(), Arguments);
 }
 
 Value *lowerNew(IRBuilder<> &B, CallInst &Call) {
-  return callDriver(B, "malloc", B.getPtrTy(), Call.getArgOperand(0));
+  return callDriver(B, driver_functions::Malloc, B.getPtrTy(),
+                    Call.getArgOperand(0));
 }
 
 Value *lowerAlignedNew(IRBuilder<> &B, CallInst &Call) {
@@ -64,7 +66,8 @@ Value *lowerAlignedNew(IRBuilder<> &B, CallInst &Call) {
 }
 
 Value *lowerDelete(IRBuilder<> &B, CallInst &Call) {
-  return callDriver(B, "free", B.getVoidTy(), Call.getArgOperand(0));
+  return callDriver(B, driver_functions::Free, B.getVoidTy(),
+                    Call.getArgOperand(0));
 }
 
 Value *lowerTrap(IRBuilder<> &B, CallInst &) {

@@ -3,7 +3,7 @@
 // improve on that, since it knows nothing about an address that has been cast
 // from one address space to another.
 
-#include "Passes/Loops/Tuning.h"
+#include "Passes/Passes.h"
 
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"
 #include "llvm/Analysis/ValueTracking.h"
@@ -13,10 +13,10 @@
 
 using namespace llvm;
 
-namespace cuda2ir::tuning {
+namespace cuda2ir {
 namespace {
 
-/// That of the widest access, and what nvcc gives dynamic shared memory.
+/// The alignment of the widest access. nvcc gives it to dynamic shared memory.
 constexpr Align Widest = Align::Constant<16>();
 
 bool isShared(const Value *V) {
@@ -29,8 +29,8 @@ bool isDynamic(const GlobalVariable &Array) {
   return Array.isDeclaration() && Type && Type->getNumElements() == 0;
 }
 
-/// The alignment of Pointer, if it points into a shared array. A fixed array is
-/// moved, which may waste room, only as far as an access of Wanted needs.
+/// The alignment of Pointer, if it points into a shared array. This raises the
+/// array's own alignment, for a static array only up to Wanted, to save room.
 Align alignmentOf(Value *Pointer, Align Wanted, Function &F,
                   FunctionAnalysisManager &Analyses) {
   if (!isShared(getUnderlyingObjectAggressive(Pointer)))
@@ -83,4 +83,4 @@ bool alignShared(Function &F, FunctionAnalysisManager &Analyses) {
   return Changed;
 }
 
-} // namespace cuda2ir::tuning
+} // namespace cuda2ir

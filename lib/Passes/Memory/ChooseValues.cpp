@@ -4,7 +4,7 @@
 //   %p = phi ptr [%a, %one], [%b, %other]; %v = load %p
 //     ->   %v = phi [load %a, %one], [load %b, %other]
 
-#include "Passes/Loops/Tuning.h"
+#include "Passes/Passes.h"
 
 #include "llvm/Analysis/Loads.h"
 #include "llvm/IR/IRBuilder.h"
@@ -12,7 +12,7 @@
 
 using namespace llvm;
 
-namespace cuda2ir::tuning {
+namespace cuda2ir {
 
 static bool loadEach(PHINode &Address) {
   auto *Load =
@@ -56,4 +56,4 @@ bool chooseValues(Function &F, FunctionAnalysisManager &Analyses) {
   return Changed;
 }
 
-} // namespace cuda2ir::tuning
+} // namespace cuda2ir

@@ -22,11 +22,11 @@ constexpr uint64_t WordBytes = 4, VectorBytes = 16;
 constexpr uint64_t MaxStraightWords = 128, BatchWords = 32;
 
 /// One side of a copy. The source of a memset has no pointer.
-struct Place {
+struct Address {
   Value *Pointer = nullptr;
   Align Alignment;
 
-  Place at(IRBuilder<> &B, uint64_t Offset) const {
+  Address at(IRBuilder<> &B, uint64_t Offset) const {
     if (!Pointer || !Offset)
       return *this;
     return {B.CreateInBoundsPtrAdd(Pointer, B.getInt64(Offset)),
@@ -53,14 +53,15 @@ struct Stage {
 class Expansion {
 public:
   explicit Expansion(MemIntrinsic &Call) : Call(Call), B(&Call) {
-    Dest = place(Call.getRawDest(), Call.getDestAlign());
+    Dest = addressOf(Call.getRawDest(), Call.getDestAlign());
     if (auto *Copy = dyn_cast<MemTransferInst>(&Call))
-      Source = place(Copy->getRawSource(), Copy->getSourceAlign());
+      Source = addressOf(Copy->getRawSource(), Copy->getSourceAlign());
   }
 
   void run() {
     auto *Length = dyn_cast<ConstantInt>(Call.getLength());
-    // A move reads everything before it writes anything.
+    // A memmove must read everything before it writes, so it has to fit one
+    // batch.
     uint64_t Limit = isa<MemMoveInst>(Call) ? BatchWords : MaxStraightWords;
     if (Length && Length->getZExtValue() <= Limit * wordSize(Dest, Source))
       emitStraight(Dest, Source, Length->getZExtValue());
@@ -72,9 +73,9 @@ public:
 private:
   MemIntrinsic &Call;
   IRBuilder<> B;
-  Place Dest, Source;
+  Address Dest, Source;
 
-  Place place(Value *Pointer, MaybeAlign Promised) {
+  Address addressOf(Value *Pointer, MaybeAlign Promised) {
     const DataLayout &Layout = Call.getDataLayout();
     auto *Length = dyn_cast<ConstantInt>(Call.getLength());
     if (auto *Slot = dyn_cast<AllocaInst>(Pointer);
@@ -84,7 +85,7 @@ private:
     return {Pointer, std::max(Known, Promised.valueOrOne())};
   }
 
-  static uint64_t wordSize(const Place &To, const Place &From) {
+  static uint64_t wordSize(const Address &To, const Address &From) {
     return std::min({To.Alignment.value(), WordBytes,
                      From.Pointer ? From.Alignment.value() : WordBytes});
   }
@@ -95,7 +96,7 @@ private:
   }
 
   /// Appends words of the source to Words, until it has Count.
-  void read(const Place &From, uint64_t Word, uint64_t Count,
+  void read(const Address &From, uint64_t Word, uint64_t Count,
             SmallVectorImpl<Value *> &Words) {
     IntegerType *T = B.getIntNTy(Word * 8);
     if (auto *Set = dyn_cast<MemSetInst>(&Call)) {
@@ -106,7 +107,7 @@ private:
     while (Words.size() < Count) {
       uint64_t Offset = Words.size() * Word;
       unsigned Lanes = From.lanes(Offset, Word, Count - Words.size());
-      Place Here = From.at(B, Offset);
+      Address Here = From.at(B, Offset);
       LoadInst *Load = B.CreateAlignedLoad(
           Lanes > 1 ? FixedVectorType::get(T, Lanes) : cast<Type>(T),
           Here.Pointer, Here.Alignment);
@@ -116,7 +117,7 @@ private:
     }
   }
 
-  void write(const Place &To, uint64_t Word, ArrayRef<Value *> Words) {
+  void write(const Address &To, uint64_t Word, ArrayRef<Value *> Words) {
     for (uint64_t Done = 0; Done < Words.size();) {
       unsigned Lanes = To.lanes(Done * Word, Word, Words.size() - Done);
       Value *V = Words[Done];
@@ -125,13 +126,13 @@ private:
         for (unsigned I = 0; I < Lanes; ++I)
           V = B.CreateInsertElement(V, Words[Done + I], I);
       }
-      Place Here = To.at(B, Done * Word);
+      Address Here = To.at(B, Done * Word);
       tag(B.CreateAlignedStore(V, Here.Pointer, Here.Alignment));
       Done += Lanes;
     }
   }
 
-  void emitStraight(const Place &To, const Place &From, uint64_t Size) {
+  void emitStraight(const Address &To, const Address &From, uint64_t Size) {
     uint64_t Word = wordSize(To, From);
     for (uint64_t Done = 0; Done < Size;) {
       uint64_t Batch = std::min(Size - Done, BatchWords * Word);
@@ -149,9 +150,9 @@ private:
 
   Value *areAligned(Align Wanted) {
     Value *LowBits = nullptr;
-    for (const Place &Side : {Dest, Source})
-      if (Side.Pointer && Side.Alignment < Wanted) {
-        Value *Bits = B.CreatePtrToInt(Side.Pointer, B.getInt64Ty());
+    for (const Address &Each : {Dest, Source})
+      if (Each.Pointer && Each.Alignment < Wanted) {
+        Value *Bits = B.CreatePtrToInt(Each.Pointer, B.getInt64Ty());
         LowBits = LowBits ? B.CreateOr(LowBits, Bits) : Bits;
       }
     return LowBits ? B.CreateIsNull(B.CreateAnd(LowBits, Wanted.value() - 1))
@@ -188,20 +189,20 @@ private:
                             : B.CreateAdd(Position, B.getInt64(S.Step));
     Position->addIncoming(Backwards ? S.End : S.Begin, Guard);
     Position->addIncoming(Next, Body);
-    auto Advance = [&](const Place &Side) -> Place {
-      if (!Side.Pointer)
-        return Side;
-      return {B.CreateInBoundsPtrAdd(Side.Pointer, Backwards ? Next : Position),
+    auto Advance = [&](const Address &Each) -> Address {
+      if (!Each.Pointer)
+        return Each;
+      return {B.CreateInBoundsPtrAdd(Each.Pointer, Backwards ? Next : Position),
               S.Alignment};
     };
-    Place To = Advance(Dest), From = Advance(Source);
+    Address To = Advance(Dest), From = Advance(Source);
     emitStraight(To, From, S.Step);
     Instruction *Latch =
         B.CreateCondBr(B.CreateICmpEQ(Next, Backwards ? S.Begin : S.End),
                        Entry->getSuccessor(0), Body);
     Entry->eraseFromParent();
 
-    // Each loop is as wide as it is meant to be.
+    // The loop already has the width that we want, so forbid unrolling.
     LLVMContext &Context = Call.getContext();
     MDNode *Loop = MDNode::getDistinct(
         Context,
@@ -230,7 +231,7 @@ private:
 
 } // namespace
 
-bool expandCopies(Function &F) {
+bool expandCopies(Function &F, FunctionAnalysisManager &) {
   SmallVector<MemIntrinsic *> Calls;
   for (Instruction &I : instructions(F))
     if (auto *Call = dyn_cast<MemIntrinsic>(&I);

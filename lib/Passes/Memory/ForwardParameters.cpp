@@ -129,7 +129,7 @@ bool forward(AllocaInst &Slot, const DominatorTree &Tree) {
     else if (auto *Onward = dyn_cast<MemTransferInst>(Read->getUser()))
       Onward->setSourceAlignment(
           std::min(Onward->getSourceAlign().valueOrOne(), Known));
-    // That it is apart from the original was true of the copy only.
+    // Alias metadata may say that this read is apart from the original.
     cast<Instruction>(Read->getUser())->setAAMetadata(AAMDNodes());
   }
   // The original now has to live as long as the copy did.
@@ -174,7 +174,7 @@ bool copyIfWritten(Argument &Parameter) {
 
 } // namespace
 
-bool forwardParameters(Function &F) {
+bool forwardParameters(Function &F, FunctionAnalysisManager &) {
   DominatorTree Tree(F);
   bool Changed = false;
   // A copy of a copy can go once the first has gone.

@@ -4,6 +4,8 @@
 // anywhere in the program, every pointer that does not visibly come from one is
 // global.
 
+#include "Kernel/DriverFunctions.h"
+#include "Kernel/Metadata.h"
 #include "Passes/Analysis/AddressSpaces.h"
 #include "Passes/Passes.h"
 
@@ -20,10 +22,6 @@ using namespace llvm::NVPTXAS;
 namespace cuda2ir {
 namespace {
 
-bool isKernelEntry(const Function &F) {
-  return F.getCallingConv() == CallingConv::PTX_Kernel;
-}
-
 bool isGenericPointer(const Value &V) {
   return V.getType()->isPtrOrPtrVectorTy() &&
          V.getType()->getPointerAddressSpace() == ADDRESS_SPACE_GENERIC;
@@ -31,9 +29,7 @@ bool isGenericPointer(const Value &V) {
 
 /// The driver's functions keep no address, and return only global ones.
 bool isHarmless(const Function &F) {
-  return F.isDeclaration() &&
-         is_contained<StringRef>({"vprintf", "malloc", "free", "__assertfail"},
-                                 F.getName());
+  return F.isDeclaration() && driver_functions::isLibrary(F.getName());
 }
 
 /// Whether PTX may make a generic address of its own.
@@ -175,7 +171,7 @@ private:
 SetVector<Function *> reachableFromOutside(Module &M) {
   SetVector<Function *> Reached;
   for (Function &F : M)
-    if (!isKernelEntry(F) && (!F.hasLocalLinkage() || F.hasAddressTaken()))
+    if (!isKernel(F) && (!F.hasLocalLinkage() || F.hasAddressTaken()))
       Reached.insert(&F);
   for (size_t Next = 0; Next < Reached.size(); ++Next)
     for (Instruction &I : instructions(*Reached[Next]))
@@ -215,7 +211,7 @@ bool inferGlobalPointers(Module &M) {
   for (Function &F : M) {
     if (F.isDeclaration() || F.hasOptNone() || Open.contains(&F))
       continue;
-    if (!isKernelEntry(F))
+    if (!isKernel(F))
       for (Argument &Parameter : F.args())
         Consider(Parameter);
     for (Instruction &I : instructions(F))

@@ -19,8 +19,9 @@ namespace {
 
 constexpr uint64_t MaxBytes = 256, MaxVectorBytes = 16;
 
-/// Finds the one type of the numbers in T, or else an integer: of their size if
-/// they share one. Pointers would lose their origin in a vector of integers.
+/// Sets Lane to the element type for a vector that holds a T. That is the type
+/// of T's numbers if they all have one, and otherwise an integer. Fails if T
+/// has a pointer, since alias analysis cannot follow one through integers.
 bool findLane(Type *T, Type *&Lane) {
   if (T->isAggregateType())
     return all_of(T->subtypes(),
@@ -88,11 +89,11 @@ bool widen(MemCpyInst &Copy) {
     if (To)
       Whole = Load(Vector, Offset);
     for (unsigned I = 0; I < Vector->getNumElements(); ++I) {
-      uint64_t Place = Offset + I * LaneBytes;
+      uint64_t At = Offset + I * LaneBytes;
       if (To)
-        Store(B.CreateExtractElement(Whole, I), Place);
+        Store(B.CreateExtractElement(Whole, I), At);
       else
-        Whole = B.CreateInsertElement(Whole, Load(Lane, Place), I);
+        Whole = B.CreateInsertElement(Whole, Load(Lane, At), I);
     }
     if (From)
       Store(Whole, Offset);
@@ -103,7 +104,7 @@ bool widen(MemCpyInst &Copy) {
 
 } // namespace
 
-bool keepVectors(Function &F) {
+bool keepVectors(Function &F, FunctionAnalysisManager &) {
   bool Changed = false;
   for (Instruction &I : make_early_inc_range(instructions(F)))
     if (auto *Copy = dyn_cast<MemCpyInst>(&I))

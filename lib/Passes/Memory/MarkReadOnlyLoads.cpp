@@ -176,7 +176,8 @@ bool markScopedLoads(Function &F) {
     if (!Load || !Load->isSimple() || !Scopes || !staysIn(*Scopes, Unwritten) ||
         AfterWait.contains(Load))
       continue;
-    // Stores to shared and local memory were left out above.
+    // The check above ignored stores to shared and local memory, so the load
+    // must be from global memory.
     auto *Parameter = dyn_cast<Argument>(
         getUnderlyingObjectAggressive(Load->getPointerOperand()));
     if (!Parameter || Parameter->hasByValAttr())
@@ -189,7 +190,7 @@ bool markScopedLoads(Function &F) {
 
 } // namespace
 
-bool markReadOnlyLoads(Function &F) {
+bool markReadOnlyLoads(Function &F, FunctionAnalysisManager &) {
   if (F.getCallingConv() != CallingConv::PTX_Kernel)
     return false;
   bool Changed = limitParameters(F);

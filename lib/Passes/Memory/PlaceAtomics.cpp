@@ -17,7 +17,7 @@ using namespace llvm::NVPTXAS;
 
 namespace cuda2ir {
 
-bool placeAtomics(Function &F) {
+bool placeAtomics(Function &F, FunctionAnalysisManager &) {
   static const Regex Generic("^(atom\\.(cta|gpu|sys))(\\.[a-z]+\\.[subf](16|32|"
                              "64) \\$0, \\[\\$1\\], \\$2(, \\$3)?;)$");
   bool Changed = false;
@@ -32,7 +32,7 @@ bool placeAtomics(Function &F) {
             PointerType::get(F.getContext(), 0))
       continue;
     SmallVector<Value *> Arguments(Call->args());
-    unsigned Space = spaceOf(*Arguments[0]);
+    unsigned Space = spaceOf(*Arguments[0], /*InCallers=*/true);
     if (Space != ADDRESS_SPACE_GLOBAL && Space != ADDRESS_SPACE_SHARED)
       continue;
     IRBuilder<> B(Call);

@@ -2,28 +2,17 @@
 // generic address, ptxas loads a fragment word by word, where for a shared one
 // it uses `ldmatrix`.
 
-#include "Passes/Loops/Tuning.h"
+#include "Passes/Analysis/AddressSpaces.h"
+#include "Passes/Passes.h"
 
-#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
-#include "llvm/Support/NVPTXAddrSpace.h"
 
 using namespace llvm;
 using namespace llvm::NVPTXAS;
 
-namespace cuda2ir::tuning {
-
-static unsigned spaceOf(const Value *Object) {
-  if (const auto *Parameter = dyn_cast<Argument>(Object);
-      Parameter &&
-      Parameter->getParent()->getCallingConv() == CallingConv::PTX_Kernel &&
-      !Parameter->hasByValAttr() &&
-      !Object->getType()->getPointerAddressSpace())
-    return ADDRESS_SPACE_GLOBAL;
-  return Object->getType()->getPointerAddressSpace();
-}
+namespace cuda2ir {
 
 bool placeMatrices(Function &F, FunctionAnalysisManager &) {
   bool Changed = false;
@@ -35,11 +24,7 @@ bool placeMatrices(Function &F, FunctionAnalysisManager &) {
         !Call->getCalledFunction()->getName().ends_with(".p0"))
       continue;
     Value *Address = Call->getArgOperand(0);
-    SmallVector<const Value *> Objects;
-    getUnderlyingObjects(Address, Objects, nullptr, /*MaxLookup=*/0);
-    if (Objects.empty() || !all_equal(map_range(Objects, spaceOf)))
-      continue;
-    unsigned Space = spaceOf(Objects.front());
+    unsigned Space = spaceOf(*Address);
     if (Space != ADDRESS_SPACE_SHARED && Space != ADDRESS_SPACE_GLOBAL)
       continue;
     IRBuilder<> B(Call);
@@ -51,4 +36,4 @@ bool placeMatrices(Function &F, FunctionAnalysisManager &) {
   return Changed;
 }
 
-} // namespace cuda2ir::tuning
+} // namespace cuda2ir

@@ -19,7 +19,7 @@ bool placeParameters(Module &M) {
       continue;
     for (Argument &Parameter : F.args())
       if (Parameter.getType() == PointerType::getUnqual(M.getContext()))
-        if (unsigned Space = spaceOf(Parameter);
+        if (unsigned Space = spaceOf(Parameter, /*InCallers=*/true);
             Space == ADDRESS_SPACE_GLOBAL || Space == ADDRESS_SPACE_SHARED)
           Placed.emplace_back(&Parameter, Space);
   }

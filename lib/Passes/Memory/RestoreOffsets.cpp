@@ -18,7 +18,7 @@ using namespace llvm::PatternMatch;
 
 namespace cuda2ir {
 
-bool restoreOffsets(Function &F) {
+bool restoreOffsets(Function &F, FunctionAnalysisManager &) {
   DominatorTree Tree(F);
   bool Changed = false;
   for (Instruction &I : instructions(F)) {

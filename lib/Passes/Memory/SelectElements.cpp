@@ -17,7 +17,7 @@ namespace {
 
 constexpr uint64_t MaxElements = 8, MaxSelects = 64;
 
-/// Finds the accesses at a variable place. False if anything else would keep
+/// Finds the accesses at a variable offset. False if anything else would keep
 /// the array in memory.
 bool findIndexed(Value &Pointer, bool IsVariable,
                  SmallVectorImpl<Instruction *> &Indexed) {
@@ -52,10 +52,10 @@ void replaceAccess(Instruction &Access, AllocaInst &Slot, uint64_t Size) {
   Type *T = getLoadStoreType(&Access);
   uint64_t Stride = Layout.getTypeStoreSize(T);
   Value *Chosen = nullptr;
-  for (uint64_t Place = 0; Place + Stride <= Size; Place += Stride) {
-    Value *Pointer = B.CreateInBoundsPtrAdd(&Slot, B.getInt64(Place));
+  for (uint64_t At = 0; At + Stride <= Size; At += Stride) {
+    Value *Pointer = B.CreateInBoundsPtrAdd(&Slot, B.getInt64(At));
     Value *Old = B.CreateAlignedLoad(T, Pointer, Align(Stride));
-    Value *IsHere = B.CreateICmpEQ(Offset, B.getInt32(Place));
+    Value *IsHere = B.CreateICmpEQ(Offset, B.getInt32(At));
     if (isa<StoreInst>(Access))
       B.CreateAlignedStore(B.CreateSelect(IsHere, Access.getOperand(0), Old),
                            Pointer, Align(Stride));
@@ -102,7 +102,7 @@ bool selectIn(AllocaInst &Slot) {
 
 } // namespace
 
-bool selectElements(Function &F) {
+bool selectElements(Function &F, FunctionAnalysisManager &) {
   SmallVector<AllocaInst *> Slots;
   for (Instruction &I : F.getEntryBlock())
     if (auto *Slot = dyn_cast<AllocaInst>(&I))

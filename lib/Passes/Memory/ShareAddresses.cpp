@@ -3,8 +3,9 @@
 // throughout the enclosing loop. This makes an access relative to an earlier
 // one of its block, where the two are a constant apart.
 
-#include "Passes/Loops/Tuning.h"
+#include "Passes/Passes.h"
 
+#include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/PatternMatch.h"
 #include "llvm/Transforms/Utils/Local.h"
@@ -14,7 +15,7 @@
 using namespace llvm;
 using namespace llvm::PatternMatch;
 
-namespace cuda2ir::tuning {
+namespace cuda2ir {
 namespace {
 
 /// The signed offset that a machine instruction has room for.
@@ -119,4 +120,4 @@ bool shareAddresses(Function &F, FunctionAnalysisManager &Analyses) {
   return Changed;
 }
 
-} // namespace cuda2ir::tuning
+} // namespace cuda2ir

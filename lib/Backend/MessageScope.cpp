@@ -1,12 +1,10 @@
-#include "Backend/Machine.h"
+#include "Backend/MessageScope.h"
 
 #include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/IR/DiagnosticPrinter.h"
 #include "llvm/IR/LLVMContext.h"
-#include "llvm/MC/TargetRegistry.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Regex.h"
-#include "llvm/Support/TargetSelect.h"
 
 using namespace llvm;
 
@@ -33,7 +31,8 @@ struct Forwarder : DiagnosticHandler {
   }
   bool isAnyRemarkEnabled() const override { return Remarks.any(); }
 
-  /// As the user wrote it, unless that was from another folder.
+  /// The file's path as the user wrote it, if that leads to it from this
+  /// folder.
   static std::string pathOf(const DiagnosticLocation &Where) {
     std::string Absolute = Where.getAbsolutePath();
     return sys::fs::equivalent(Where.getRelativePath(), Absolute)
@@ -74,28 +73,6 @@ struct Forwarder : DiagnosticHandler {
 };
 
 } // namespace
-
-std::unique_ptr<TargetMachine>
-createMachine(const Target &For, unsigned OptLevel, bool Contracts) {
-  static const Triple Nvptx("nvptx64-nvidia-cuda");
-  static const llvm::Target *Registered = [] {
-    LLVMInitializeNVPTXTargetInfo();
-    LLVMInitializeNVPTXTarget();
-    LLVMInitializeNVPTXTargetMC();
-    LLVMInitializeNVPTXAsmPrinter();
-    std::string Ignored;
-    return TargetRegistry::lookupTarget(Nvptx, Ignored);
-  }();
-  TargetOptions Options;
-  Options.AllowFPOpFusion = Contracts ? FPOpFusion::Fast : FPOpFusion::Standard;
-  Options.MCOptions.AsmVerbose = true;
-  // ptxas takes no directory operand on `.file`.
-  Options.MCOptions.MCUseDwarfDirectory =
-      MCTargetOptions::DisableDwarfDirectory;
-  return std::unique_ptr<TargetMachine>(Registered->createTargetMachine(
-      Nvptx, For.Arch.name(), "+ptx" + std::to_string(For.Ptx), Options,
-      std::nullopt, std::nullopt, *CodeGenOpt::getLevel(OptLevel)));
-}
 
 MessageScope::MessageScope(LLVMContext &Context, Diagnostics &Messages,
                            const RemarkOptions &Remarks)

@@ -1,7 +1,7 @@
 // LLVM's optimiser, with the user's passes and plug-ins.
 
-#ifndef CUDA2IR_BACKEND_PIPELINE_H
-#define CUDA2IR_BACKEND_PIPELINE_H
+#ifndef CUDA2IR_BACKEND_OPTIMIZER_H
+#define CUDA2IR_BACKEND_OPTIMIZER_H
 
 #include "Backend/Backend.h"
 

@@ -1,12 +1,9 @@
-#include "Backend/Pipeline.h"
+#include "Backend/Optimizer.h"
 
 #include "Backend/Faults/Faults.h"
 #include "Backend/UndefinedValues.h"
-#include "Passes/Loops/Loops.h"
-#include "Passes/Loops/Tuning.h"
-#include "Passes/Passes.h"
+#include "Passes/Pipeline.h"
 
-#include "llvm/Passes/PassBuilder.h"
 #include "llvm/Passes/StandardInstrumentations.h"
 #include "llvm/Plugins/PassPlugin.h"
 
@@ -30,25 +27,11 @@ static Status runOn(Module &M, TargetMachine *Machine,
   keepSignBitOperations(Callbacks);
   if (Messages)
     watchUndefinedValues(Callbacks);
-  // NVPTX's costs let it cut the load of a `float4` into four, which then sink
-  // into different branches and cannot be joined again.
-  if (!StringRef(Pipeline).contains("vector-combine"))
-    Callbacks.registerShouldRunOptionalPassCallback(
-        [](StringRef Pass, const Any &) {
-          return Pass != "VectorCombinePass";
-        });
+  omitHarmfulPasses(Callbacks, Pipeline);
 
-  PipelineTuningOptions Tuning;
-  Tuning.SLPVectorization = Options.optLevel() > 1;
-  // A call keeps every array that it is given in memory. This is four times
-  // LLVM's limit, enough for a function that works on a tile of registers.
-  if (Options.optLevel() > 2)
-    Tuning.InlinerThreshold = 1000;
-  PassBuilder Builder(Machine, Tuning, std::nullopt, &Callbacks);
+  PassBuilder Builder(Machine, pipelineSettings(Options.optLevel()),
+                      std::nullopt, &Callbacks);
   registerPasses(Builder);
-  loops::registerLoopPasses(Builder);
-  // After those, which want to see a loop before it is unrolled.
-  tuning::registerTuningPasses(Builder);
   for (const std::string &Path : Options.PassPlugins) {
     Expected<PassPlugin> Plugin = PassPlugin::Load(Path);
     if (!Plugin)
@@ -62,8 +45,15 @@ static Status runOn(Module &M, TargetMachine *Machine,
   Builder.crossRegisterProxies(Loops, Functions, CallGraph, Modules);
 
   ModulePassManager Passes;
-  if (Error Wrong = Builder.parsePassPipeline(Passes, Pipeline))
-    return usageError("--passes: " + toString(std::move(Wrong)));
+  if (Error Wrong = Builder.parsePassPipeline(Passes, Pipeline)) {
+    // LLVM takes a list that starts with a pass of ours for a list of module
+    // passes, which `cuda2ir-batch-loads,loop(...)` is not.
+    std::string Why = toString(std::move(Wrong));
+    Passes = ModulePassManager();
+    if (errorToBool(
+            Builder.parsePassPipeline(Passes, "function(" + Pipeline + ")")))
+      return usageError("--passes: " + Why);
+  }
   Passes.run(M, Modules);
   if (Messages)
     reportUndefinedValues(M, *Messages);

@@ -1,0 +1,31 @@
+// What the passes that unroll loops ask about a loop.
+
+#ifndef CUDA2IR_PASSES_LOOPS_UNROLLING_H
+#define CUDA2IR_PASSES_LOOPS_UNROLLING_H
+
+#include "Passes/Passes.h"
+
+#include "llvm/Analysis/LoopInfo.h"
+#include "llvm/Analysis/ScalarEvolution.h"
+
+namespace cuda2ir {
+
+/// Whether L is a small innermost loop that reads memory, and that may be
+/// unrolled by any count. Unrolling such a loop puts several loads in flight.
+bool waitsForLoads(const llvm::Loop &L);
+
+/// The most iterations that L can make, or 0 if no constant bounds them.
+unsigned boundOf(const llvm::Loop &L, llvm::ScalarEvolution &SE);
+
+/// Whether L walks over a local array that could live in registers once
+/// unrolling has made each of its indices a constant.
+bool keepsArrayInMemory(const llvm::Loop &L, llvm::ScalarEvolution &SE,
+                        llvm::LoopInfo &Loops);
+
+/// Whether L indexes a local variable, or a pointer that inlining may turn into
+/// one.
+bool mayIndexVariable(const llvm::Loop &L, llvm::ScalarEvolution &SE);
+
+} // namespace cuda2ir
+
+#endif

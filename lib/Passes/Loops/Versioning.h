@@ -1,0 +1,26 @@
+// A compiler must assume that two pointers may overlap, so it keeps a loop's
+// loads and stores in order, and the thread waits for each. PromoteAccumulators
+// and BatchLoads make a faster version of such a loop. A test for overlap runs
+// once, before the loop, and picks the new version or the old one. Neither pass
+// changes any arithmetic.
+
+#ifndef CUDA2IR_PASSES_LOOPS_VERSIONING_H
+#define CUDA2IR_PASSES_LOOPS_VERSIONING_H
+
+#include "Passes/Passes.h"
+
+namespace cuda2ir {
+
+/// Calls Transform on each loop that F has now, from the outside in, after
+/// putting the loop in LLVM's canonical form. Transform returns whether it
+/// changed the loop. The result says whether F may have changed.
+bool transformLoops(llvm::Function &F, llvm::FunctionAnalysisManager &Analyses,
+                    llvm::function_ref<bool(llvm::Loop &)> Transform);
+
+/// Loop metadata, for the two versions that promoteAccumulators leaves.
+constexpr char PromotedMark[] = "cuda2ir.loop.promoted";
+constexpr char FallbackMark[] = "cuda2ir.loop.fallback";
+
+} // namespace cuda2ir
+
+#endif

@@ -1,0 +1,201 @@
+// The whole order of our IR passes, from top to bottom, with the reason for
+// each position. The steps that belong to instruction selection follow in
+// Backend/Emit.cpp.
+
+#include "Passes/Pipeline.h"
+
+#include "Passes/Adaptors.h"
+
+#include "llvm/Transforms/Scalar/SROA.h"
+
+using namespace llvm;
+
+namespace cuda2ir {
+
+void lowerCuda(Module &M) {
+  // These two change the shifts and the inline PTX that the user wrote, so they
+  // run before lowering adds more.
+  defineShifts(M);
+  orderInlinePtx(M);
+
+  lowerBuiltinVariables(M);
+  lowerBuiltins(M);
+  lowerAtomics(M);
+  lowerTextures(M);
+  lowerRuntime(M);
+
+  // These must also see the code that lowering made, such as calls of malloc.
+  dropAssumptions(M);
+  defineConversions(M);
+  localizeSharedTables(M);
+  annotateRanges(M);
+}
+
+namespace {
+
+/// A pass that may let variables leave memory, and then SROA if it did.
+template <auto Run> struct WithSroa : Pass<Run> {
+  PreservedAnalyses run(Function &F, FunctionAnalysisManager &Analyses) {
+    if (!Run(F, Analyses))
+      return PreservedAnalyses::all();
+    Analyses.invalidate(F, PreservedAnalyses::none());
+    SROAPass(SROAOptions::ModifyCFG).run(F, Analyses);
+    return PreservedAnalyses::none();
+  }
+};
+
+template <auto Run> void addWithSroa(ModulePassManager &Passes) {
+  Passes.addPass(createModuleToFunctionPassAdaptor(WithSroa<Run>()));
+}
+
+bool isO2OrMore(OptimizationLevel Level) { return Level.getSpeedupLevel() > 1; }
+
+void atStart(ModulePassManager &Passes, OptimizationLevel Level) {
+  // Before any pass can delete a path for its undefined behaviour.
+  if (Level != OptimizationLevel::O0)
+    add<hideUndefined>(Passes);
+  // Before the first SROA, which would cut the copy of a vector into pieces.
+  if (isO2OrMore(Level))
+    add<keepVectors>(Passes);
+}
+
+void afterEachInstCombine(FunctionPassManager &Passes, OptimizationLevel) {
+  // LLVM divides by a power of two with a shift, if it can see the divisor.
+  add<revealPowersOfTwo>(Passes);
+}
+
+void afterInlining(CGSCCPassManager &Passes, OptimizationLevel Level) {
+  // Inlining brings new copies of vectors, and another SROA follows.
+  if (isO2OrMore(Level))
+    add<keepVectors>(Passes);
+}
+
+/// LLVM's unroller comes next, innermost loop first, and then SROA.
+void beforeFullUnrolling(LoopPassManager &Passes, OptimizationLevel Level) {
+  if (Level == OptimizationLevel::O3)
+    add<chooseFullUnrolling>(Passes);
+  else if (isO2OrMore(Level))
+    add<chooseArrayUnrolling>(Passes);
+}
+
+void afterSimplifying(FunctionPassManager &Passes, OptimizationLevel Level) {
+  // Before copies are cut into pieces of the size of their alignment.
+  if (isO2OrMore(Level))
+    add<alignShared>(Passes);
+}
+
+void beforeOptimizing(ModulePassManager &Passes, OptimizationLevel Level,
+                      ThinOrFullLTOPhase) {
+  if (!isO2OrMore(Level))
+    return;
+  // The last pass that makes or removes a memcpy has run. First remove the
+  // copies that are not needed, and then expand the rest.
+  add<forwardParameters>(Passes);
+  addWithSroa<expandCopies>(Passes);
+}
+
+void beforeVectorizing(FunctionPassManager &Passes, OptimizationLevel Level) {
+  if (Level == OptimizationLevel::O3) {
+    // These two need a loop that is not yet partly unrolled. Promotion takes
+    // the stores out of a loop, which lets more of its loads be batched.
+    add<promoteAccumulators>(Passes);
+    add<batchLoads>(Passes);
+    add<chooseValues>(Passes);
+    // This marks the loops that it unrolls, so the next pass leaves them alone.
+    add<unrollStridedLoops>(Passes);
+    add<chooseUnrolling>(Passes);
+  } else if (isO2OrMore(Level)) {
+    add<chooseValues>(Passes);
+    add<chooseArrayUnrolling>(Passes);
+  }
+}
+
+/// LLVM's last unrolling has run, so the loops have their final form.
+void afterVectorizing(FunctionPassManager &Passes, OptimizationLevel Level) {
+  if (!isO2OrMore(Level))
+    return;
+  add<shareAddresses>(Passes);
+  add<placeMatrices>(Passes);
+  add<shapeLatches>(Passes);
+}
+
+void atEnd(ModulePassManager &Passes, OptimizationLevel Level,
+           ThinOrFullLTOPhase) {
+  // No pass that would delete an undefined path is left to run.
+  add<revealUndefined>(Passes);
+  if (isO2OrMore(Level)) {
+    // Unrolling has made constants of all the indices that it can.
+    addWithSroa<selectElements>(Passes);
+    // InstCombine would undo each of these.
+    add<restoreOffsets>(Passes);
+    add<widenSaturation>(Passes);
+    add<packHalves>(Passes);
+    // Inlining and unrolling are done, so it is known how often a scope runs.
+    add<markReadOnlyLoads>(Passes);
+    // These add casts between address spaces, which InstCombine would drop.
+    // The last one uses the spaces that the one before it found.
+    add<placeAtomics>(Passes);
+    add<inferGlobalPointers>(Passes);
+    add<placeParameters>(Passes);
+  }
+  // Any pass may produce the pattern that this one guards.
+  add<separateFloatBits>(Passes);
+}
+
+/// Appends the registered pass called Wanted, if this manager can hold it.
+template <class Manager>
+bool addByName(StringRef Wanted, Manager &Passes,
+               ArrayRef<PassBuilder::PipelineElement>) {
+#define FUNCTION_PASS(Name, Run)                                               \
+  if (Wanted == (Name)) {                                                      \
+    add<Run>(Passes);                                                          \
+    return true;                                                               \
+  }
+#define LOOP_HINT_PASS FUNCTION_PASS
+#define MODULE_PASS(Name, Run)                                                 \
+  if constexpr (std::is_same_v<Manager, ModulePassManager>) {                  \
+    FUNCTION_PASS(Name, Run)                                                   \
+  }
+#include "Passes/PassRegistry.def"
+  return false;
+}
+
+} // namespace
+
+PipelineTuningOptions pipelineSettings(unsigned Level) {
+  PipelineTuningOptions Settings;
+  Settings.SLPVectorization = Level > 1;
+  // A call keeps every array that it is given in memory. This is four times
+  // LLVM's limit, enough for a function that works on a tile of registers.
+  if (Level > 2)
+    Settings.InlinerThreshold = 1000;
+  return Settings;
+}
+
+void omitHarmfulPasses(PassInstrumentationCallbacks &Callbacks,
+                       StringRef Pipeline) {
+  // With NVPTX's costs, this pass cuts the load of a `float4` into four, which
+  // then sink into different branches and cannot be joined again.
+  static constexpr StringRef Harmful = "vector-combine";
+  if (!Pipeline.contains(Harmful))
+    Callbacks.registerShouldRunOptionalPassCallback(
+        [&Callbacks](StringRef Class, const Any &) {
+          return Callbacks.getPassNameForClassName(Class) != Harmful;
+        });
+}
+
+void registerPasses(PassBuilder &Builder) {
+  Builder.registerPipelineParsingCallback(addByName<ModulePassManager>);
+  Builder.registerPipelineParsingCallback(addByName<FunctionPassManager>);
+  Builder.registerPipelineStartEPCallback(atStart);
+  Builder.registerPeepholeEPCallback(afterEachInstCombine);
+  Builder.registerCGSCCOptimizerLateEPCallback(afterInlining);
+  Builder.registerLateLoopOptimizationsEPCallback(beforeFullUnrolling);
+  Builder.registerScalarOptimizerLateEPCallback(afterSimplifying);
+  Builder.registerOptimizerEarlyEPCallback(beforeOptimizing);
+  Builder.registerVectorizerStartEPCallback(beforeVectorizing);
+  Builder.registerVectorizerEndEPCallback(afterVectorizing);
+  Builder.registerOptimizerLastEPCallback(atEnd);
+}
+
+} // namespace cuda2ir

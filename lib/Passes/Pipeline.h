@@ -1,0 +1,26 @@
+// Where our passes run. Lowering comes first and always, since the meaning of a
+// kernel depends on it. The other passes join LLVM's default pipelines.
+
+#ifndef CUDA2IR_PASSES_PIPELINE_H
+#define CUDA2IR_PASSES_PIPELINE_H
+
+#include "llvm/Passes/PassBuilder.h"
+
+namespace cuda2ir {
+
+/// Replaces what the front end left of CUDA's built-ins with plain NVPTX IR.
+void lowerCuda(llvm::Module &M);
+
+/// Our settings for LLVM's own passes, at `-O<Level>`.
+llvm::PipelineTuningOptions pipelineSettings(unsigned Level);
+
+/// Turns off the passes of LLVM that harm kernels, unless Pipeline names them.
+void omitHarmfulPasses(llvm::PassInstrumentationCallbacks &Callbacks,
+                       llvm::StringRef Pipeline);
+
+/// Makes each pass known by its name, and adds ours to the default pipelines.
+void registerPasses(llvm::PassBuilder &Builder);
+
+} // namespace cuda2ir
+
+#endif
