@@ -1,5 +1,8 @@
 // The lambda traits tell the three kinds of closure apart, in templates too.
-// flags: --extended-lambda
+// RUN: %translate --extended-lambda && %assemble && FileCheck %s < %t.ptx
+// CHECK: .entry _Z1k
+// CHECK: st.global
+
 template <class F> __global__ void k(F f, int *o) { *o = f(1); }
 template <class T> void go(T *o) {
   auto plain = [](int x) { return x; };

@@ -1,3 +1,14 @@
 // Launches in a lambda and through a pointer.
-__global__ void k(int*o){*o=1;} template<class F> void run(F f){f();}
-void go(int*o){ run([&]{k<<<1,1>>>(o);}); void(*p)(int*)=k; p<<<1,1>>>(o); (*p)<<<1,1,0,0>>>(o);}
+// RUN: %translate && %assemble
+// RUN: cuda2ir check -arch=sm_90 %s | FileCheck %s
+// Only the launch in the lambda names its kernel.
+// CHECK: 1 kernel, 1 launch (1 with a known block): 0 errors, 0 warnings
+
+__global__ void k(int *o) { *o = 1; }
+template <class F> void run(F f) { f(); }
+void go(int *o) {
+  run([&] { k<<<1, 1>>>(o); });
+  void (*p)(int *) = k;
+  p<<<1, 1>>>(o);
+  (*p)<<<1, 1, 0, 0>>>(o);
+}

@@ -1,5 +1,7 @@
 // A macro that expands to #pragma, as in CUTLASS.
-// ptx has: nounroll
+// RUN: %translate && %assemble && FileCheck %s < %t.ptx
+// CHECK: .pragma "nounroll";
+
 #define NO_UNROLL #pragma unroll 1
 #define QUOTE(pragma) #pragma "!"
 static_assert(sizeof(QUOTE(abc)) == 5);
