@@ -21,6 +21,13 @@ if(CUDA2IR_RUNTIME_ONLY)
 endif()
 
 find_package(LLVM 22.1 REQUIRED CONFIG HINTS /usr/lib/llvm-22)
+if(LLVM_ENABLE_ASSERTIONS)
+  message(FATAL_ERROR
+    "The LLVM in ${LLVM_DIR} was built with assertions, and cuda2ir needs one without. "
+    "To accept what nvcc accepts, it turns some of Clang's errors into warnings, which "
+    "Clang asserts against; see lib/Frontend/Internals/Internals.h. Set LLVM_DIR to an "
+    "LLVM built with LLVM_ENABLE_ASSERTIONS=OFF, as the released packages are.")
+endif()
 find_package(Clang REQUIRED CONFIG HINTS ${LLVM_DIR}/../clang ${LLVM_LIBRARY_DIR}/cmake/clang)
 include(LinkLlvm)
 
