@@ -41,7 +41,7 @@ target_precompile_headers(cuda2ir-emulator REUSE_FROM cuda2ir-passes)
 target_precompile_headers(cuda2ir-frontend PRIVATE Frontend/ClangHeaders.h)
 set_source_files_properties(Emulator/Execution/Fiber.cpp Frontend/Cache/Store.cpp
   PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
-set_source_files_properties(Frontend/Cache/PragmaState.cpp PROPERTIES
+set_source_files_properties(Frontend/Internals/PragmaState.cpp PROPERTIES
   COMPILE_OPTIONS -fno-access-control SKIP_PRECOMPILE_HEADERS ON)
 
 file(GLOB prelude CONFIGURE_DEPENDS Frontend/Prelude/*.h)

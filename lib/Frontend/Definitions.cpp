@@ -58,7 +58,8 @@ bool mustBeListed(const DeclaratorDecl &D) {
   if (!AST.getSourceManager().isInSystemHeader(D.getLocation()))
     return true;
   if (!F)
-    return isDeviceVariable(cast<VarDecl>(D)) || hasMark(D, Mark::Shared);
+    return isDeviceVariable(cast<VarDecl>(D)) ||
+           hasSpecifier(D, Specifier::Shared);
   return F->hasAttr<CUDAGlobalAttr>() ||
          (declaredSpace(*F).Device &&
           !isDiscardableGVALinkage(AST.GetGVALinkageForFunction(F)));

@@ -1,15 +1,13 @@
-// The functions and variables of a parse, in the order that they arrive.
+// Collects the functions, variables and headers that a parse sees, in order.
 
 #ifndef CUDA2IR_FRONTEND_DEFINITIONS_H
 #define CUDA2IR_FRONTEND_DEFINITIONS_H
 
+#include "Frontend/ClangFwd.h"
+
 #include "clang/AST/ASTConsumer.h"
 #include "clang/Frontend/Utils.h"
 #include "llvm/ADT/SetVector.h"
-
-namespace clang {
-class DeclaratorDecl;
-} // namespace clang
 
 namespace cuda2ir {
 
@@ -17,7 +15,7 @@ class DefinitionCollector : public clang::ASTConsumer {
 public:
   llvm::SetVector<clang::DeclaratorDecl *> Definitions;
 
-  /// As opposed to merely being loaded from a precompiled header.
+  /// Whether this parse instantiated or defined D, though a layer declares it.
   bool isMadeHere(const clang::Decl *D) const { return MadeHere.contains(D); }
 
   bool HandleTopLevelDecl(clang::DeclGroupRef Group) override;
@@ -27,8 +25,8 @@ public:
   void HandleTagDeclDefinition(clang::TagDecl *Tag) override;
 
 protected:
-  /// Those of a precompiled header arrive when they are first needed, which may
-  /// be while CodeGen runs.
+  /// Called for each new definition. Precompiled ones arrive when they are
+  /// first needed, which may be while CodeGen runs.
   virtual void onDefinition(clang::DeclaratorDecl *) {}
 
 private:
@@ -37,11 +35,11 @@ private:
   llvm::DenseSet<const clang::Decl *> MadeHere;
 };
 
-/// Whether a layer must keep its place among the definitions: it may be emitted
-/// in that order, or hold a launch. The others are loaded when they are used.
+/// Whether a layer must load D eagerly, because the order of emission depends
+/// on it or it may hold a launch. Other definitions are loaded when first used.
 bool mustBeListed(const clang::DeclaratorDecl &D);
 
-/// The files that a parse itself reads. Layers list their own.
+/// Collects the headers that a parse reads, except those inside its layers.
 class HeaderCollector : public clang::DependencyCollector {
 public:
   explicit HeaderCollector(bool SystemHeaders) : SystemHeaders(SystemHeaders) {}

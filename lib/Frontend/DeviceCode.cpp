@@ -2,6 +2,7 @@
 
 #include "Frontend/Definitions.h"
 #include "Frontend/Dialect/Dialect.h"
+#include "Frontend/Internals/Internals.h"
 #include "Frontend/Invocation.h"
 #include "Frontend/Launches/LaunchReader.h"
 #include "Frontend/Positions.h"
@@ -17,6 +18,8 @@
 #include "llvm/IR/InstIterator.h"
 #include "llvm/Support/TimeProfiler.h"
 #include "llvm/Transforms/Utils/ModuleUtils.h"
+
+#include "Support/Assert.h"
 
 using namespace clang;
 
@@ -35,7 +38,11 @@ public:
     if (CI.getDiagnostics().hasErrorOccurred())
       return;
     llvm::TimeTraceScope Scope("Device code");
-    addPrecompiledDefinitions();
+    // The layers' definitions come first, as in a parse without the cache.
+    llvm::SetVector<DeclaratorDecl *> Ordered(llvm::from_range,
+                                              Headers.definitions(CI));
+    Ordered.insert_range(Definitions);
+    Definitions = std::move(Ordered);
     for (DeclaratorDecl *D : Definitions.getArrayRef().vec())
       if (auto *Var = dyn_cast<VarDecl>(D);
           Var && Var->hasExternalStorage() && Var->isUsed(false))
@@ -46,7 +53,7 @@ public:
     std::vector<DeclaratorDecl *> Roots = roots();
     Reached = reachDeviceCode(CI.getSema(), Roots, Options);
     if (CI.getDiagnostics().hasErrorOccurred() ||
-        Headers.reachesDoubtful(CI, Reached))
+        Headers.reachesDeferredErrors(CI, Reached))
       return;
     if (llvm::none_of(Roots, definesKernel))
       listTemplates(*AST.getTranslationUnitDecl());
@@ -61,14 +68,6 @@ private:
   void onDefinition(DeclaratorDecl *D) override {
     if (Generator)
       offer(D);
-  }
-
-  /// The order that a parse of everything would give.
-  void addPrecompiledDefinitions() {
-    llvm::SetVector<DeclaratorDecl *> Ordered(llvm::from_range,
-                                              Headers.definitions(CI));
-    Ordered.insert_range(Definitions);
-    Definitions = std::move(Ordered);
   }
 
   void listTemplates(const DeclContext &Scope) {
@@ -137,7 +136,7 @@ private:
   void offer(DeclaratorDecl *D) {
     if (auto *F = dyn_cast<FunctionDecl>(D)) {
       if (!F->doesThisDeclarationHaveABody() ||
-          !(Reached.Uses.count(F->getCanonicalDecl()) ||
+          !(Reached.count(F->getCanonicalDecl()) ||
             (isDiscardable(F) && runsOnDevice(*F))))
         return;
     }
@@ -156,19 +155,14 @@ private:
     configureCodeGen(CodeGenOpts, Options);
     // With nvcc a variable keeps its value after the end of its block.
     CodeGenOpts.DisableLifetimeMarkers = true;
-    // Every device variable is a root, whatever host code does with it. CodeGen
-    // would emit these in an order that changes from run to run.
-    AST.CUDADeviceVarODRUsedByHost.clear();
-    // These have done their work in Sema, and would only clutter the IR.
-    CI.getLangOpts().NoBuiltinFuncs.clear();
-    CI.getTargetOpts().SDKVersion = {};
+    resetBeforeCodeGen(CI);
     Generator = CreateLLVMCodeGen(
         CI.getDiagnostics(),
         Options.shownPath(CI.getFrontendOpts().Inputs[0].getFile().str()),
         CI.getVirtualFileSystemPtr(), CI.getHeaderSearchOpts(),
         CI.getPreprocessorOpts(), CodeGenOpts, Context);
     Generator->Initialize(AST);
-    for (const auto &[Used, Loc] : Reached.Uses)
+    for (const auto &[Used, Loc] : Reached)
       if (auto *F = dyn_cast<FunctionDecl>(Used))
         Attributes.take(const_cast<FunctionDecl &>(*F));
 
@@ -176,7 +170,9 @@ private:
     auto IsStrong = [&](const Decl *D) {
       return isa<FunctionDecl>(D) && !isDiscardable(cast<FunctionDecl>(D));
     };
-    // Whatever waits to be used goes first, so that use alone sets its order.
+    // Offer the other definitions before the roots, and the discardable ones
+    // first. CodeGen then emits those in the order of use, with or without the
+    // cache.
     size_t Count = Definitions.size();
     for (bool Strong : {false, true})
       for (size_t I = 0; I < Count; ++I)
@@ -222,7 +218,7 @@ private:
   static void finishVariable(llvm::GlobalVariable &Variable, const VarDecl &D) {
     if (isManaged(D))
       markManaged(Variable);
-    // The host can set a static variable too, by code that we do not see.
+    // Host code that we do not see may write the variable, even a static one.
     if (isDeviceVariable(D) &&
         (!D.isStaticLocal() || D.hasAttr<CUDAConstantAttr>()) &&
         !D.getType().isConstQualified() && !Variable.isDeclaration())
@@ -253,9 +249,9 @@ private:
           Variable && isa<VarDecl>(D))
         finishVariable(*Variable, *cast<VarDecl>(D));
       if (Global->isDeclaration())
-        Unit.ExternalUses[Global->getName().str()] = positionOf(
-            CI.getSourceManager(),
-            Reached.Uses.lookup(cast<NamedDecl>(D->getCanonicalDecl())));
+        Unit.ExternalUses[Global->getName().str()] =
+            positionOf(CI.getSourceManager(),
+                       Reached.lookup(cast<NamedDecl>(D->getCanonicalDecl())));
     }
 
     // These hold raw source locations, which precompiling changes.
@@ -267,6 +263,7 @@ private:
     llvm::removeFromUsedLists(M, [](llvm::Constant *) { return true; });
     std::vector<llvm::GlobalValue *> Kept;
     llvm::SmallPtrSet<const llvm::Value *, 32> Exported;
+    assert(Roots.size() == RootValues.size() && "every root was emitted");
     for (auto [Root, Value] : llvm::zip(Roots, RootValues)) {
       auto *Global = cast<llvm::GlobalValue>(Value->stripPointerCasts());
       if (isa<VarDecl>(Root) || definesKernel(Root))

@@ -8,11 +8,6 @@
 #include "Frontend/Cache/Chain.h"
 #include "Frontend/Frontend.h"
 
-namespace clang {
-class ASTConsumer;
-class CompilerInstance;
-} // namespace clang
-
 namespace cuda2ir {
 
 /// Fills Unit at the end of the file, unless there were errors, or the

@@ -3,7 +3,7 @@
 #include "Frontend/Cache/HeaderCache.h"
 #include "Frontend/Definitions.h"
 #include "Frontend/DeviceCode.h"
-#include "Frontend/Dialect/HostErrors.h"
+#include "Frontend/Dialect/Dialect.h"
 #include "Frontend/HostOnly.h"
 #include "Frontend/Invocation.h"
 #include "Frontend/MessageCollector.h"
@@ -22,9 +22,16 @@ using namespace clang;
 namespace cuda2ir {
 namespace {
 
-/// One repair can uncover the need for another, but not without end.
+/// Each repair needs another parse, which may uncover the need for another.
 constexpr unsigned MaxParses = 16;
 constexpr unsigned MaxErrors = 20;
+
+/// Runs a step when the whole file has been parsed.
+struct AtEndOfFile : ASTConsumer {
+  std::function<void(ASTContext &)> Step;
+  explicit AtEndOfFile(decltype(Step) Step) : Step(std::move(Step)) {}
+  void HandleTranslationUnit(ASTContext &AST) override { Step(AST); }
+};
 
 class TranslateAction : public ASTFrontendAction {
 public:
@@ -41,9 +48,11 @@ private:
     std::vector<std::unique_ptr<ASTConsumer>> Consumers;
     Consumers.push_back(createDialectConsumer(CI, Fixes));
     Consumers.push_back(createHostOnlyConsumer(CI));
-    if (Headers.Layers.size() <= 1)
-      Consumers.push_back(createHostErrorConsumer(Fixes, Collector, *Arch));
-    Consumers.push_back(createOptionalWarningsConsumer(Options));
+    Consumers.push_back(std::make_unique<AtEndOfFile>([this](ASTContext &AST) {
+      if (Headers.Layers.size() <= 1)
+        downgradeHostErrors(AST, Fixes, Collector, *Arch);
+      reportOptionalWarnings(AST, Options);
+    }));
     Consumers.push_back(
         createDeviceCodeConsumer(CI, Options, Headers, *Arch, Context, Unit));
     return std::make_unique<MultiplexConsumer>(std::move(Consumers));
@@ -118,7 +127,7 @@ Attempt parse(CompilerInvocation Invocation, const Source &Input,
   }
 }
 
-/// Leniency is silent, a warning or an error, as the options ask.
+/// Makes leniency silent, a warning or an error, as the options ask.
 void report(Diagnostics Found, const CompileOptions &Options,
             Diagnostics &Messages) {
   unsigned Errors = 0;
@@ -157,7 +166,7 @@ std::string instantiationsOf(const std::vector<std::string> &Kernels) {
       --End;
       Depth += (Whole[End] == ')') - (Whole[End] == '(');
     }
-    // Two lines, as the file's last may end in a backslash.
+    // Two newlines, because the file's last line may end in a backslash.
     Text += llvm::formatv("\n\n#line {0} \"--instantiate\"\n", Index + 1);
     Text +=
         End == Whole.size()
@@ -178,15 +187,15 @@ Result<ParsedUnit> parseCuda(Source Input, const CompileOptions &Options,
   auto [Headers, Rest] = loadHeaders(*Invocation, Input, Options);
   Attempt Made =
       parse(*Invocation, {Input.Path, Rest}, Headers, Options, Context);
-  // Only a parse of the file as it is written can be relied on to say what is
-  // wrong with it, or to repair its headers.
+  // Repairs cannot edit precompiled text, and messages cannot point into a
+  // layer's own source. So on failure parse again with only the prelude cached.
   if (Headers.Layers.size() > 1 &&
       (!Made.Unit.Module || mentionsLayerSource(Made.Messages))) {
     Headers.Layers.resize(1);
     Made = {};
     Made = parse(*Invocation, Input, Headers, Options, Context);
   }
-  // The repair may be one that the prelude's headers need too.
+  // A repair may have to apply to the prelude too, so try with no cache at all.
   if (!Headers.Layers.empty() && !Made.Unit.Module && Made.HasTriedRepairs)
     Made = parse(*Invocation, Input, {{}, Options.Macros}, Options, Context);
   report(std::move(Made.Messages), Options, Messages);

@@ -39,13 +39,13 @@ Result<ParsedUnit> parseCuda(Source Input, const CompileOptions &Options,
 /// Text that, after a source file, instantiates these kernels in any compiler.
 std::string instantiationsOf(const std::vector<std::string> &Kernels);
 
-/// What the front end found besides the toolkit. Empty means missing.
+/// Header folders outside the toolkit, for `doctor`. Empty means not found.
 struct HostHeaders {
   std::string ClangResources, CxxLibrary;
 };
 HostHeaders findHostHeaders(const CompileOptions &Options);
 
-/// Where positions in our own CUDA headers say that they are.
+/// The virtual folder that source positions in the prelude name.
 std::string preludeFolder();
 
 } // namespace cuda2ir

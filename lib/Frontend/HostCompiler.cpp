@@ -2,6 +2,7 @@
 
 #include "Frontend/Cache/Layer.h"
 #include "Frontend/Cache/Store.h"
+#include "Frontend/Invocation.h"
 #include "Options/HostFlags.h"
 #include "Support/Process.h"
 
@@ -13,12 +14,11 @@
 #include "llvm/TargetParser/Host.h"
 
 using namespace llvm;
-namespace fs = std::filesystem;
 
 namespace cuda2ir {
 namespace {
 
-using Words = std::vector<std::string>;
+using Strings = std::vector<std::string>;
 
 /// A compiler's answer is kept as lines that each begin with one of these.
 enum LineKind : char { Macro = 'M', Folder = 'F', RefusedFlag = 'R' };
@@ -30,18 +30,16 @@ std::string findProgram(StringRef Name, ArrayRef<StringRef> Folders = {}) {
 
 /// `-ccbin` takes a program on PATH, a path, or a folder that holds `gcc`.
 std::string resolve(const std::string &Named, const CompileOptions &Options) {
-  std::error_code Ignored;
-  fs::path Path =
-      fs::absolute(fs::path(Options.WorkingDirectory) / Named, Ignored);
-  if (fs::is_directory(Path, Ignored))
+  std::filesystem::path Path = absolutePath(Options, Named);
+  if (sys::fs::is_directory(Path.string()))
     return Path / "gcc";
   return is_contained(Named, '/') ? Path.string() : findProgram(Named);
 }
 
 /// In nvcc's order, since a later flag overrides an earlier one.
-Words flagsOf(const CompileOptions &Options) {
-  Words Flags = {"-std=" + Options.Standard};
-  for (const Words *Given : {&Options.HostFlags, &Options.ClangFlags})
+Strings flagsOf(const CompileOptions &Options) {
+  Strings Flags = {"-std=" + Options.Standard};
+  for (const Strings *Given : {&Options.HostFlags, &Options.ClangFlags})
     copy_if(*Given, std::back_inserter(Flags), mayChangePreprocessing);
   if (Options.HostOptLevel)
     Flags.push_back("-O" + std::to_string(Options.HostOptLevel));
@@ -49,18 +47,17 @@ Words flagsOf(const CompileOptions &Options) {
 }
 
 /// Reads the output of `-dM -E -v`. Empty if it has no macros or no folders.
-std::string summarize(StringRef Output, const fs::path &WorkingDirectory) {
+std::string summarize(StringRef Output, const CompileOptions &Options) {
   std::string Folders;
-  Words Macros;
+  Strings Macros;
   bool IsInList = false;
   for (StringRef Line : split(Output, '\n')) {
     if (Line.consume_front("#define ")) {
       auto [Name, Value] = Line.split(' ');
       Macros.push_back(char(Macro) + Name.str() + "=" + Value.str() + "\n");
     } else if (IsInList && Line.consume_front(" ")) {
-      std::error_code Ignored;
-      fs::path Path = fs::absolute(WorkingDirectory / Line.str(), Ignored);
-      Folders += char(Folder) + Path.string() + "\n";
+      Folders +=
+          char(Folder) + absolutePath(Options, Line.str()).string() + "\n";
     } else {
       IsInList = Line.starts_with("#include <...>");
     }
@@ -69,28 +66,26 @@ std::string summarize(StringRef Output, const fs::path &WorkingDirectory) {
   return Folders.empty() || Macros.empty() ? "" : Folders + join(Macros, "");
 }
 
-std::string run(const std::string &Compiler, const Words &Flags,
+std::string run(const std::string &Compiler, const Strings &Flags,
                 const CompileOptions &Options) {
-  Words Command = {Compiler, "-x", "c++", "-E", "-dM", "-v"};
+  Strings Command = {Compiler, "-x", "c++", "-E", "-dM", "-v"};
   append_range(Command, Flags);
   Command.push_back("/dev/null");
   // Clang's driver reads the variables for include folders by itself.
   Result<ProcessOutput> Ran =
       runProcess(Command, Options.WorkingDirectory,
                  {"LC_ALL=C", "CPATH=", "CPLUS_INCLUDE_PATH="});
-  return Ran && Ran->ExitCode == 0
-             ? summarize(Ran->Text, Options.WorkingDirectory)
-             : "";
+  return Ran && Ran->ExitCode == 0 ? summarize(Ran->Text, Options) : "";
 }
 
-/// A build's flags may be meant for another compiler than this machine has.
+/// Drops the flags that the compiler refuses; they may be meant for another.
 std::string runWithAcceptedFlags(const std::string &Compiler,
-                                 const Words &Flags,
+                                 const Strings &Flags,
                                  const CompileOptions &Options) {
   std::string Answer = run(Compiler, Flags, Options);
   if (!Answer.empty() || Flags.size() == 1)
     return Answer;
-  Words Accepted = {Flags[0]};
+  Strings Accepted = {Flags[0]};
   Answer = run(Compiler, Accepted, Options);
   if (Answer.empty())
     return "";
@@ -107,7 +102,7 @@ std::string runWithAcceptedFlags(const std::string &Compiler,
   return Answer + Refused;
 }
 
-std::string keyOf(const std::string &Compiler, const Words &Flags,
+std::string keyOf(const std::string &Compiler, const Strings &Flags,
                   const CompileOptions &Options) {
   std::string Key = Compiler + '\0' + fingerprint(Compiler, false) +
                     fingerprint("/proc/self/exe", false);
@@ -118,13 +113,13 @@ std::string keyOf(const std::string &Compiler, const Words &Flags,
     Key += '\0' + Flag.str();
     if (Flag.ends_with("=native"))
       Key += sys::getHostCPUName();
-    if (std::error_code Ignored; Flag.starts_with("--"))
-      Key += fs::absolute(fs::path(Options.WorkingDirectory) / ".", Ignored);
+    if (Flag.starts_with("--"))
+      Key += absolutePath(Options, ".");
   }
   return Key;
 }
 
-/// An upgrade behind a wrapper shows only in that the old folders are gone.
+/// When a wrapper hides an upgrade, the only sign is that old folders are gone.
 bool isCurrent(StringRef Answer) {
   return all_of(split(Answer, '\n'), [](StringRef Line) {
     return !Line.starts_with(Folder) || sys::fs::exists(Line.drop_front());
@@ -135,19 +130,19 @@ std::string answerOf(const std::string &Compiler,
                      const CompileOptions &Options) {
   if (Compiler.empty())
     return "";
-  Words Flags = flagsOf(Options);
+  Strings Flags = flagsOf(Options);
   std::optional<CacheStore> Store =
-      Options.UseCache ? CacheStore::open() : std::nullopt;
+      Options.UseCache ? CacheStore::open(CacheStore::HostCompilerAnswers)
+                       : std::nullopt;
   if (!Store)
     return runWithAcceptedFlags(Compiler, Flags, Options);
-  CacheStore Notes = Store->notes();
   std::string Key = keyOf(Compiler, Flags, Options);
-  if (std::optional<StoredEntry> Entry = Notes.read(Key);
+  if (std::optional<StoredEntry> Entry = Store->read(Key);
       Entry && isCurrent(Entry->Bytes))
     return std::string(Entry->Bytes);
   std::string Answer = runWithAcceptedFlags(Compiler, Flags, Options);
-  if (!Answer.empty() && Notes.isWritable())
-    Notes.write(Key, Answer);
+  if (!Answer.empty() && Store->isWritable())
+    Store->write(Key, Answer);
   return Answer;
 }
 

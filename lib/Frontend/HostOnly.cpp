@@ -1,10 +1,10 @@
 #include "Frontend/HostOnly.h"
 
 #include "Frontend/Dialect/Dialect.h"
+#include "Frontend/Internals/Internals.h"
 
 #include "clang/AST/DeclTemplate.h"
 #include "clang/Frontend/CompilerInstance.h"
-#include "clang/Sema/Sema.h"
 
 using namespace clang;
 
@@ -24,23 +24,24 @@ bool isOfLibrary(const Decl &D, ArrayRef<StringRef> Libraries) {
          D.getASTContext().getSourceManager().isInSystemHeader(D.getLocation());
 }
 
-bool isClosed(const TemplateArgument &Argument, ArrayRef<StringRef> Libraries) {
+bool isLibraryOnly(const TemplateArgument &Argument,
+                   ArrayRef<StringRef> Libraries) {
   switch (Argument.getKind()) {
   case TemplateArgument::Integral:
-    return isClosed(Argument.getIntegralType(), Libraries);
+    return isLibraryOnly(Argument.getIntegralType(), Libraries);
   case TemplateArgument::Pack:
     return llvm::all_of(Argument.pack_elements(),
                         [&](const TemplateArgument &Each) {
-                          return isClosed(Each, Libraries);
+                          return isLibraryOnly(Each, Libraries);
                         });
   case TemplateArgument::Type: {
     const Type *T = Argument.getAsType().getNonReferenceType().getTypePtr();
     while (T->isPointerType() || T->isArrayType())
       T = T->getPointeeOrArrayElementType();
     if (const auto *Function = T->getAs<FunctionProtoType>())
-      return isClosed(Function->getReturnType(), Libraries) &&
+      return isLibraryOnly(Function->getReturnType(), Libraries) &&
              llvm::all_of(Function->param_types(), [&](QualType Each) {
-               return isClosed(Each, Libraries);
+               return isLibraryOnly(Each, Libraries);
              });
     return T->isBuiltinType() ||
            (T->getAsTagDecl() &&
@@ -64,10 +65,9 @@ public:
   }
 
   void HandleCXXImplicitFunctionInstantiation(FunctionDecl *F) override {
-    auto &Pending = CI.getSema().PendingInstantiations;
-    if (!Pending.empty() && Pending.back().first == F &&
-        namesOnlyLibraryCode(*F, CxxLibrary) && !runsOnDevice(*F))
-      Pending.pop_back();
+    cancelInstantiationIf(CI.getSema(), *F, [&] {
+      return namesOnlyLibraryCode(*F, CxxLibrary) && !runsOnDevice(*F);
+    });
   }
 
 private:
@@ -93,7 +93,7 @@ bool namesOnlyLibraryCode(const Decl &D, ArrayRef<StringRef> Libraries) {
       Arguments = &Var->getTemplateArgs();
     if (Arguments &&
         !llvm::all_of(Arguments->asArray(), [&](const TemplateArgument &Each) {
-          return isClosed(Each, Libraries);
+          return isLibraryOnly(Each, Libraries);
         }))
       return false;
   }

@@ -1,21 +1,17 @@
-// Spares the parse the C++ library's host code, where no kernel can come of it:
-// the bodies of its plain functions, and those instances of its templates whose
-// arguments are all its own or built in. `std::vector<float>` is skipped, and
-// `std::for_each` with a user's functor is not.
+// Saves time by skipping the C++ library's host code where it cannot lead to a
+// kernel: the bodies of plain functions, and instances of templates whose
+// arguments are all built in or the library's own. `std::vector<float>` is
+// skipped, and `std::for_each` with a user's functor is not.
 
 #ifndef CUDA2IR_FRONTEND_HOSTONLY_H
 #define CUDA2IR_FRONTEND_HOSTONLY_H
+
+#include "Frontend/ClangFwd.h"
 
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/StringRef.h"
 
 #include <memory>
-
-namespace clang {
-class ASTConsumer;
-class CompilerInstance;
-class Decl;
-} // namespace clang
 
 namespace cuda2ir {
 

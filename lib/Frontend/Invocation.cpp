@@ -2,7 +2,6 @@
 
 #include "Frontend/Frontend.h"
 #include "Frontend/HostCompiler.h"
-#include "Frontend/Macros.h"
 #include "Support/Process.h"
 
 #include "clang/Driver/CreateInvocationFromArgs.h"
@@ -11,13 +10,15 @@
 #include "clang/Lex/PreprocessorOptions.h"
 #include "llvm/Support/Path.h"
 
+#include "Support/Assert.h"
+
 using namespace clang;
 namespace vfs = llvm::vfs;
 
 namespace cuda2ir {
 namespace {
 
-using Words = std::vector<std::string>;
+using Strings = std::vector<std::string>;
 
 /// The prelude is a system header, which a main file cannot be.
 constexpr llvm::StringLiteral PreludeIncluder = "/<cuda2ir>/Prelude.cu";
@@ -26,7 +27,8 @@ constexpr llvm::StringLiteral PreludeIncluder = "/<cuda2ir>/Prelude.cu";
 constexpr unsigned ConstantEvaluationSteps = 1 << 25;
 /// nvcc allows 512 calls, and Clang counts some that it does not.
 constexpr unsigned ConstantEvaluationDepth = 1024;
-/// nvcc limits the depth of each template, and Clang that of all together.
+/// nvcc limits each template's recursion, and Clang that of all templates
+/// together, so leave room for several that instantiate one another.
 constexpr unsigned DefaultTemplateDepth = 200, TemplatesInCycle = 10;
 
 /// An installation carries Clang's own headers. A build folder uses LLVM's.
@@ -38,7 +40,7 @@ std::string clangResources() {
 }
 
 Result<std::shared_ptr<CompilerInvocation>>
-runDriver(Words Args, const CompileOptions &Options) {
+runDriver(Strings Args, const CompileOptions &Options) {
   // The driver looks for a C++ library beside the compiler that it takes
   // itself for, which finds conda's. That program is never run.
   Args.insert(Args.begin(), {CUDA2IR_LLVM_BIN "/clang++", "-fsyntax-only",
@@ -78,12 +80,12 @@ bool choosesLibrary(StringRef Flag) {
 
 /// Clang's own headers stand in for the host compiler's, which need built-ins
 /// that Clang lacks. Those that only it has, such as omp.h, are still found.
-Words systemFolderFlags(const HostEnvironment *Host,
-                        const CompileOptions &Options) {
+Strings systemFolderFlags(const HostEnvironment *Host,
+                          const CompileOptions &Options) {
   if (!Host || llvm::any_of(Options.ClangFlags, choosesLibrary))
     return {};
   // A folder with no GCC in it saves the driver from searching for one.
-  Words Flags = {"-nostdinc", "--gcc-toolchain=" + PreludeFolder.str()};
+  Strings Flags = {"-nostdinc", "--gcc-toolchain=" + PreludeFolder.str()};
   bool HasOwn = false;
   for (const std::string &Folder : Host->SystemFolders) {
     bool IsOwn = !HasOwn && llvm::sys::fs::exists(Folder + "/stdarg.h");
@@ -97,32 +99,20 @@ Words systemFolderFlags(const HostEnvironment *Host,
 }
 
 /// Of the host compiler's flags, those that Clang must act on too.
-Words parserFlags(const CompileOptions &Options) {
-  Words Flags;
+Strings parserFlags(const CompileOptions &Options) {
+  Strings Flags;
   for (StringRef Flag : Options.HostFlags) {
-    std::error_code Ignored;
     for (StringRef Name : {"-iquote", "-idirafter"})
-      if (Flag.starts_with(Name))
+      if (StringRef Folder = Flag; Folder.consume_front(Name))
         Flags.push_back(Name.str() +
-                        std::filesystem::absolute(
-                            std::filesystem::path(Options.WorkingDirectory) /
-                                Flag.drop_front(Name.size()).str(),
-                            Ignored)
-                            .string());
-    // The macros then say that this type exists.
+                        absolutePath(Options, Folder.str()).string());
+    // The host compiler's macros then promise char8_t, so Clang must have it.
     if (Flag == "-fchar8_t")
       Flags.push_back(Flag.str());
   }
   if (llvm::is_contained(Options.Enabled, "reorder"))
     Flags.push_back("-Wreorder-ctor");
   return Flags;
-}
-
-bool isSameFolder(const std::string &Folder, const std::string &Own,
-                  const CompileOptions &Options) {
-  std::error_code Ignored;
-  return std::filesystem::equivalent(
-      std::filesystem::path(Options.WorkingDirectory) / Folder, Own, Ignored);
 }
 
 /// nvcc gives the toolkit's folder with `-I`, which puts it before `$CPATH`.
@@ -147,6 +137,7 @@ void keepToolkitFirst(HeaderSearchOptions &Search, const Toolkit &Kit,
   auto Own = llvm::find_if(Search.UserEntries, [&](const auto &Entry) {
     return Entry.Path == Kit.Include;
   });
+  assert(Own != Search.UserEntries.end() && "the toolkit is a system folder");
   Search.UserEntries.insert(Own + 1, Hiding.begin(), Hiding.end());
 }
 
@@ -163,6 +154,12 @@ void adjustHeaderSearch(HeaderSearchOptions &Search) {
 }
 
 } // namespace
+
+std::filesystem::path absolutePath(const CompileOptions &Options,
+                                   const std::filesystem::path &Path) {
+  std::error_code Ignored;
+  return std::filesystem::absolute(Options.WorkingDirectory / Path, Ignored);
+}
 
 IntrusiveRefCntPtr<vfs::OverlayFileSystem>
 createFileSystem(const CompileOptions &Options) {
@@ -183,9 +180,9 @@ createFileSystem(const CompileOptions &Options) {
 
 Result<std::shared_ptr<CompilerInvocation>>
 createPreludeInvocation(const CompileOptions &Options, const Target &For) {
-  // Clang knows no families, and its built-ins need none. The back end does.
+  // Clang knows no targets such as sm_100f. Only the back end needs the `f`.
   Architecture Parsed = {For.Arch.Number, For.Arch.Suffix == 'a' ? 'a' : '\0'};
-  Words Args = {
+  Strings Args = {
       "-x", "cuda", "--cuda-device-only", "--cuda-gpu-arch=" + Parsed.name(),
       "--cuda-feature=+ptx" + std::to_string(For.Ptx), "-nocudainc",
       "-nocudalib", "--cuda-path=" + PreludeFolder.str(), "-fuse-cuid=none",
@@ -216,7 +213,7 @@ createPreludeInvocation(const CompileOptions &Options, const Target &For) {
     Args.insert(Args.end(), {"-isystem", Folder});
   if (Options.Relocatable)
     Args.push_back("-fgpu-rdc");
-  for (const Words &More :
+  for (const Strings &More :
        {parserFlags(Options), systemFolderFlags(For.Host.get(), Options),
         Options.LanguageFlags, Options.ClangFlags})
     llvm::append_range(Args, More);
@@ -256,7 +253,8 @@ void addIncludeFolders(CompilerInvocation &Invocation,
   });
   if (At != Entries.end() &&
       llvm::none_of(Options.SystemIncludeDirs, [&](const std::string &Folder) {
-        return isSameFolder(Folder, At->Path, Options);
+        return llvm::sys::fs::equivalent(absolutePath(Options, Folder).string(),
+                                         At->Path);
       }))
     ++At;
   for (const std::string &Folder : llvm::reverse(Options.SystemIncludeDirs))
@@ -306,7 +304,7 @@ HostHeaders findHostHeaders(const CompileOptions &Options) {
   HostHeaders Found;
   Diagnostics Ignored;
   Result<Toolkit> Kit = findToolkit(Options.ToolkitPath);
-  Words Args = systemFolderFlags(
+  Strings Args = systemFolderFlags(
       askHostCompiler(Options, Kit ? *Kit : Toolkit(), Ignored).get(), Options);
   llvm::append_values(Args, "-x", "c++");
   if (auto Invocation = runDriver(std::move(Args), Options)) {

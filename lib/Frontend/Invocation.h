@@ -4,15 +4,13 @@
 #ifndef CUDA2IR_FRONTEND_INVOCATION_H
 #define CUDA2IR_FRONTEND_INVOCATION_H
 
+#include "Frontend/ClangFwd.h"
 #include "Options/CompileOptions.h"
 #include "Target/Toolkit.h"
 
 #include "llvm/Support/VirtualFileSystem.h"
 
-namespace clang {
-class CodeGenOptions;
-class CompilerInvocation;
-} // namespace clang
+#include <filesystem>
 
 namespace cuda2ir {
 
@@ -26,15 +24,24 @@ struct EmbeddedFile {
 };
 llvm::ArrayRef<EmbeddedFile> preludeFiles();
 
+/// Path, as seen from the options' working folder.
+std::filesystem::path absolutePath(const CompileOptions &Options,
+                                   const std::filesystem::path &Path);
+
 /// The real files, seen from the options' working folder, and the prelude.
 llvm::IntrusiveRefCntPtr<llvm::vfs::OverlayFileSystem>
 createFileSystem(const CompileOptions &Options);
 
-/// An invocation that parses the prelude. It holds everything that the
-/// prelude's meaning depends on but the user's macros and include folders.
+/// An invocation that parses the prelude. It has every setting that affects the
+/// prelude except the user's macros and include folders.
 Result<std::shared_ptr<clang::CompilerInvocation>>
 createPreludeInvocation(const CompileOptions &Options, const Target &For);
 
+/// Replaces Clang's predefined macros with the host compiler's and nvcc's. With
+/// no host compiler, it imitates the GCC that the folder CxxLibrary belongs to.
+void predefineMacros(clang::CompilerInvocation &Invocation,
+                     const CompileOptions &Options, const Target &For,
+                     const std::string &CxxLibrary);
 /// Each is `-DNAME=VALUE` or `-UNAME`.
 void addMacros(clang::CompilerInvocation &Invocation,
                llvm::ArrayRef<std::string> Macros);
@@ -45,8 +52,8 @@ void addIncludeFolders(clang::CompilerInvocation &Invocation,
 void addSource(clang::CompilerInvocation &Invocation, llvm::StringRef Path,
                const CompileOptions &Options);
 
-/// Kept apart from the invocation, because the level would define
-/// `__OPTIMIZE__`, which nvcc's device level does not.
+/// Call after the parse. Setting the optimisation level in the invocation would
+/// define `__OPTIMIZE__`, which nvcc's device level does not.
 void configureCodeGen(clang::CodeGenOptions &CodeGen,
                       const CompileOptions &Options);
 

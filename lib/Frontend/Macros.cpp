@@ -1,4 +1,7 @@
-#include "Frontend/Macros.h"
+// The macros that device code sees before any of the user's: the host
+// compiler's, then nvcc's.
+
+#include "Frontend/Invocation.h"
 
 #include "Frontend/HostCompiler.h"
 
@@ -14,7 +17,7 @@ namespace cuda2ir {
 namespace {
 
 /// Each is `-DNAME=VALUE` or `-UNAME`.
-using Words = std::vector<std::string>;
+using Strings = std::vector<std::string>;
 
 bool beginsWithAny(StringRef Name, ArrayRef<StringRef> Prefixes) {
   return any_of(Prefixes, [&](StringRef P) { return Name.starts_with(P); });
@@ -46,8 +49,8 @@ std::string longDoubleMacro(StringRef Name) {
          (IsValue ? "((long double)" + OfDouble + ")" : OfDouble);
 }
 
-/// Code that finds one of these takes the compiler for Clang.
-Words withoutClangsOperators(const HostEnvironment &Host) {
+/// Removes the `__has_...` operators by which code would take us for Clang.
+Strings withoutClangsOperators(const HostEnvironment &Host) {
   unsigned Gcc = 0;
   for (StringRef Macro : Host.Macros) {
     if (Macro.starts_with("__clang__="))
@@ -55,19 +58,20 @@ Words withoutClangsOperators(const HostEnvironment &Host) {
     if (Macro.consume_front("__GNUC__="))
       Macro.getAsInteger(10, Gcc);
   }
-  Words Names = {"__has_warning", "__is_identifier", "__has_declspec_attribute",
-                 "__has_constexpr_builtin"};
+  Strings Names = {"__has_warning", "__is_identifier",
+                   "__has_declspec_attribute", "__has_constexpr_builtin"};
   if (Gcc < 14)
     append_values(Names, "__has_feature", "__has_extension");
-  // A precompiled header records the removal of an ordinary macro only.
-  Words Macros;
+  // A precompiled header forgets that a built-in macro was undefined, so define
+  // each as an ordinary macro and undefine that.
+  Strings Macros;
   for (const std::string &Name : Names)
     append_values(Macros, "-U" + Name, "-D" + Name, "-U" + Name);
   return Macros;
 }
 
-Words hostMacros(const HostEnvironment &Host) {
-  Words Macros = withoutClangsOperators(Host);
+Strings hostMacros(const HostEnvironment &Host) {
+  Strings Macros = withoutClangsOperators(Host);
   Macros.push_back("-U__cplusplus");
   for (StringRef Macro : Host.Macros) {
     StringRef Name = Macro.split('=').first;
@@ -82,8 +86,8 @@ Words hostMacros(const HostEnvironment &Host) {
 }
 
 /// GCC's C++ library is in a folder that is named for GCC's version.
-Words macrosLikeGcc(const CompileOptions &Options, StringRef CxxLibrary) {
-  Words Macros;
+Strings macrosLikeGcc(const CompileOptions &Options, StringRef CxxLibrary) {
+  Strings Macros;
   if (VersionTuple Gcc; !Gcc.tryParse(sys::path::filename(CxxLibrary))) {
     for (const char *Name :
          {"__clang__", "__clang_major__", "__clang_minor__",
@@ -111,7 +115,7 @@ Words macrosLikeGcc(const CompileOptions &Options, StringRef CxxLibrary) {
   return Macros;
 }
 
-Words nvccMacros(const CompileOptions &Options, const Target &For) {
+Strings nvccMacros(const CompileOptions &Options, const Target &For) {
   std::string Arch = std::to_string(For.Arch.Number * 10);
   std::string Major = std::to_string(For.Kit.Cuda / 10);
   std::string Minor = std::to_string(For.Kit.Cuda % 10);
@@ -123,24 +127,24 @@ Words nvccMacros(const CompileOptions &Options, const Target &For) {
     List += (List.empty() ? "" : ",") + std::to_string(Number * 10);
 
   // Clang's own CUDA macros would make libraries take their paths for Clang.
-  Words Macros = {"-U__CUDA__",
-                  "-U__NVPTX__",
-                  "-U__PTX__",
-                  "-U__CLANG_RDC__",
-                  "-D__CUDACC__",
-                  "-D__NVCC__",
-                  "-D__CUDA2IR__",
-                  "-DCUDA_DOUBLE_MATH_FUNCTIONS",
-                  "-D__NVCC_DIAG_PRAGMA_SUPPORT__",
-                  "-U__CUDA_ARCH__",
-                  "-D__CUDA_ARCH__=" + Arch,
-                  "-U__CUDA_ARCH_LIST__",
-                  "-D__CUDA_ARCH_LIST__=" + List,
-                  "-D__CUDACC_VER_MAJOR__=" + Major,
-                  "-D__CUDACC_VER_MINOR__=" + Minor,
-                  "-D__CUDACC_VER_BUILD__=" + std::to_string(For.Kit.Build),
-                  "-D__CUDA_API_VER_MAJOR__=" + Major,
-                  "-D__CUDA_API_VER_MINOR__=" + Minor};
+  Strings Macros = {"-U__CUDA__",
+                    "-U__NVPTX__",
+                    "-U__PTX__",
+                    "-U__CLANG_RDC__",
+                    "-D__CUDACC__",
+                    "-D__NVCC__",
+                    "-D__CUDA2IR__",
+                    "-DCUDA_DOUBLE_MATH_FUNCTIONS",
+                    "-D__NVCC_DIAG_PRAGMA_SUPPORT__",
+                    "-U__CUDA_ARCH__",
+                    "-D__CUDA_ARCH__=" + Arch,
+                    "-U__CUDA_ARCH_LIST__",
+                    "-D__CUDA_ARCH_LIST__=" + List,
+                    "-D__CUDACC_VER_MAJOR__=" + Major,
+                    "-D__CUDACC_VER_MINOR__=" + Minor,
+                    "-D__CUDACC_VER_BUILD__=" + std::to_string(For.Kit.Build),
+                    "-D__CUDA_API_VER_MAJOR__=" + Major,
+                    "-D__CUDA_API_VER_MINOR__=" + Minor};
   auto When = [&](bool Condition, const std::string &Macro) {
     if (Condition)
       Macros.push_back("-D" + Macro);
@@ -164,14 +168,11 @@ Words nvccMacros(const CompileOptions &Options, const Target &For) {
 void predefineMacros(clang::CompilerInvocation &Invocation,
                      const CompileOptions &Options, const Target &For,
                      const std::string &CxxLibrary) {
-  Words Macros =
+  Strings Macros =
       For.Host ? hostMacros(*For.Host) : macrosLikeGcc(Options, CxxLibrary);
   append_range(Macros, nvccMacros(Options, For));
-  clang::PreprocessorOptions &Preprocessor = Invocation.getPreprocessorOpts();
-  Preprocessor.UsePredefines = !For.Host;
-  for (StringRef Macro : Macros)
-    Preprocessor.Macros.emplace_back(Macro.drop_front(2),
-                                     Macro.starts_with("-U"));
+  Invocation.getPreprocessorOpts().UsePredefines = !For.Host;
+  addMacros(Invocation, Macros);
 }
 
 } // namespace cuda2ir

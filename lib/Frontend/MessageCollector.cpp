@@ -1,5 +1,6 @@
 #include "Frontend/MessageCollector.h"
 
+#include "Frontend/Internals/Internals.h"
 #include "Frontend/NvccWarnings.h"
 #include "Frontend/Positions.h"
 
@@ -7,25 +8,37 @@
 #include "clang/Lex/Lexer.h"
 #include "clang/Sema/Sema.h"
 
+#include "Support/Assert.h"
+
 using namespace clang;
 
 namespace cuda2ir {
 
 static bool isInHostCode(Sema &S, SourceLocation Loc) {
-  const FunctionDecl *F = S.getCurFunctionDecl(/*AllowLambda=*/true);
-  // Warnings that follow the flow of a function come when Sema has left it.
-  if (!F && S.inTemplateInstantiation())
-    F = dyn_cast_or_null<FunctionDecl>(S.CodeSynthesisContexts.back().Entity);
-  if (!F && S.getCurLexicalContext() && Loc.isValid()) {
-    const SourceManager &SM = S.getSourceManager();
-    for (const Decl *D : S.getCurLexicalContext()->noload_decls())
-      if (const FunctionDecl *Left = D->getAsFunction();
-          Left && SM.getExpansionRange(Left->getSourceRange())
-                      .getAsRange()
-                      .fullyContains(SM.getExpansionLoc(Loc)))
-        F = Left;
-  }
+  const FunctionDecl *F = functionBeingDiagnosed(S, Loc);
   return F && !declaredSpace(*F).Device;
+}
+
+/// Two errors name the execution space of the function that they are in. To
+/// Sema that is always `__host__ __device__`, which the user may not have
+/// written.
+static std::string textOf(const clang::Diagnostic &Info) {
+  auto Is = [&](unsigned ID, unsigned SpaceArgument) {
+    return Info.getID() == ID && Info.getRawArg(SpaceArgument) ==
+                                     uint64_t(CUDAFunctionTarget::HostDevice);
+  };
+  StringRef Format;
+  if (Is(diag::err_cuda_device_exceptions, 1))
+    Format = "cannot use '%0' in device code";
+  else if (Is(diag::err_ref_bad_target, 3))
+    Format = "reference to %select{__device__|__global__|__host__|__host__ "
+             "__device__}0 %select{function|variable}1 %2 in device code";
+  SmallString<128> Text;
+  if (Format.empty())
+    Info.FormatDiagnostic(Text);
+  else
+    Info.FormatDiagnostic(Format.begin(), Format.end(), Text);
+  return std::string(Text);
 }
 
 Diagnostic MessageCollector::at(SourceLocation Loc, Severity Level,
@@ -57,13 +70,7 @@ void MessageCollector::addContext(Diagnostic &Message, SourceLocation Loc) {
 void MessageCollector::HandleDiagnostic(DiagnosticsEngine::Level Level,
                                         const clang::Diagnostic &Info) {
   DiagnosticConsumer::HandleDiagnostic(Level, Info);
-  SmallString<128> Text;
-  Info.FormatDiagnostic(Text);
-  // To Sema every function is both, whatever the user wrote.
-  if (StringRef Own = Text;
-      Own.consume_back(" in __host__ __device__ function"))
-    Text = (Own + " in device code").str();
-  Diagnostic Message = at(Info.getLocation(), Severity::Note, Text.str().str());
+  Diagnostic Message = at(Info.getLocation(), Severity::Note, textOf(Info));
   if (CI.hasSema())
     Fixes.consider(CI.getSema(), Level, Info, Message);
   if (Level == DiagnosticsEngine::Note) {
@@ -88,8 +95,7 @@ void MessageCollector::HandleDiagnostic(DiagnosticsEngine::Level Level,
     Message.Rule = LeniencyRule;
   else if (!Flag.empty())
     Message.Rule = "-W" + Flag.str();
-  // Host code is the host compiler's to warn of, and must not fail -Werror
-  // here.
+  // Warnings on host code are left to the host compiler, and spare -Werror.
   Dropping = Message.Level == Severity::Warning &&
              Message.Rule != LeniencyRule && CI.hasSema() &&
              Info.getID() < diag::DIAG_UPPER_LIMIT &&
@@ -109,6 +115,7 @@ void MessageCollector::HandleDiagnostic(DiagnosticsEngine::Level Level,
 }
 
 void MessageCollector::noteOnFirstError(SourceLocation Loc, std::string Text) {
+  assert(!Errors.empty() && "a note needs an error to belong to");
   Messages[Errors.front().Message].Notes.push_back(
       at(Loc, Severity::Note, std::move(Text)));
 }

@@ -12,7 +12,7 @@
 
 namespace cuda2ir {
 
-/// The rule of a message that marks a place where leniency was needed.
+/// The rule of a message about code that nvcc accepts and Clang alone does not.
 inline constexpr const char *LeniencyRule = "-Wnvcc-dialect";
 
 class MessageCollector : public clang::DiagnosticConsumer {
@@ -24,7 +24,7 @@ public:
                         const clang::Diagnostic &Info) override;
 
   Diagnostics Messages;
-  /// How many of them, at the front, came before the parser saw a token.
+  /// How many of the first Messages came from the preprocessor.
   size_t FromPreprocessor = 0;
 
   struct Error {
@@ -43,7 +43,7 @@ private:
 
   clang::CompilerInstance &CI;
   Repairs &Fixes;
-  bool Dropping = false; ///< The last message, and so its notes.
+  bool Dropping = false; ///< The last message was dropped; so are its notes.
 };
 
 } // namespace cuda2ir

@@ -2,7 +2,6 @@
 
 #include "Frontend/Dialect/Dialect.h"
 
-#include "clang/AST/ASTConsumer.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/Attr.h"
 #include "clang/AST/DynamicRecursiveASTVisitor.h"
@@ -28,20 +27,16 @@ constexpr WarningInfo Warnings[] = {
     {"ext-lambda-captures-this",
      "this extended lambda captures 'this' implicitly"},
 };
+static_assert(std::size(Warnings) ==
+              size_t(NvccWarning::ExtendedLambdaCapturesThis) + 1);
 
-class OptionalWarnings : public ASTConsumer,
-                         public ConstDynamicRecursiveASTVisitor {
+class OptionalWarnings : public ConstDynamicRecursiveASTVisitor {
 public:
-  explicit OptionalWarnings(const CompileOptions &Options) : Options(Options) {}
-
-  void HandleTranslationUnit(ASTContext &Context) override {
-    AST = &Context;
-    if (!Options.Enabled.empty())
-      TraverseAST(Context);
-  }
+  OptionalWarnings(ASTContext &AST, const CompileOptions &Options)
+      : AST(AST), Options(Options) {}
 
   bool TraverseDecl(const Decl *D) override {
-    return !D || isInLibrary(D->getLocation()) ||
+    return !D || AST.getSourceManager().isInSystemHeader(D->getLocation()) ||
            ConstDynamicRecursiveASTVisitor::TraverseDecl(D);
   }
 
@@ -65,7 +60,7 @@ public:
     const auto *Enclosing = dyn_cast_or_null<FunctionDecl>(
         Lambda->getLambdaClass()->getParentFunctionOrMethod());
     if (!Enclosing || !declaredSpace(*Lambda->getCallOperator()).Device ||
-        declaredSpace(*Enclosing) == ExecutionSpace{.Device = true})
+        declaredSpace(*Enclosing).isDeviceOnly())
       return true;
     for (const LambdaCapture &Capture : Lambda->implicit_captures())
       if (Capture.capturesThis())
@@ -74,18 +69,14 @@ public:
   }
 
 private:
-  bool isInLibrary(SourceLocation Loc) const {
-    return Loc.isValid() && AST->getSourceManager().isInSystemHeader(Loc);
-  }
-
   void warn(NvccWarning Which, SourceLocation Loc) const {
-    DiagnosticsEngine &Diags = AST->getDiagnostics();
+    DiagnosticsEngine &Diags = AST.getDiagnostics();
     if (llvm::is_contained(Options.Enabled, Warnings[int(Which)].Kind))
       Diags.Report(Loc, diagnosticID(Diags, Which));
   }
 
+  ASTContext &AST;
   const CompileOptions &Options;
-  ASTContext *AST = nullptr;
 };
 
 } // namespace
@@ -102,9 +93,9 @@ StringRef nvccWarningKind(DiagnosticsEngine &Diags, unsigned ID) {
   return "";
 }
 
-std::unique_ptr<ASTConsumer>
-createOptionalWarningsConsumer(const CompileOptions &Options) {
-  return std::make_unique<OptionalWarnings>(Options);
+void reportOptionalWarnings(ASTContext &AST, const CompileOptions &Options) {
+  if (!Options.Enabled.empty())
+    OptionalWarnings(AST, Options).TraverseAST(AST);
 }
 
 } // namespace cuda2ir

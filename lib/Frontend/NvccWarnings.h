@@ -3,16 +3,10 @@
 #ifndef CUDA2IR_FRONTEND_NVCCWARNINGS_H
 #define CUDA2IR_FRONTEND_NVCCWARNINGS_H
 
+#include "Frontend/ClangFwd.h"
 #include "Options/CompileOptions.h"
 
 #include "llvm/ADT/StringRef.h"
-
-#include <memory>
-
-namespace clang {
-class ASTConsumer;
-class DiagnosticsEngine;
-} // namespace clang
 
 namespace cuda2ir {
 
@@ -29,8 +23,8 @@ unsigned diagnosticID(clang::DiagnosticsEngine &Diags, NvccWarning Which);
 llvm::StringRef nvccWarningKind(clang::DiagnosticsEngine &Diags, unsigned ID);
 
 /// Reports those that are off by default, where the options turn them on.
-std::unique_ptr<clang::ASTConsumer>
-createOptionalWarningsConsumer(const CompileOptions &Options);
+void reportOptionalWarnings(clang::ASTContext &AST,
+                            const CompileOptions &Options);
 
 } // namespace cuda2ir
 

@@ -24,7 +24,7 @@ SourcePosition positionOf(const SourceManager &SM, SourceLocation Loc) {
   PresumedLoc Presumed = SM.getPresumedLoc(Loc);
   if (Presumed.isInvalid())
     return {};
-  // The order of the macros there is our own affair.
+  // A line number in <command line> would only show how we ordered the macros.
   if (SM.isWrittenInCommandLineFile(Loc))
     return {Presumed.getFilename()};
   return {Presumed.getFilename(), Presumed.getLine(),

@@ -1,4 +1,4 @@
-// From a location of Clang's to the place that the user wrote.
+// Converts Clang's source locations to the file, line and column users see.
 
 #ifndef CUDA2IR_FRONTEND_POSITIONS_H
 #define CUDA2IR_FRONTEND_POSITIONS_H
@@ -9,7 +9,7 @@
 
 namespace cuda2ir {
 
-/// Where a macro was used, or its argument written, if Loc is within one.
+/// Inside a macro, this is where the macro or its argument was written.
 SourcePosition positionOf(const clang::SourceManager &SM,
                           clang::SourceLocation Loc);
 /// The text of that line.

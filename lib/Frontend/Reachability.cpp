@@ -1,8 +1,8 @@
 #include "Frontend/Reachability.h"
 
-#include "Frontend/Dialect/ConstantOperands.h"
 #include "Frontend/Dialect/Dialect.h"
 #include "Frontend/Dialect/Repairs.h"
+#include "Frontend/Internals/Internals.h"
 #include "Frontend/NvccWarnings.h"
 
 #include "clang/AST/Attr.h"
@@ -50,7 +50,7 @@ private:
   }
 
   void enqueue(DeclaratorDecl *D, SourceLocation Loc) {
-    if (!Reached.Uses
+    if (!Reached
              .try_emplace(cast<NamedDecl>(D->getCanonicalDecl()), userLoc(Loc))
              .second)
       return;
@@ -63,16 +63,6 @@ private:
     Pending.push_back({D, userLoc(Loc), DeviceOnly});
   }
 
-  template <unsigned N>
-  DiagnosticBuilder report(SourceLocation Loc, bool IsError,
-                           const char (&Format)[N]) {
-    DiagnosticsEngine &Diags = S.getDiagnostics();
-    return Diags.Report(
-        Loc, Diags.getCustomDiagID(IsError ? DiagnosticsEngine::Error
-                                           : DiagnosticsEngine::Warning,
-                                   Format));
-  }
-
   void use(const FunctionDecl *Callee, SourceLocation Loc,
            const Expr *Call = nullptr) {
     auto *F = const_cast<FunctionDecl *>(Callee);
@@ -83,15 +73,16 @@ private:
         reportHostCall(F, Loc);
       // CodeGen would emit a member that is defined in its class by itself.
       if (FunctionDecl *Definition = F->getDefinition())
-        Definition->setLazyBody(0);
+        dropBody(*Definition);
       return;
     }
     if (Current.DeviceOnly && needsRelaxedConstexpr(*F, Options) &&
         !SM.isInSystemHeader(SM.getFileLoc(Loc)) &&
         !(Call && Call->isEvaluatable(S.Context)))
-      report(userLoc(Loc), true,
-             "device code calls the constexpr host function %q0, which needs "
-             "--expt-relaxed-constexpr")
+      reportCustom(
+          S.Diags, userLoc(Loc),
+          "device code calls the constexpr host function %q0, which needs "
+          "--expt-relaxed-constexpr")
           << F;
     enqueue(F, Loc);
   }
@@ -123,12 +114,13 @@ private:
     if (!Reported.insert({F, userLoc(Loc)}).second)
       return;
     if (Current.DeviceOnly)
-      report(userLoc(Loc), true, "device code calls the host function %q0")
+      reportCustom(S.Diags, userLoc(Loc),
+                   "device code calls the host function %q0")
           << F;
     else if (!SM.isInSystemHeader(SM.getFileLoc(Loc)))
-      S.getDiagnostics().Report(
-          userLoc(Loc), diagnosticID(S.getDiagnostics(),
-                                     NvccWarning::CrossExecutionSpaceCall))
+      S.Diags.Report(
+          userLoc(Loc),
+          diagnosticID(S.Diags, NvccWarning::CrossExecutionSpaceCall))
           << F;
     else
       return;
@@ -142,7 +134,7 @@ private:
       use(Record->getDestructor(), Loc);
   }
 
-  /// A constructor stores a table of the virtual functions.
+  /// A constructor stores the vtable, which uses every virtual function.
   void useVirtualFunctions(const CXXRecordDecl *Record, SourceLocation Loc) {
     for (const CXXMethodDecl *Method : Record->methods())
       if (Method->isVirtual() && !Method->isPureVirtual() &&
@@ -150,13 +142,13 @@ private:
         enqueue(const_cast<CXXMethodDecl *>(Method), Loc);
   }
 
-  /// Sema holds these back until it knows that the function is device code.
+  /// Reports the device-only errors that Sema deferred for this function.
   void reportDeferred(const FunctionDecl *F) {
     auto Deferred = S.DeviceDeferredDiags.find(F);
     if (Deferred == S.DeviceDeferredDiags.end())
       return;
     for (const auto &[Loc, Message] : Deferred->second)
-      Message.Emit(S.getDiagnostics().Report(Loc, Message.getDiagID()));
+      Message.Emit(S.Diags.Report(Loc, Message.getDiagID()));
     if (Current.UserLoc != F->getLocation())
       S.Diag(Current.UserLoc, diag::note_used_here);
   }
@@ -187,7 +179,7 @@ private:
 
   /// Only a constant initialiser is kept, so only its addresses count as uses.
   void walkVariable(VarDecl *Var) {
-    settleMemorySpace(S, *Var);
+    finishMemorySpace(S, *Var);
     rejectWideShifts(*Var);
     rejectDynamicMember(*Var);
     if (Var->hasInit() && !Var->hasAttr<CUDASharedAttr>())
@@ -222,9 +214,12 @@ private:
       enqueue(const_cast<VarDecl *>(Var), Loc);
   }
 
-  void readConstant(const ValueDecl *D) {
-    if (const auto *Var = dyn_cast<VarDecl>(D);
-        Var && Constants.insert(Var).second)
+  /// A reference that is no ODR-use reads only the value of a constant.
+  void refer(const ValueDecl *D, NonOdrUseReason NotUsed, SourceLocation Loc) {
+    if (!NotUsed)
+      useDeclaration(D, Loc);
+    else if (const auto *Var = dyn_cast<VarDecl>(D);
+             Var && Constants.insert(Var).second)
       rejectWideShifts(*Var);
   }
 
@@ -237,7 +232,7 @@ private:
         enqueue(Var, Var->getLocation());
         continue;
       }
-      settleMemorySpace(S, *Var);
+      finishMemorySpace(S, *Var);
       rejectWideShifts(*Var);
       keepTemporaryAlive(*Var);
       if (const APValue *Value =
@@ -257,8 +252,10 @@ private:
   bool visitCall(CallExpr *Call) {
     FunctionDecl *Callee = Call->getDirectCallee();
     if (isa<CUDAKernelCallExpr>(Call) && !Options.Relocatable) {
-      report(userLoc(Call->getExprLoc()), Current.DeviceOnly,
-             "a kernel launch in device code needs -rdc=true");
+      reportCustom(S.Diags, userLoc(Call->getExprLoc()),
+                   "a kernel launch in device code needs -rdc=true",
+                   Current.DeviceOnly ? DiagnosticsEngine::Error
+                                      : DiagnosticsEngine::Warning);
       return false;
     }
     if (Call->isUnevaluatedBuiltinCall(S.Context))
@@ -301,15 +298,9 @@ private:
 
     defineConstantOperation(S.Context, *Node);
     if (auto *Reference = dyn_cast<DeclRefExpr>(Node)) {
-      if (!Reference->isNonOdrUse())
-        useDeclaration(Reference->getDecl(), Loc);
-      else
-        readConstant(Reference->getDecl());
+      refer(Reference->getDecl(), Reference->isNonOdrUse(), Loc);
     } else if (auto *Member = dyn_cast<MemberExpr>(Node)) {
-      if (!Member->isNonOdrUse())
-        useDeclaration(Member->getMemberDecl(), Loc);
-      else
-        readConstant(Member->getMemberDecl());
+      refer(Member->getMemberDecl(), Member->isNonOdrUse(), Loc);
     } else if (auto *Construct = dyn_cast<CXXConstructExpr>(Node)) {
       use(Construct->getConstructor(), Loc, Construct);
     } else if (auto *Inherited = dyn_cast<CXXInheritedCtorInitExpr>(Node)) {
@@ -334,7 +325,7 @@ private:
     } else if (isa<CXXTypeidExpr>(Node) ||
                (isa<CXXDynamicCastExpr>(Node) &&
                 cast<CastExpr>(Node)->getCastKind() == CK_Dynamic)) {
-      report(userLoc(Loc), true, "device code cannot use %0")
+      reportCustom(S.Diags, userLoc(Loc), "device code cannot use %0")
           << (isa<CXXTypeidExpr>(Node) ? "typeid" : "dynamic_cast");
     }
     return true;

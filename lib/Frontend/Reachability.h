@@ -5,24 +5,18 @@
 #ifndef CUDA2IR_FRONTEND_REACHABILITY_H
 #define CUDA2IR_FRONTEND_REACHABILITY_H
 
+#include "Frontend/ClangFwd.h"
 #include "Options/CompileOptions.h"
 
 #include "clang/Basic/SourceLocation.h"
 #include "llvm/ADT/MapVector.h"
 
-namespace clang {
-class DeclaratorDecl;
-class NamedDecl;
-class Sema;
-} // namespace clang
-
 namespace cuda2ir {
 
-struct ReachedCode {
-  /// Each function and global variable that device code uses, by canonical
-  /// declaration, with the first place in the user's files that leads to it.
-  llvm::MapVector<const clang::NamedDecl *, clang::SourceLocation> Uses;
-};
+/// Each function and global variable that device code uses, by canonical
+/// declaration, with the first location in the user's files that leads to it.
+using ReachedCode =
+    llvm::MapVector<const clang::NamedDecl *, clang::SourceLocation>;
 
 ReachedCode reachDeviceCode(clang::Sema &S,
                             llvm::ArrayRef<clang::DeclaratorDecl *> Roots,

@@ -3,11 +3,8 @@
 #ifndef CUDA2IR_FRONTEND_SIGNATURES_H
 #define CUDA2IR_FRONTEND_SIGNATURES_H
 
+#include "Frontend/ClangFwd.h"
 #include "Kernel/Signature.h"
-
-namespace clang {
-class FunctionDecl;
-} // namespace clang
 
 namespace cuda2ir {
 

@@ -1,6 +1,6 @@
 #include "Frontend/Cache/Chain.h"
 
-#include "Frontend/Dialect/LambdaNumbers.h"
+#include "Frontend/Internals/Internals.h"
 #include "Frontend/Invocation.h"
 #include "Frontend/MessageCollector.h"
 
@@ -18,12 +18,6 @@ static std::string pathOf(size_t Index) {
 
 static serialization::ModuleFile &loaded(CompilerInstance &CI, size_t Index) {
   return *CI.getASTReader()->getModuleManager().lookupByFileName(pathOf(Index));
-}
-
-static SourceLocation translate(CompilerInstance &CI, size_t Index,
-                                uint32_t Raw) {
-  return CI.getASTReader()->TranslateSourceLocation(
-      loaded(CI, Index), SourceLocation::getFromRawEncoding(Raw));
 }
 
 template <class T>
@@ -45,11 +39,10 @@ public:
                           CharSourceRange, OptionalFileEntryRef File, StringRef,
                           StringRef, const Module *, bool,
                           SrcMgr::CharacteristicKind) override {
-    DiagnosticsEngine &Diags = PP.getDiagnostics();
     if (File && PP.getSourceManager().isMainFile(File->getFileEntry()))
-      Diags.Report(At, Diags.getCustomDiagID(
-                           DiagnosticsEngine::Fatal,
-                           "a partly precompiled file includes itself"));
+      reportCustom(PP.getDiagnostics(), At,
+                   "a partly precompiled file includes itself",
+                   DiagnosticsEngine::Fatal);
   }
 
 private:
@@ -67,8 +60,7 @@ void Chain::attach(CompilerInvocation &Invocation,
                                  PreludePath.str());
     return;
   }
-  // What a layer holds must not be done again: headers may since have undone
-  // it.
+  // Do not repeat the layers' -D and -include: a header may have undone them.
   Preprocessor.Macros.clear();
   Preprocessor.MacroIncludes.clear();
   if (Layers.size() == 1)
@@ -87,7 +79,6 @@ void Chain::attach(CompilerInvocation &Invocation,
 }
 
 bool Chain::holds(StringRef Header) const {
-  // By its name alone, since a path has many spellings.
   StringRef Name = llvm::sys::path::filename(Header);
   return llvm::any_of(Layers, [&](const Layer &Each) {
     return llvm::any_of(Each.AllHeaders, [&](StringRef Path) {
@@ -111,7 +102,10 @@ Diagnostics Chain::messagesWith(const MessageCollector &Rest) const {
 
 void Chain::restore(CompilerInstance &CI, ArchDependence &Arch) const {
   for (size_t Index = 0; Index < Layers.size(); ++Index) {
-    auto Translate = [&](uint32_t Raw) { return translate(CI, Index, Raw); };
+    auto Translate = [&](uint32_t Raw) {
+      return CI.getASTReader()->TranslateSourceLocation(
+          loaded(CI, Index), SourceLocation::getFromRawEncoding(Raw));
+    };
     Arch.restore(Layers[Index].Arch, Translate);
     Layers[Index].Paths.restore(CI.getSourceManager(), Translate);
     for (uint64_t Id : Layers[Index].Lambdas)
@@ -126,22 +120,19 @@ void Chain::restore(CompilerInstance &CI, ArchDependence &Arch) const {
 
 std::vector<DeclaratorDecl *> Chain::definitions(CompilerInstance &CI) const {
   std::vector<DeclaratorDecl *> All;
-  for (auto [Index, Each] : llvm::enumerate(Layers)) {
+  for (auto [Index, Each] : llvm::enumerate(Layers))
     for (uint64_t Id : Each.Definitions)
       All.push_back(load<DeclaratorDecl>(CI, Index, Id));
-  }
   return All;
 }
 
 bool Chain::isBefore(CompilerInstance &CI, SourceLocation A,
                      SourceLocation B) const {
   const SourceManager &SM = CI.getSourceManager();
-  // Each layer is loaded below the one before, and the file's own text is
-  // lowest.
   auto LayerOf = [&](SourceLocation At) {
     size_t Index = 0;
-    while (Index < Layers.size() && SM.getExpansionLoc(At).getRawEncoding() <
-                                        loaded(CI, Index).SLocEntryBaseOffset)
+    while (Index < Layers.size() &&
+           isAfterLayer(SM, At, loaded(CI, Index).SLocEntryBaseOffset))
       ++Index;
     return Index;
   };
@@ -149,20 +140,20 @@ bool Chain::isBefore(CompilerInstance &CI, SourceLocation A,
   return OfA == OfB ? SM.isBeforeInTranslationUnit(A, B) : OfA < OfB;
 }
 
-bool Chain::reachesDoubtful(CompilerInstance &CI,
-                            const ReachedCode &Reached) const {
-  // By number, since loading them all would cost more than the answer is worth.
-  llvm::DenseSet<GlobalDeclID> Doubtful;
+bool Chain::reachesDeferredErrors(CompilerInstance &CI,
+                                  const ReachedCode &Reached) const {
+  // Compare IDs, because loading all of these functions would be slow.
+  llvm::DenseSet<GlobalDeclID> WithDeferredErrors;
   for (size_t Index = 1; Index < Layers.size(); ++Index) {
     ASTReader &Reader = *CI.getASTReader();
     serialization::ModuleFile &File = loaded(CI, Index);
-    for (uint64_t Id : Layers[Index].Doubtful)
-      Doubtful.insert(
+    for (uint64_t Id : Layers[Index].WithDeferredErrors)
+      WithDeferredErrors.insert(
           Reader.getGlobalDeclID(File, LocalDeclID::get(Reader, File, Id)));
   }
-  return llvm::any_of(Reached.Uses, [&](const auto &Use) {
+  return llvm::any_of(Reached, [&](const auto &Use) {
     return Use.first->isFromASTFile() &&
-           Doubtful.contains(Use.first->getGlobalID());
+           WithDeferredErrors.contains(Use.first->getGlobalID());
   });
 }
 

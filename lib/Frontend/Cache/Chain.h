@@ -1,25 +1,21 @@
-// Precompiled headers that build on one another, and how a parse takes them in.
+// A chain is a stack of precompiled headers, called layers, each built on the
+// one below. This makes a layer, and loads a chain into a parse.
 
 #ifndef CUDA2IR_FRONTEND_CACHE_CHAIN_H
 #define CUDA2IR_FRONTEND_CACHE_CHAIN_H
 
 #include "Frontend/Cache/Layer.h"
 #include "Frontend/Cache/Preamble.h"
+#include "Frontend/ClangFwd.h"
 #include "Frontend/Reachability.h"
 
 #include "llvm/Support/VirtualFileSystem.h"
-
-namespace clang {
-class CompilerInstance;
-class CompilerInvocation;
-class DeclaratorDecl;
-} // namespace clang
 
 namespace cuda2ir {
 
 class MessageCollector;
 
-/// Such a message cannot say where the user wrote that text.
+/// Whether a message points into a layer's own text, which no user has written.
 inline bool mentionsLayerSource(const Diagnostics &Messages) {
   return llvm::any_of(Messages, [](const Diagnostic &Message) {
     return llvm::StringRef(Message.Position.File).contains(LayerSourceName) ||
@@ -36,23 +32,38 @@ struct Chain {
   void attach(clang::CompilerInvocation &Invocation,
               llvm::vfs::OverlayFileSystem &Files) const;
 
+  /// Whether a layer has read a header with this file name.
   bool holds(llvm::StringRef Header) const;
 
   /// The layers' messages and those of the rest of the file, in the order that
   /// one parse gives: it preprocesses everything first.
   Diagnostics messagesWith(const MessageCollector &Rest) const;
 
-  // These need a parse that has loaded them.
+  // The rest need a parse that has loaded the layers.
   void restore(clang::CompilerInstance &CI, ArchDependence &Arch) const;
   /// Whether A comes first in the file. Clang cannot tell across layers.
   bool isBefore(clang::CompilerInstance &CI, clang::SourceLocation A,
                 clang::SourceLocation B) const;
-  /// Also tells the AST again which of them host code uses.
+  /// Loads the definitions that the layers list, in the order of the source.
   std::vector<clang::DeclaratorDecl *>
   definitions(clang::CompilerInstance &CI) const;
-  bool reachesDoubtful(clang::CompilerInstance &CI,
-                       const ReachedCode &Reached) const;
+  bool reachesDeferredErrors(clang::CompilerInstance &CI,
+                             const ReachedCode &Reached) const;
 };
+
+struct Precompiled {
+  std::string Encoded; ///< A Layer.
+  size_t Steps = 0;    ///< How many it holds, or up to the first that failed.
+  bool HasFailed = false;
+};
+
+/// Precompiles Steps on top of Below, or the prelude if Below is empty. Folder
+/// is the source file's. It stops early after a large header, so that more
+/// files can share the layer.
+Precompiled precompile(const clang::CompilerInvocation &Invocation,
+                       const Chain &Below, std::span<const PreambleStep> Steps,
+                       const std::string &Folder, const UserFolders &Searched,
+                       const CompileOptions &Options);
 
 } // namespace cuda2ir
 

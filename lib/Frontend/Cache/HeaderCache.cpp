@@ -1,6 +1,5 @@
 #include "Frontend/Cache/HeaderCache.h"
 
-#include "Frontend/Cache/Precompile.h"
 #include "Frontend/Invocation.h"
 
 #include "clang/Basic/Version.h"
@@ -10,8 +9,9 @@
 #include "llvm/Support/TimeProfiler.h"
 #include "llvm/Support/xxhash.h"
 
+#include "Support/Assert.h"
+
 using namespace clang;
-namespace fs = std::filesystem;
 
 namespace cuda2ir {
 namespace {
@@ -24,7 +24,7 @@ StringRef nameOf(StringRef Macro) {
       .take_while([](char C) { return isAsciiIdentifierContinue(C, true); });
 }
 
-/// A guess that saves making the prelude twice; a wrong one costs only time.
+/// Guesses whether the prelude uses a macro. A wrong guess costs only time.
 bool mayConcernPrelude(StringRef Macro) {
   StringRef Name = nameOf(Macro);
   return Name.size() < 3 || Name.starts_with("_") || Name.starts_with("CU") ||
@@ -39,7 +39,7 @@ std::vector<std::string> systemFoldersOf(const CompilerInvocation &Invocation) {
   return Folders;
 }
 
-/// The environment, the toolkit's path and the host's flags can all add one.
+/// Whether the meaning of the invocation depends on the working folder.
 bool hasRelativePath(const CompilerInvocation &Invocation) {
   const HeaderSearchOptions &Search = Invocation.getHeaderSearchOpts();
   const PreprocessorOptions &Preprocessor = Invocation.getPreprocessorOpts();
@@ -51,10 +51,10 @@ bool hasRelativePath(const CompilerInvocation &Invocation) {
          llvm::any_of(Preprocessor.MacroIncludes, IsRelative);
 }
 
-class ChainMaker {
+class ChainBuilder {
 public:
-  ChainMaker(const CacheStore &Store, const CompilerInvocation &Base,
-             const Source &Input, const CompileOptions &Options)
+  ChainBuilder(const CacheStore &Store, const CompilerInvocation &Base,
+               const Source &Input, const CompileOptions &Options)
       : Store(Store), Base(Base), Input(Input), Options(Options),
         Folder(llvm::sys::path::parent_path(Input.Path)),
         Searched(Options, systemFoldersOf(Base)) {}
@@ -81,9 +81,9 @@ private:
   std::string PreludeKey;
 };
 
-// Where include folders give one key two meanings, the second goes under a key
-// that has the folders in it.
-std::optional<Layer> ChainMaker::find(const std::string &Key) const {
+// Two sets of include folders may find different headers for the same key. The
+// second layer is then stored under a key that names its folders.
+std::optional<Layer> ChainBuilder::find(const std::string &Key) const {
   for (const std::string &Whole : {Key, Key + "\n" + Searched.describe()})
     if (std::optional<StoredEntry> Entry = Store.read(Whole))
       if (Layer Found = Layer::decode(*Entry);
@@ -92,7 +92,7 @@ std::optional<Layer> ChainMaker::find(const std::string &Key) const {
   return std::nullopt;
 }
 
-Layer ChainMaker::store(const std::string &Key, std::string Encoded) const {
+Layer ChainBuilder::store(const std::string &Key, std::string Encoded) const {
   std::optional<StoredEntry> Entry = Store.read(Key);
   bool IsTaken = Entry && Layer::decode(*Entry).hasUnchangedFiles() &&
                  !Searched.agreeWith(Layer::decode(*Entry));
@@ -100,8 +100,8 @@ Layer ChainMaker::store(const std::string &Key, std::string Encoded) const {
       IsTaken ? Key + "\n" + Searched.describe() : Key, std::move(Encoded)));
 }
 
-std::optional<Layer> ChainMaker::findPrelude(ArrayRef<std::string> Macros,
-                                             bool WithPrefixMaps) {
+std::optional<Layer> ChainBuilder::findPrelude(ArrayRef<std::string> Macros,
+                                               bool WithPrefixMaps) {
   CompilerInvocation Invocation(Base);
   addMacros(Invocation, Macros);
   for (const PrefixMap &Map : Options.PrefixMaps)
@@ -114,13 +114,12 @@ std::optional<Layer> ChainMaker::findPrelude(ArrayRef<std::string> Macros,
   for (const std::string &Argument : Invocation.getCC1CommandLine())
     Key += '\0' + Argument;
   // Flags after `--` may name files in other ways too.
-  if (std::error_code Ignored;
-      hasRelativePath(Invocation) || !Options.ClangFlags.empty())
-    Key += fs::absolute(fs::path(Options.WorkingDirectory) / ".", Ignored);
+  if (hasRelativePath(Invocation) || !Options.ClangFlags.empty())
+    Key += absolutePath(Options, ".");
   PreludeKey = Key;
   if (std::optional<Layer> Found = find(Key); Found || !Store.isWritable())
     return Found;
-  CacheStore::Claim Making(Store, Key);
+  CacheStore::Lock Making(Store, Key);
   if (std::optional<Layer> Found = Making.HasWaited ? find(Key) : std::nullopt)
     return Found;
   addIncludeFolders(Invocation, Options);
@@ -130,7 +129,7 @@ std::optional<Layer> ChainMaker::findPrelude(ArrayRef<std::string> Macros,
       Key, precompile(Invocation, Made, {}, Folder, Searched, Options).Encoded);
 }
 
-void ChainMaker::addPrelude() {
+void ChainBuilder::addPrelude() {
   std::vector<std::string> Early, Late;
   for (const std::string &Macro : Options.Macros)
     (mayConcernPrelude(Macro) ? Early : Late).push_back(Macro);
@@ -140,7 +139,7 @@ void ChainMaker::addPrelude() {
                                uint32_t(llvm::xxh3_64bits(nameOf(Macro))));
   };
   if (Found && (llvm::any_of(Late, IsMentioned) ||
-                (Found->NamesFiles && !Options.PrefixMaps.empty()))) {
+                (Found->ExpandsFileMacro && !Options.PrefixMaps.empty()))) {
     Found = findPrelude(Options.Macros, /*WithPrefixMaps=*/true);
     Late.clear();
   }
@@ -150,33 +149,31 @@ void ChainMaker::addPrelude() {
     Made.LateMacros = Options.Macros;
 }
 
-std::string ChainMaker::keyOf(Steps Held) const {
-  // The checksum below does not show a setting that has had no effect so far.
+std::string ChainBuilder::keyOf(Steps Held) const {
+  assert(!Made.Layers.empty() && "every other layer builds on the prelude");
+  // The lower layer's checksum misses settings that had no effect on it.
   std::string Key =
       PreludeKey + '\0' + std::to_string(Made.Layers.back().Entry.Checksum);
   for (const PrefixMap &Map : Options.PrefixMaps)
     Key += Map.ForMacros ? '\0' + Map.From + '\0' + Map.To : "";
   auto AddPath = [&](const std::string &Path) {
-    std::error_code Ignored;
-    Key +=
-        '\0' + Path + '\0' +
-        fs::absolute(fs::path(Options.WorkingDirectory) / Path / ".", Ignored)
-            .string();
+    Key += '\0' + Path + '\0' +
+           absolutePath(Options, std::filesystem::path(Path) / ".").string();
   };
   if (Made.Layers.size() == 1) {
     for (const std::string &Macro : Made.LateMacros)
       Key += '\0' + Macro;
     llvm::for_each(Options.PreIncludes, AddPath);
   }
-  if (llvm::any_of(Held, std::mem_fn(&PreambleStep::LooksBeside)))
+  if (llvm::any_of(Held, std::mem_fn(&PreambleStep::SearchesSourceFolder)))
     AddPath(Folder);
   for (const PreambleStep &Step : Held)
     Key += '\0' + Step.Text;
   return Key;
 }
 
-size_t ChainMaker::addLayer(Steps Left) {
-  std::optional<CacheStore::Claim> Making;
+size_t ChainBuilder::addLayer(Steps Left) {
+  std::optional<CacheStore::Lock> Making;
   while (true) {
     // The longest layer that exists, short of any step that is known to fail.
     for (size_t Count = Left.size(); Count; --Count) {
@@ -199,6 +196,8 @@ size_t ChainMaker::addLayer(Steps Left) {
     addSource(Invocation, Input.Path, Options);
     Precompiled Next =
         precompile(Invocation, Made, Left, Folder, Searched, Options);
+    assert(Next.Steps && Next.Steps <= Left.size() &&
+           "each try makes progress");
     Layer Stored =
         store(keyOf(Left.first(Next.Steps)), std::move(Next.Encoded));
     if (!Next.HasFailed) {
@@ -211,17 +210,18 @@ size_t ChainMaker::addLayer(Steps Left) {
 
 } // namespace
 
-CachedStart loadHeaders(const CompilerInvocation &Invocation,
-                        const Source &Input, const CompileOptions &Options) {
+CachedPreamble loadHeaders(const CompilerInvocation &Invocation,
+                           const Source &Input, const CompileOptions &Options) {
   llvm::TimeTraceScope Scope("Header cache");
   std::optional<CacheStore> Store =
-      Options.UseCache ? CacheStore::open() : std::nullopt;
+      Options.UseCache ? CacheStore::open(CacheStore::PrecompiledHeaders)
+                       : std::nullopt;
   if (!Store)
     return {{{}, Options.Macros}, Input.Text};
-  ChainMaker Maker(*Store, Invocation, Input, Options);
-  Maker.addPrelude();
+  ChainBuilder Builder(*Store, Invocation, Input, Options);
+  Builder.addPrelude();
   std::vector<PreambleStep> All;
-  if (!Maker.Made.Layers.empty())
+  if (!Builder.Made.Layers.empty())
     All = splitPreamble(Input.Text, Invocation.getLangOpts());
   for (PreambleStep &Step : All)
     if (llvm::any_of(Options.Macros, [&](StringRef Macro) {
@@ -229,14 +229,14 @@ CachedStart loadHeaders(const CompilerInvocation &Invocation,
         }))
       keepPosition(Step, Input.Path, Input.Text);
   size_t Done = 0;
-  while (size_t More = Maker.addLayer(Steps(All).subspan(Done)))
+  while (size_t More = Builder.addLayer(Steps(All).subspan(Done)))
     Done += More;
   // A header may include the file itself, whose first lines we are to blank.
-  if (Done && Maker.Made.holds(Input.Path)) {
-    Maker.Made.Layers.resize(1);
+  if (Done && Builder.Made.holds(Input.Path)) {
+    Builder.Made.Layers.resize(1);
     Done = 0;
   }
-  return {std::move(Maker.Made),
+  return {std::move(Builder.Made),
           withoutSteps(Input.Text, Steps(All).first(Done))};
 }
 

@@ -15,14 +15,14 @@
 
 namespace cuda2ir {
 
-struct CachedStart {
+struct CachedPreamble {
   Chain Headers;
   std::string Rest; ///< The source, without what the layers hold.
 };
 
 /// The invocation is the prelude's, without the user's macros.
-CachedStart loadHeaders(const clang::CompilerInvocation &Invocation,
-                        const Source &Input, const CompileOptions &Options);
+CachedPreamble loadHeaders(const clang::CompilerInvocation &Invocation,
+                           const Source &Input, const CompileOptions &Options);
 
 } // namespace cuda2ir
 

@@ -1,5 +1,6 @@
 #include "Frontend/Cache/Layer.h"
 
+#include "Frontend/Invocation.h"
 #include "Support/Files.h"
 
 #include "llvm/Support/FormatVariadic.h"
@@ -52,12 +53,12 @@ struct Archive {
         D.Rule, D.SourceLine, D.Notes);
   }
   void one(Layer &L) {
-    all(L.Files, L.Names, L.Identifiers, L.NamesFiles, L.Definitions,
-        L.Doubtful, L.Lambdas, L.Paths.Headers, L.Paths.LineDirectives,
-        L.Pragmas.Counter, L.Pragmas.PushedMacros, L.Pragmas.Diagnostics,
-        L.Pragmas.PushedDiagnostics, L.Arch.Macros, L.Arch.Marked,
-        L.Arch.SkippedNames, L.Messages, L.FromPreprocessor, L.AllHeaders,
-        L.UserHeaders);
+    all(L.Files, L.Names, L.Identifiers, L.ExpandsFileMacro, L.Definitions,
+        L.WithDeferredErrors, L.Lambdas, L.Paths.Headers,
+        L.Paths.LineDirectives, L.Pragmas.Counter, L.Pragmas.PushedMacros,
+        L.Pragmas.Diagnostics, L.Pragmas.PushedDiagnostics, L.Arch.Macros,
+        L.Arch.Marked, L.Arch.SkippedNames, L.Messages, L.FromPreprocessor,
+        L.AllHeaders, L.UserHeaders);
   }
 };
 
@@ -81,7 +82,7 @@ std::string fingerprint(const std::string &Path,
   return Print;
 }
 
-// The header comes first, where it is aligned, and its size last.
+// Layout: the precompiled header (aligned), the fields, and the header's size.
 std::string Layer::encode() const {
   std::string Bytes(Pch);
   size_t Size = Pch.size();
@@ -113,8 +114,7 @@ UserFolders::UserFolders(const CompileOptions &Options,
   for (const auto *List : {&Options.IncludeDirs, &Options.SystemIncludeDirs})
     for (const std::string &Spelled : *List) {
       bool IsSystem = List == &Options.SystemIncludeDirs;
-      fs::path Path =
-          fs::absolute(fs::path(Options.WorkingDirectory) / Spelled, Ignored);
+      fs::path Path = absolutePath(Options, Spelled);
       // Clang drops a -I that is one of the system's folders.
       if (IsSystem || llvm::none_of(Ours, [&](const std::string &Own) {
             return fs::equivalent(

@@ -1,12 +1,11 @@
-// One precompiled header of a chain, with what shows whether it still holds,
-// and what a parse of its text would have told us besides the AST.
+// A layer is one precompiled header, with the facts that show whether it is up
+// to date, and whatever else than the AST a parse of its text would give us.
 
 #ifndef CUDA2IR_FRONTEND_CACHE_LAYER_H
 #define CUDA2IR_FRONTEND_CACHE_LAYER_H
 
-#include "Frontend/Cache/PragmaState.h"
-#include "Frontend/Cache/Spellings.h"
 #include "Frontend/Cache/Store.h"
+#include "Frontend/Internals/PrecompiledState.h"
 #include "Frontend/Launches/ArchDependence.h"
 #include "Options/CompileOptions.h"
 #include "Support/Diagnostic.h"
@@ -27,15 +26,15 @@ struct Layer {
   /// Of the prelude: the sorted hashes of its identifiers.
   std::vector<uint32_t> Identifiers;
   /// Whether it expands `__FILE__`, and so depends on the prefix maps.
-  bool NamesFiles = false;
+  bool ExpandsFileMacro = false;
 
   // Declarations and locations are numbered as within this layer.
   std::vector<uint64_t> Definitions;
-  /// Functions with errors that count only in device code, which Sema forgets.
-  std::vector<uint64_t> Doubtful;
+  /// Functions with deferred device-only errors, which Clang does not store.
+  std::vector<uint64_t> WithDeferredErrors;
   /// The lambdas that have taken a number from their namespace.
   std::vector<uint64_t> Lambdas;
-  Spellings Paths;
+  WrittenPaths Paths;
   PragmaState Pragmas;
   ArchDependence::Saved Arch;
   Diagnostics Messages;
@@ -47,8 +46,9 @@ struct Layer {
   bool hasUnchangedFiles() const;
 };
 
-/// Changes whenever the file does. A folder only has to go on existing.
-/// By default the contents count only for a file that was just written.
+/// A string that changes whenever the file does. For a directory it records
+/// only that it exists. By default, only a file that was just written is
+/// hashed.
 std::string fingerprint(const std::string &Path,
                         std::optional<bool> WithContents = {});
 
@@ -56,7 +56,7 @@ std::string fingerprint(const std::string &Path,
 /// agree on that for every name give the same parse, and so share a layer.
 class UserFolders {
 public:
-  /// Ours are the system folders, which are searched anyway.
+  /// Ours lists the system folders, which are searched in any case.
   UserFolders(const CompileOptions &Options,
               const std::vector<std::string> &Ours);
 

@@ -21,6 +21,8 @@ struct Line {
   }
 };
 
+/// Clang's dependency-directive scanner cannot replace this: it drops most
+/// pragmas and all code, and we must know where the first code is.
 class LineReader {
 public:
   LineReader(const std::string &Text, const LangOptions &Language)
@@ -61,10 +63,6 @@ private:
   Token Next;
 };
 
-bool isOneOf(StringRef Word, ArrayRef<StringRef> Words) {
-  return llvm::is_contained(Words, Word);
-}
-
 /// `using namespace a::b;` or `namespace c = a::b;`
 bool namesNamespace(const Line &Next) {
   size_t Name = Next.word(0) == "using" && Next.word(1) == "namespace" ? 2
@@ -80,9 +78,10 @@ bool namesNamespace(const Line &Next) {
 bool mayPrecompile(const Line &Next) {
   return Next.Directive.empty()
              ? namesNamespace(Next)
-             : isOneOf(Next.Directive,
-                       {"include", "define", "undef", "if", "ifdef", "ifndef",
-                        "elif", "else", "endif", "error", "pragma"});
+             : llvm::is_contained<StringRef>(
+                   {"include", "define", "undef", "if", "ifdef", "ifndef",
+                    "elif", "else", "endif", "error", "pragma"},
+                   Next.Directive);
 }
 
 /// Adds a directive, or a whole conditional. False where the preamble ends.
@@ -91,7 +90,8 @@ bool readStep(LineReader &Lines, PreambleStep &Step) {
   do {
     Line Next = Lines.read();
     if (!mayPrecompile(Next) ||
-        (!Depth && isOneOf(Next.Directive, {"elif", "else", "endif"})))
+        (!Depth && llvm::is_contained<StringRef>({"elif", "else", "endif"},
+                                                 Next.Directive)))
       return false;
     if (!Depth) {
       Step.Begin = Next.Begin;
@@ -99,12 +99,13 @@ bool readStep(LineReader &Lines, PreambleStep &Step) {
     }
     Step.IsPlainInclude = Next.Directive == "include" && !Depth;
     Step.Includes |= Next.Directive == "include";
-    Step.LooksBeside |=
+    Step.SearchesSourceFolder |=
         Next.Directive == "include"
             ? Next.word(2) != "<"
-            : Next.HasString && isOneOf(Next.Directive, {"if", "elif"});
+            : Next.HasString &&
+                  llvm::is_contained<StringRef>({"if", "elif"}, Next.Directive);
     Depth += Next.Directive.starts_with("if") - (Next.Directive == "endif");
-    // It would draw a warning there, and means nothing in a source file.
+    // `#pragma once` would draw a warning in a layer, and has no effect here.
     if (Next.Directive != "pragma" || Next.word(2) != "once")
       Step.Text += Next.Text + "\n";
     Step.End = Next.End;
@@ -124,8 +125,8 @@ std::vector<PreambleStep> splitPreamble(const std::string &Text,
   LineReader Lines(Text, Language);
   ReadAll(Lines);
   if (Steps.empty()) {
-    // If the guard turns out to be defined, the error keeps this from the
-    // cache.
+    // The whole file may be inside an include guard. If its macro is already
+    // defined, the `#error` keeps the step from being precompiled.
     LineReader Guarded(Text, Language);
     if (Line First = Guarded.read(); First.Directive == "ifndef") {
       Steps.push_back(
@@ -163,7 +164,7 @@ std::string withoutSteps(std::string Text,
     if (Letter != '\n' && Letter != '\r')
       Letter = ' ';
   if (Steps.front().OpensGuard) {
-    // On the first line that has room, which is the guard's at the latest.
+    // The guard's `#endif` remains, so put an `#if` on the first line it fits.
     constexpr StringRef Open = "#if 1";
     Text.replace(Text.find(std::string(Open.size(), ' ')), Open.size(), Open);
   }

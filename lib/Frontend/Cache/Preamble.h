@@ -15,7 +15,7 @@ class LangOptions;
 
 namespace cuda2ir {
 
-/// The text of a layer is in a file whose name begins so, and that nobody has.
+/// The start of the name of the virtual file that holds a layer's text.
 inline constexpr const char *LayerSourceName = "<precompiled";
 
 struct PreambleStep {
@@ -24,20 +24,20 @@ struct PreambleStep {
   std::string Defines;       ///< The macro, if the step is one `#define`.
   bool IsPlainInclude = false;
   bool Includes = false;
-  /// Whether it seems to search the source's folder. If it does so against this
-  /// guess, it is not precompiled.
-  bool LooksBeside = false;
+  /// A guess from the text. A step that searches the source file's folder
+  /// although this is false is not precompiled.
+  bool SearchesSourceFolder = false;
   bool OpensGuard = false; ///< The `#ifndef` that the whole file is in.
 };
 
-/// Makes a step say where it stands in the file, as it will draw a warning.
+/// Adds `#line` to a step that will draw a warning, so that it points to Path.
 void keepPosition(PreambleStep &Step, const std::string &Path,
                   const std::string &Text);
 
 std::vector<PreambleStep> splitPreamble(const std::string &Text,
                                         const clang::LangOptions &Language);
 
-/// The file without these first steps of it. No line or column moves.
+/// Blanks these first steps of the file, so that no line or column moves.
 std::string withoutSteps(std::string Text, std::span<const PreambleStep> Steps);
 
 } // namespace cuda2ir

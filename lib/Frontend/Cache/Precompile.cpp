@@ -1,9 +1,10 @@
-#include "Frontend/Cache/Precompile.h"
+// Makes one layer, by parsing its text on top of the layers below.
 
-#include "Frontend/Cache/Instantiations.h"
+#include "Frontend/Cache/Chain.h"
+
 #include "Frontend/Definitions.h"
-#include "Frontend/Dialect/LambdaNumbers.h"
 #include "Frontend/HostOnly.h"
+#include "Frontend/Internals/Internals.h"
 #include "Frontend/Invocation.h"
 #include "Frontend/MessageCollector.h"
 
@@ -20,11 +21,12 @@ namespace vfs = llvm::vfs;
 namespace cuda2ir {
 namespace {
 
-/// Of source text and macro expansions; somewhat less than <iostream> adds.
-constexpr unsigned HeavyBytes = 512 << 10;
+/// A layer ends once it has this many bytes of source text and macro
+/// expansions, which is somewhat less than <iostream> adds.
+constexpr unsigned LayerSizeGoal = 512 << 10;
 
-/// Where a layer's text stands if it does not seem to need the source's folder.
-/// The folder is empty, so that a search in it shows that it did.
+/// The folder of a layer's text if no step seems to search the source's folder.
+/// It is empty, so any search in it shows that this guess was wrong.
 constexpr StringRef NoFolder = "/<cuda2ir>/nowhere/";
 
 /// Notes each path before Clang reads it, so that an edit during the parse
@@ -93,7 +95,7 @@ public:
   std::set<std::string> Names;
   /// How many steps were parsed, or up to the first that cannot be precompiled.
   std::optional<size_t> Stopped;
-  bool NamesFiles = false;
+  bool ExpandsFileMacro = false;
   /// Whether another parse of this text, in any file, would give the same.
   bool isRepeatable() const { return IsRepeatable && Files.IsRepeatable; }
 
@@ -102,7 +104,7 @@ private:
                           CharSourceRange, OptionalFileEntryRef File, StringRef,
                           StringRef, const Module *, bool,
                           SrcMgr::CharacteristicKind) override {
-    // Quoted names too go through the search path, when they are not beside.
+    // A quoted name may be found through the search path too.
     if (!File || !File->getName().starts_with(PreludeFolder))
       Names.insert(Name.str());
   }
@@ -119,7 +121,7 @@ private:
     auto IsOneOf = [&](ArrayRef<StringRef> Names) {
       return llvm::is_contained(Names, Which);
     };
-    NamesFiles |= IsOneOf({"__FILE__", "__FILE_NAME__"});
+    ExpandsFileMacro |= IsOneOf({"__FILE__", "__FILE_NAME__"});
     if (IsOneOf({"__DATE__", "__TIME__", "__TIMESTAMP__", "__BASE_FILE__"}) ||
         (IsOneOf({"__LINE__", "__FILE__", "__FILE_NAME__"}) &&
          SM.isInMainFile(Range.getBegin())))
@@ -135,10 +137,9 @@ private:
     size_t Count = stepsUpTo(Offset, Steps);
     bool HasFailed = PP.getDiagnostics().hasErrorOccurred() || !isRepeatable();
     if (HasFailed || (Steps[Count - 1].IsPlainInclude &&
-                      SM.getNextLocalOffset() > HeavyBytes)) {
+                      SM.getNextLocalOffset() > LayerSizeGoal)) {
       Stopped = Count;
-      static_cast<Lexer *>(PP.getCurrentFileLexer())
-          ->seek(SM.getBufferData(File).size(), true);
+      skipRestOfMainFile(PP);
     }
   }
 
@@ -149,7 +150,7 @@ private:
   bool IsRepeatable = true;
 };
 
-/// Those of this parse that took a number from their namespace.
+/// The lambdas of this parse that took a number from their namespace.
 llvm::SetVector<const TagDecl *> numberedLambdas(const ASTContext &AST) {
   llvm::SetVector<const TagDecl *> Found;
   for (const Type *Each : AST.getTypes())
@@ -202,7 +203,7 @@ private:
     std::vector<std::unique_ptr<ASTConsumer>> Consumers;
     Consumers.push_back(createDialectConsumer(CI, Fixes));
     Consumers.push_back(createHostOnlyConsumer(CI));
-    Consumers.push_back(createInstantiationHolder());
+    Consumers.push_back(createInstantiationPostponer());
     Consumers.emplace_back(Collector = new DefinitionCollector);
     Consumers.emplace_back(Generator =
                                new Writer(PP, CI.getModuleCache(), "", "",
@@ -220,14 +221,14 @@ private:
     if (!Buffer->IsComplete || !Watcher->isRepeatable())
       return;
     Made.Pragmas = std::move(*Generator->Pragmas);
-    Made.NamesFiles = Watcher->NamesFiles;
-    Made.Paths = Spellings::save(CI.getPreprocessor());
+    Made.ExpandsFileMacro = Watcher->ExpandsFileMacro;
+    Made.Paths = WrittenPaths::save(CI.getPreprocessor());
     describe(CI);
   }
 
   void describe(CompilerInstance &CI) {
     auto Number = [&](const Decl *D) {
-      return Generator->getWriter().getDeclID(D).getRawValue();
+      return precompiledID(Generator->getWriter(), D);
     };
     // A copy, since looking at one may load more of the layers below.
     for (const DeclaratorDecl *D : Collector->Definitions.getArrayRef().vec())
@@ -235,10 +236,10 @@ private:
         Made.Definitions.push_back(Number(D));
     for (const auto &[Function, Errors] : CI.getSema().DeviceDeferredDiags)
       if (!Errors.empty())
-        Made.Doubtful.push_back(Number(Function));
+        Made.WithDeferredErrors.push_back(Number(Function));
     for (const TagDecl *Closure : numberedLambdas(CI.getASTContext()))
       Made.Lambdas.push_back(Number(Closure));
-    llvm::sort(Made.Doubtful);
+    llvm::sort(Made.WithDeferredErrors);
     IsWhole = !llvm::is_contained(Made.Definitions, 0) &&
               !llvm::is_contained(Made.Lambdas, 0);
     Made.Arch = Arch->save();
@@ -276,7 +277,7 @@ Precompiled precompile(const CompilerInvocation &Invocation, const Chain &Below,
   auto Real = createFileSystem(Options);
   if (!Below.Layers.empty()) {
     SmallString<256> Path(
-        llvm::any_of(Steps, std::mem_fn(&PreambleStep::LooksBeside))
+        llvm::any_of(Steps, std::mem_fn(&PreambleStep::SearchesSourceFolder))
             ? StringRef(Folder)
             : NoFolder);
     llvm::sys::path::append(Path, Twine(LayerSourceName) + " " +

@@ -24,7 +24,7 @@ struct CacheFile {
   fs::path Path;
   uint64_t Size;
   fs::file_time_type Used;
-  bool IsDraft; ///< Being written, or left by a process that was killed.
+  bool IsTemporary; ///< Being written, or left by a process that was killed.
 };
 
 /// The most recently used first.
@@ -35,13 +35,14 @@ std::vector<CacheFile> listFiles(const fs::path &Folder) {
        !Error && At != fs::directory_iterator(); At.increment(Error)) {
     std::string Whole = At->path().filename();
     StringRef Name = Whole;
-    bool IsDraft = Name.starts_with(".cuda2ir-") && Name.ends_with(".tmp");
-    if (!IsDraft &&
+    bool IsTemporary = Name.starts_with(".cuda2ir-") && Name.ends_with(".tmp");
+    if (!IsTemporary &&
         !((Name.consume_back(".pch") || Name.consume_front(".note-")) &&
           Name.size() == 32 && all_of(Name, isHexDigit)))
       continue;
     if (uint64_t Size = At->file_size(Gone); !Gone)
-      Files.push_back({At->path(), Size, At->last_write_time(Gone), IsDraft});
+      Files.push_back(
+          {At->path(), Size, At->last_write_time(Gone), IsTemporary});
   }
   std::ranges::sort(Files, std::greater(), &CacheFile::Used);
   return Files;
@@ -54,12 +55,14 @@ uint64_t sizeLimit() {
          << 20;
 }
 
+/// Removes the least recently used entries. llvm::pruneCache would see only
+/// files named `llvmcache-*`, and takes a limit of 0 for no limit.
 void evict(const fs::path &Folder) {
   uint64_t Total = 0, Limit = sizeLimit();
   std::error_code Ignored;
   for (const CacheFile &File : listFiles(Folder))
-    if (File.IsDraft ? fs::file_time_type::clock::now() - File.Used > 1h
-                     : (Total += File.Size) > Limit)
+    if (File.IsTemporary ? fs::file_time_type::clock::now() - File.Used > 1h
+                         : (Total += File.Size) > Limit)
       fs::remove(File.Path, Ignored);
 }
 
@@ -100,8 +103,9 @@ Status clearCache() {
   return success();
 }
 
-std::optional<CacheStore> CacheStore::open() {
+std::optional<CacheStore> CacheStore::open(Contents Kind) {
   CacheStore Store;
+  Store.Kind = Kind;
   Store.Folder = cacheFolder();
   struct stat Info;
   if (::stat(Store.Folder.c_str(), &Info) != 0) {
@@ -117,12 +121,6 @@ std::optional<CacheStore> CacheStore::open() {
   return Store;
 }
 
-CacheStore CacheStore::notes() const {
-  CacheStore Notes = *this;
-  Notes.HoldsNotes = true;
-  return Notes;
-}
-
 bool CacheStore::isWritable() const {
   return ::access(Folder.c_str(), W_OK) == 0;
 }
@@ -130,7 +128,8 @@ bool CacheStore::isWritable() const {
 fs::path CacheStore::pathOf(std::string_view Key) const {
   XXH128_hash_t Hash = xxh3_128bits(arrayRefFromStringRef(Key));
   std::string Name = formatv("{0:x-16}{1:x-16}", Hash.high64, Hash.low64);
-  return Folder / (HoldsNotes ? ".note-" + Name : Name + ".pch");
+  return Folder /
+         (Kind == HostCompilerAnswers ? ".note-" + Name : Name + ".pch");
 }
 
 static StoredEntry entryOf(std::unique_ptr<MemoryBuffer> File) {
@@ -166,7 +165,7 @@ StoredEntry CacheStore::write(std::string_view Key, std::string Bytes) const {
   return entryOf(MemoryBuffer::getMemBufferCopy(Bytes));
 }
 
-CacheStore::Claim::Claim(const CacheStore &Store, std::string_view Key)
+CacheStore::Lock::Lock(const CacheStore &Store, std::string_view Key)
     : Descriptor(::open((Store.Folder / ".lock").c_str(),
                         O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0600)) {
   struct flock Byte = {};
@@ -182,6 +181,6 @@ CacheStore::Claim::Claim(const CacheStore &Store, std::string_view Key)
   }
 }
 
-CacheStore::Claim::~Claim() { ::close(Descriptor); }
+CacheStore::Lock::~Lock() { ::close(Descriptor); }
 
 } // namespace cuda2ir

@@ -16,7 +16,7 @@ class MemoryBuffer;
 
 namespace cuda2ir {
 
-/// Empty if there is no such place.
+/// From $CUDA2IR_CACHE_DIR, $XDG_CACHE_HOME or $HOME; empty if none is set.
 std::string cacheFolder();
 
 /// How often this process has opened the cache.
@@ -38,12 +38,10 @@ struct StoredEntry {
 
 class CacheStore {
 public:
+  /// The host compiler's answers are hidden files, and not counted as entries.
+  enum Contents { PrecompiledHeaders, HostCompilerAnswers };
   /// Nothing if there is no folder that only we can write to.
-  static std::optional<CacheStore> open();
-
-  /// The same folder, for small hidden entries that are no precompiled headers
-  /// and are not counted as such.
-  CacheStore notes() const;
+  static std::optional<CacheStore> open(Contents Kind);
 
   bool isWritable() const;
   /// Nothing if it is missing or damaged.
@@ -51,13 +49,14 @@ public:
   /// The entry can be used even if it could not be written.
   StoredEntry write(std::string_view Key, std::string Bytes) const;
 
-  /// Saves others from making what we are making. Nothing depends on it, so
-  /// nobody waits for long.
-  class Claim {
+  /// Makes other processes wait for an entry instead of building it too, for 30
+  /// seconds at most. The kernel releases it when its owner dies, whereas a
+  /// llvm::LockFileManager lock outlives a killed owner in another container.
+  class Lock {
   public:
-    Claim(const CacheStore &Store, std::string_view Key);
-    Claim(const Claim &) = delete;
-    ~Claim();
+    Lock(const CacheStore &Store, std::string_view Key);
+    Lock(const Lock &) = delete;
+    ~Lock();
 
     bool HasWaited = false;
 
@@ -69,7 +68,7 @@ private:
   std::filesystem::path pathOf(std::string_view Key) const;
 
   std::filesystem::path Folder;
-  bool HoldsNotes = false;
+  Contents Kind = PrecompiledHeaders;
 };
 
 } // namespace cuda2ir

@@ -1,4 +1,12 @@
-#include "Frontend/Dialect/ConstantOperands.h"
+// The IR passes define over-wide shifts and floats that do not fit an integer.
+// But Clang folds an operation on constants as it emits it, and there the
+// result would be poison before any pass has seen it. So these are rewritten in
+// the AST:
+//
+//   1u << 32   ->   1u & 0                (int)1e20f   ->   (int)2147483647
+
+#include "Frontend/Dialect/Dialect.h"
+#include "Frontend/Internals/Internals.h"
 
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/Expr.h"
@@ -44,7 +52,7 @@ void defineShift(ASTContext &AST, BinaryOperator &Shift) {
       replacement(AST, Shift.getRHS(), llvm::APInt(Width, Used), Type));
 }
 
-/// The same rule as in Passes/DefineConversions.cpp.
+/// The same rule as in Passes/Lowering/DefineConversions.cpp.
 void defineConversion(ASTContext &AST, CastExpr &Cast) {
   Expr *Operand = Cast.getSubExpr();
   std::optional<APValue> Value = evaluate(AST, *Operand);
@@ -85,7 +93,7 @@ void forgetFoldedValue(ASTContext &AST, VarDecl &Var) {
   if (!Folded || !Folded->isInt() || Var.hasConstantInitialization())
     return;
   defineAllIn(AST, Var.getInit());
-  Var.getEvaluatedStmt()->WasEvaluated = false;
+  forgetEvaluatedValue(Var);
 }
 
 } // namespace

@@ -7,6 +7,7 @@
 // When Clang finds that something is no constant, a note gives the reason, and
 // the repair goes where the note points.
 
+#include "Frontend/Dialect/Dialect.h"
 #include "Frontend/Dialect/Repairs.h"
 
 #include "clang/AST/Attr.h"
@@ -22,12 +23,12 @@ namespace {
 
 /// What keeps an initialiser from being a constant to Clang, in it and in the
 /// `const` variables that it reads.
-class Obstacles {
+class NonConstantParts {
 public:
-  explicit Obstacles(const ASTContext &AST) : AST(AST) {}
+  explicit NonConstantParts(const ASTContext &AST) : AST(AST) {}
 
   SmallVector<SourceLocation> WideShifts;
-  /// Those that only lack `constexpr`.
+  /// Variables that Clang would read if they were declared `constexpr`.
   SmallVector<const VarDecl *> Variables;
 
   void search(const VarDecl &Var) {
@@ -83,7 +84,7 @@ private:
     return Result.Val.getInt();
   }
 
-  /// Only running the function shows what its shifts are given.
+  /// A shift count inside a constexpr function is known only by evaluating it.
   void searchCall(const CallExpr &Call) {
     const FunctionDecl *Callee = Call.getDirectCallee();
     SmallVector<PartialDiagnosticAt> Notes;
@@ -105,7 +106,7 @@ unsigned wideShiftID(DiagnosticsEngine &Diags) {
                                "a constant is shifted by its width or more");
 }
 
-void reject(ASTContext &AST, const Obstacles &Found) {
+void reject(ASTContext &AST, const NonConstantParts &Found) {
   DiagnosticsEngine &Diags = AST.getDiagnostics();
   for (SourceLocation Operator : Found.WideShifts)
     Diags.Report(Operator, wideShiftID(Diags));
@@ -113,7 +114,7 @@ void reject(ASTContext &AST, const Obstacles &Found) {
 
 /// `1 << n` -> `1 << __wrapping() << n`; see Prelude/Repairs.h.
 bool useWrappingOperator(TokenStream &Tokens, std::optional<size_t> At) {
-  // Before a sign there is no operand.
+  // The previous token must end an operand, or the operator is a unary one.
   return At &&
          Tokens[*At].isOneOf(tok::lessless, tok::greatergreater, tok::plus,
                              tok::minus, tok::star) &&
@@ -140,7 +141,7 @@ bool makeReadable(const RepairSite &Site) {
   const auto *Var = dyn_cast_or_null<VarDecl>(Site.declaration(0));
   if (!Var || !Var->getType().isConstant(Site.S.Context))
     return false;
-  Obstacles Found(Site.S.Context);
+  NonConstantParts Found(Site.S.Context);
   Found.search(*Var);
   bool Done = false;
   for (const VarDecl *Each : Found.Variables)
@@ -193,7 +194,7 @@ bool forceFolding(TokenStream &Tokens, TokenRange Whole) {
 
 /// `E` -> `__constant<decltype(E), (E)>::__value`. In some places Clang does
 /// not say why E is no constant. Here it does, for the next repair.
-bool askForReason(TokenStream &Tokens, TokenRange E) {
+bool requireConstant(TokenStream &Tokens, TokenRange E) {
   return Tokens.insertBefore(E.First, "::__cuda2ir::__constant<decltype(" +
                                           Tokens.spell(E) + "), (") &&
          Tokens.insertAfter(E.Last, ")>::__value");
@@ -208,14 +209,14 @@ bool repairTemplateArguments(TokenStream &Tokens, size_t Callee) {
   if (Tokens[I].isNot(tok::less))
     return false;
   int Angles = 0;
-  // As opposed to naming a type, or being a single token.
+  // Computes: the current argument looks like an expression, and not a type.
   bool Computes = false, Done = false;
   for (size_t First = ++I;
        Angles >= 0 && !Tokens[I].isOneOf(tok::semi, tok::eof); ++I) {
     const Token &Tok = Tokens[I];
     if (Angles == 0 && Tok.isOneOf(tok::comma, tok::greater)) {
       if (Computes && First + 1 < I && Tokens[First].isNot(tok::kw_decltype))
-        Done |= askForReason(Tokens, {First, I - 1});
+        Done |= requireConstant(Tokens, {First, I - 1});
       First = I + 1;
       Computes = false;
     } else if (Angles == 0) {
@@ -225,7 +226,7 @@ bool repairTemplateArguments(TokenStream &Tokens, size_t Callee) {
     Angles += Tok.is(tok::less) - Tok.is(tok::greater) -
               2 * Tok.is(tok::greatergreater);
     if (Tok.isOneOf(tok::l_paren, tok::l_square))
-      I = Tokens.partner(I).value_or(Tokens.size());
+      I = Tokens.matchBracket(I).value_or(Tokens.size());
   }
   return Done;
 }
@@ -251,12 +252,12 @@ bool repairConstant(const RepairSite &Note, std::optional<TokenRange> Whole) {
 }
 
 bool repairConstant(const RepairSite &Error) {
-  if (Error.is({wideShiftID(Error.S.getDiagnostics())}))
+  if (Error.is({wideShiftID(Error.S.Diags)}))
     return useWrappingOperator(Error.Tokens, Error.At);
   // __launch_bounds__((int)Ratio)
   if (std::optional<TokenRange> Argument = Error.range(0);
       Argument && Error.is({diag::err_attribute_argument_n_type}))
-    return askForReason(Error.Tokens, *Argument);
+    return requireConstant(Error.Tokens, *Argument);
   // A lambda or a local class needs no capture to read a constant.
   return Error.is({diag::err_lambda_impcap,
                    diag::err_reference_to_local_in_enclosing_context}) &&
@@ -278,19 +279,16 @@ void expectConstantMembers(TagDecl &Tag) {
 }
 
 void rejectDynamicMember(const VarDecl &Var) {
-  DiagnosticsEngine &Diags = Var.getASTContext().getDiagnostics();
   if (isConstantOfTemplate(Var) && Var.hasInit() && !Var.evaluateValue())
-    Diags.Report(Var.getLocation(),
-                 Diags.getCustomDiagID(DiagnosticsEngine::Error,
-                                       "device code uses %q0, which the host "
-                                       "initialises at run time"))
+    reportCustom(Var.getASTContext().getDiagnostics(), Var.getLocation(),
+                 "device code uses %q0, which the host initialises at run time")
         << &Var;
 }
 
 void rejectWideShifts(const TagDecl &Tag) {
   if (Tag.isDependentContext())
     return;
-  Obstacles Found(Tag.getASTContext());
+  NonConstantParts Found(Tag.getASTContext());
   for (const Decl *Member : Tag.noload_decls())
     if (const auto *Enumerator = dyn_cast<EnumConstantDecl>(Member))
       Found.search(Enumerator->getInitExpr());
@@ -306,7 +304,7 @@ void rejectWideShifts(const VarDecl &Var) {
   if (Var.hasLocalStorage() && Var.getType()->isScalarType() &&
       !Var.getType().isConstQualified())
     return;
-  Obstacles Found(Var.getASTContext());
+  NonConstantParts Found(Var.getASTContext());
   Found.search(Var);
   reject(Var.getASTContext(), Found);
 }

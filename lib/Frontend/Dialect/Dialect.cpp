@@ -1,9 +1,7 @@
 #include "Frontend/Dialect/Dialect.h"
 
-#include "Frontend/Dialect/ExtendedLambdas.h"
-#include "Frontend/Dialect/Gcc.h"
-#include "Frontend/Dialect/LambdaNumbers.h"
 #include "Frontend/Dialect/Repairs.h"
+#include "Frontend/Internals/Internals.h"
 
 #include "clang/AST/ASTMutationListener.h"
 #include "clang/Frontend/CompilerInstance.h"
@@ -16,62 +14,59 @@ using namespace clang;
 namespace cuda2ir {
 namespace {
 
-/// Built-ins that headers declare again, which Sema would take for overloads.
-/// LowerBuiltins.cpp lowers the device's.
-constexpr StringRef RedeclaredBuiltins[] = {"__syncthreads",
-                                            "__nvvm_fns",
-                                            "__nvvm_barrier_sync",
-                                            "__nvvm_barrier_sync_cnt",
-                                            "__nvvm_bar_warp_sync",
-                                            "__nvvm_vote_all_sync",
-                                            "__nvvm_vote_any_sync",
-                                            "__nvvm_vote_uni_sync",
-                                            "__nvvm_vote_ballot_sync",
-                                            "_mm_clflush",
-                                            "_mm_getcsr",
-                                            "_mm_setcsr",
-                                            "_mm_lfence",
-                                            "_mm_mfence",
-                                            "_mm_sfence",
-                                            "_mm_pause",
-                                            "_mm_prefetch",
-                                            "_m_prefetch",
-                                            "_m_prefetchw",
-                                            "__cpuidex"};
+/// Built-ins that the toolkit's and the x86 headers declare again, which Sema
+/// would take for overloads. lib/Passes lowers calls of the toolkit's.
+constexpr StringRef RedeclaredBuiltins[] = {
+    "__syncthreads",
+    "__nvvm_fns",
+    "__nvvm_barrier_sync",
+    "__nvvm_barrier_sync_cnt",
+    "__nvvm_bar_warp_sync",
+    "__nvvm_vote_all_sync",
+    "__nvvm_vote_any_sync",
+    "__nvvm_vote_uni_sync",
+    "__nvvm_vote_ballot_sync",
+    "_mm_clflush",
+    "_mm_getcsr",
+    "_mm_setcsr",
+    "_mm_lfence",
+    "_mm_mfence",
+    "_mm_sfence",
+    "_mm_pause",
+    "_mm_prefetch",
+    "_m_prefetch",
+    "_m_prefetchw",
+    "__cpuidex",
+};
 
 class DialectConsumer : public SemaConsumer, public ASTMutationListener {
 public:
   DialectConsumer(CompilerInstance &CI, Repairs &Fixes) : CI(CI), Fixes(Fixes) {
-    registerMarks();
+    registerSpecifiers();
     allowPragmaMacros(CI.getPreprocessor());
-    lendFeatureTests(CI.getPreprocessor());
+    scopeFeatureTests(CI.getPreprocessor());
     allowNvccExtensions(CI.getDiagnostics());
   }
 
   void InitializeSema(Sema &S) override {
-    Deferring = &deferDeviceErrors(S.Context);
-    // Sema's implicit ones come in a host and a device version, which those
-    // of <new> could not redeclare. The prelude includes <new>.
-    S.GlobalNewDeleteDeclared = true;
+    Deferring = &deferDeviceErrors(S.Context, createLambdaLayouts());
+    suppressImplicitNewAndDelete(S);
     for (StringRef Name : RedeclaredBuiltins)
-      if (IdentifierInfo *Known = S.PP.getIdentifierInfo(Name);
-          Known->getBuiltinID())
-        Known->clearBuiltinID();
+      forgetBuiltin(S.PP, Name);
     findOperatorsLate(S);
-    S.PP.setTokenWatcher(
-        [this, &S](const Token &Tok) { onToken(S, const_cast<Token &>(Tok)); });
+    watchTokens(S.PP, [this, &S](Token &Tok) { onToken(S, Tok); });
   }
 
   /// Reachability.cpp reports deferred errors, so Sema need not look for them.
   bool HandleTopLevelDecl(DeclGroupRef) override {
-    CI.getSema().DeclsToCheckForDeferredDiags.clear();
+    skipDeferredErrorSearch(CI.getSema());
     return true;
   }
   void HandleInterestingDecl(DeclGroupRef) override {}
 
   void HandleTagDeclDefinition(TagDecl *Tag) override {
     keepDestructorOnHost(*Tag);
-    answerLambdaTrait(*Tag);
+    fillLambdaTrait(*Tag);
     expectConstantMembers(*Tag);
     rejectWideShifts(*Tag);
     Fixes.onTagDefinition(*Tag);
@@ -79,11 +74,11 @@ public:
 
   ASTMutationListener *GetASTMutationListener() override { return this; }
   void CompletedTagDefinition(const TagDecl *Tag) override {
-    settleLambdaEmptiness(*Tag);
+    fixLambdaEmptiness(*Tag);
     renumberLambda(*Tag);
   }
   void DeclarationMarkedUsed(const Decl *D) override {
-    if (isa<VarDecl>(D) && hasMark(*D, Mark::Shared))
+    if (isa<VarDecl>(D) && hasSpecifier(*D, Specifier::Shared))
       UsedShared.push_back(const_cast<VarDecl *>(cast<VarDecl>(D)));
   }
 
@@ -92,7 +87,7 @@ public:
     *Deferring = false;
     CI.getLangOpts().GPUAllowDeviceInit = false;
     for (VarDecl *Var : UsedShared)
-      settleShared(*Var);
+      addSharedAttribute(*Var);
   }
 
 private:
@@ -105,7 +100,7 @@ private:
     if (Stage == Preprocessing)
       return;
     Stage = Preprocessing;
-    Fixes.Tokens.takeOver(S.PP, Tok);
+    Fixes.Tokens.capture(S.PP, Tok);
     // nvcc ignores `#pragma clang optimize`, whose last setting would by now
     // hold for the whole file.
     S.ActOnPragmaOptimize(/*On=*/true, {});

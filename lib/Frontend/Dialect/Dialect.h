@@ -4,68 +4,59 @@
 #ifndef CUDA2IR_FRONTEND_DIALECT_DIALECT_H
 #define CUDA2IR_FRONTEND_DIALECT_DIALECT_H
 
+#include "Frontend/ClangFwd.h"
 #include "Options/CompileOptions.h"
 #include "Support/Diagnostic.h"
 
 #include "clang/Basic/Diagnostic.h"
-#include "llvm/ADT/StringMap.h"
 
 #include <map>
-#include <set>
 
 namespace llvm {
 class Function;
 class GlobalValue;
 } // namespace llvm
 
-namespace clang {
-class ASTConsumer;
-class ASTContext;
-class CompilerInstance;
-class Decl;
-class DeclContext;
-class DeclaratorDecl;
-class FunctionDecl;
-class GCCAsmStmt;
-class Preprocessor;
-class Sema;
-class Stmt;
-class TagDecl;
-class Token;
-class VarDecl;
-} // namespace clang
-
 namespace cuda2ir {
 
+class ArchDependence;
+class MessageCollector;
 class Repairs;
+
+/// Reports a diagnostic of our own. Stream Format's arguments into the result.
+template <unsigned N>
+clang::DiagnosticBuilder reportCustom(
+    clang::DiagnosticsEngine &Diags, clang::SourceLocation Loc,
+    const char (&Format)[N],
+    clang::DiagnosticsEngine::Level Level = clang::DiagnosticsEngine::Error) {
+  return Diags.Report(Loc, Diags.getCustomDiagID(Level, Format));
+}
 
 // Dialect.cpp: attaches the rules to a parse.
 
 std::unique_ptr<clang::ASTConsumer>
 createDialectConsumer(clang::CompilerInstance &CI, Repairs &Fixes);
 
-// Marks.cpp: the attributes behind `__host__`, `__device__` and `__shared__`.
+// Specifiers.cpp: the attributes behind `__host__`, `__device__` and so on.
 
-enum class Mark { Host, Device, Shared, Managed };
-void registerMarks();
-bool hasMark(const clang::Decl &D, Mark Which);
+enum class Specifier { Host, Device, Shared, Managed };
+void registerSpecifiers();
+bool hasSpecifier(const clang::Decl &D, Specifier Which);
 
 // ExecutionSpaces.cpp
 
 struct ExecutionSpace {
   bool Host = false, Device = false;
+  bool isDeviceOnly() const { return Device && !Host; }
   bool operator==(const ExecutionSpace &) const = default;
 };
-/// The marks of all declarations together. Neither is set when there are none.
+/// The union over all declarations of F; empty if none has a specifier.
 ExecutionSpace declaredSpace(const clang::FunctionDecl &F);
 /// Whether device code that calls F gets F's own body.
 bool runsOnDevice(const clang::FunctionDecl &F);
 bool needsRelaxedConstexpr(const clang::FunctionDecl &F,
                            const CompileOptions &Options);
-/// Until the returned flag is cleared, Sema defers all device-only errors.
-bool &deferDeviceErrors(clang::ASTContext &AST);
-void keepDestructorOnHost(clang::TagDecl &Tag);
-/// Reports the marks that only nvcc's rules make right.
+/// Reports, as leniency, uses of the specifiers that Clang alone would refuse.
 void auditExecutionSpaces(clang::ASTContext &AST,
                           llvm::ArrayRef<clang::DeclaratorDecl *> Definitions);
 
@@ -74,9 +65,9 @@ void auditExecutionSpaces(clang::ASTContext &AST,
 bool isDeviceVariable(const clang::VarDecl &Var);
 bool isManaged(const clang::VarDecl &Var);
 /// Gives a `__shared__` variable Clang's own attribute, if it is one.
-void settleShared(clang::VarDecl &Var);
-/// That, and the checks on a variable that device code uses.
-void settleMemorySpace(clang::Sema &S, clang::VarDecl &Var);
+void addSharedAttribute(clang::VarDecl &Var);
+/// Sets the final memory space of a variable in device code, and checks it.
+void finishMemorySpace(clang::Sema &S, clang::VarDecl &Var);
 void markManaged(llvm::GlobalValue &Variable);
 
 // InlinePtx.cpp
@@ -92,11 +83,48 @@ private:
 };
 void spliceConstantOperands(clang::Sema &S, clang::GCCAsmStmt &Asm);
 
-// LateLookup.cpp
+// ConstantOperands.cpp
 
-void findOperatorsLate(clang::Sema &S);
-/// Checks a template whose body was parsed at its first instantiation.
-void rejectLaterDeclarations(const clang::FunctionDecl &Template);
+/// Gives nvcc's result to a shift or a conversion of a constant that C++ leaves
+/// undefined, by rewriting Node in place. Does not visit its children.
+void defineConstantOperation(clang::ASTContext &AST, clang::Stmt &Node);
+
+// ExtendedLambdas.cpp
+
+/// Clang asks this source for the layout of each class before making its own.
+llvm::IntrusiveRefCntPtr<clang::ExternalSemaSource> createLambdaLayouts();
+/// Call for each completed class. A closure that has members only for nvcc
+/// stops being empty, so that it takes room as a base class too.
+void fixLambdaEmptiness(const clang::TagDecl &Tag);
+/// The prelude builds nvcc's lambda traits on `__cuda2ir_lambda<T>::kind`,
+/// which is filled in here as each specialisation is completed.
+void fillLambdaTrait(clang::TagDecl &Tag);
+
+// Gcc.cpp
+
+/// Gives a literal such as `1.5f128` the suffix that Clang has for its format.
+void respellFloatSuffix(clang::Preprocessor &PP, clang::Token &Tok);
+/// Clang's own headers need `__has_feature` and `__has_extension`, which GCC
+/// lacks before version 14. This defines them within those headers alone.
+void scopeFeatureTests(clang::Preprocessor &PP);
+/// The `std::string` of GCC 12.1 and 12.2 starts to use its local buffer
+/// through a reference. GCC allows that in a constant expression, and Clang
+/// wants the union's member named, so this adds a statement that names it.
+class StringBufferActivator {
+public:
+  void onToken(clang::Preprocessor &PP, const clang::Token &Tok);
+
+private:
+  bool IsBeforeBody = false;
+};
+
+// HostErrors.cpp
+
+inline constexpr const char *HostErrorRule = "-Whost-error";
+/// At the end of a parse that has no repair left to try, turns its errors into
+/// warnings if all are harmless. Only the prelude may have been precompiled.
+void downgradeHostErrors(clang::ASTContext &AST, Repairs &Fixes,
+                         MessageCollector &Collector, ArchDependence &Arch);
 
 // PragmaMacros.cpp
 
@@ -111,12 +139,12 @@ bool isLeniency(clang::DiagnosticsEngine &Diags, unsigned ID);
 /// Clang may give up a declaration over an error that we tolerate, and would
 /// then drop each statement that uses it without a word.
 void rejectDroppedDeclarations(const clang::DeclContext &Scope);
-/// Such a warning is on only for its notes, which the repairs read.
+/// Whether we enable this warning only so that the repairs can read its notes.
 bool explainsFolding(unsigned ID);
 /// Without -rdc=true, nvcc takes `extern __device__ int v;` for a definition if
 /// the file has no other.
 void defineExternVariable(clang::VarDecl &Var);
-/// Gives the rest of the block to a temporary that a pointer starts out with.
+/// For `T *p = &make();`, keeps the temporary alive to the end of the block.
 void keepTemporaryAlive(clang::VarDecl &Pointer);
 /// Refuses the forms in device code to which Clang's recovery from a tolerated
 /// error gives another meaning than nvcc's.

@@ -1,21 +1,19 @@
-// To nvcc an execution space is no part of a function's type: the marks of all
-// its declarations add up, and they matter only where device code really goes.
+// To nvcc an execution space is no part of a function's type: the specifiers of
+// all its declarations add up, and matter only for what device code reaches.
 //
 //   int clamp(int);
 //   __host__ __device__ int clamp(int v) { ... }   // one function to nvcc,
 //                                                  // a bad overload to Clang
 //
 // So the prelude makes every function `__host__ __device__` for Sema, which
-// leaves plain C++ lookup and overloading, and this file reads the marks.
+// leaves plain C++ lookup and overloading. This file reads the specifiers.
 
 #include "Frontend/Dialect/Dialect.h"
-#include "Frontend/Dialect/ExtendedLambdas.h"
 
 #include "clang/AST/ASTLambda.h"
 #include "clang/AST/Attr.h"
 #include "clang/AST/DeclTemplate.h"
-#include "clang/Sema/MultiplexExternalSemaSource.h"
-#include "clang/Sema/Sema.h"
+#include "clang/Basic/SourceManager.h"
 #include "llvm/Support/Path.h"
 
 using namespace clang;
@@ -23,25 +21,12 @@ using namespace clang;
 namespace cuda2ir {
 namespace {
 
-/// Sema reports a device-only error at once in any function that it knows will
-/// be emitted, such as a `main` that throws. It does not know that of a
-/// function whose definition is said to be available elsewhere.
-class DeferringSource : public MultiplexExternalSemaSource {
-public:
-  using MultiplexExternalSemaSource::incrementGeneration;
-  using MultiplexExternalSemaSource::MultiplexExternalSemaSource;
-
-  bool Active = true;
-  ExtKind hasExternalDefinitions(const Decl *D) override {
-    return Active && isa<FunctionDecl>(D) ? EK_Always : EK_ReplyHazy;
-  }
-};
-
 ExecutionSpace writtenSpace(const FunctionDecl &F) {
   auto Explicit = [](const Attr *A) { return A && !A->isImplicit(); };
-  return {hasMark(F, Mark::Host) || Explicit(F.getAttr<CUDAHostAttr>()),
-          hasMark(F, Mark::Device) || Explicit(F.getAttr<CUDADeviceAttr>()) ||
-              F.hasAttr<CUDAGlobalAttr>()};
+  return {
+      hasSpecifier(F, Specifier::Host) || Explicit(F.getAttr<CUDAHostAttr>()),
+      hasSpecifier(F, Specifier::Device) ||
+          Explicit(F.getAttr<CUDADeviceAttr>()) || F.hasAttr<CUDAGlobalAttr>()};
 }
 
 const FunctionDecl *enclosingFunction(const FunctionDecl &F) {
@@ -77,11 +62,11 @@ bool isDeviceLibrary(const FunctionDecl &F) {
       {"cmath", "std_abs.h", "initializer_list"}, File);
 }
 
-bool isHostOnlyByMarks(const FunctionDecl &F) {
+bool isDeclaredHostOnly(const FunctionDecl &F) {
   if (declaredSpace(F).Device || F.isImplicit() || !F.isUserProvided() ||
       isDeviceLibrary(F))
     return false;
-  // Only device code can have called a lambda that has no marks.
+  // A lambda without specifiers runs wherever it is called.
   return !isLambdaMethod(&F) || writtenSpace(F).Host;
 }
 
@@ -91,7 +76,7 @@ void auditCalls(const FunctionDecl &Caller, const Stmt *Node) {
   if (const auto *Reference = dyn_cast<DeclRefExpr>(Node))
     if (const auto *Callee = dyn_cast<FunctionDecl>(Reference->getDecl());
         Callee && !Reference->isNonOdrUse() && !Callee->isConstexpr() &&
-        isHostOnlyByMarks(*Callee))
+        isDeclaredHostOnly(*Callee))
       reportLeniency(Caller.getASTContext().getDiagnostics(),
                      Reference->getLocation(),
                      "a __host__ __device__ function refers to host code");
@@ -100,7 +85,7 @@ void auditCalls(const FunctionDecl &Caller, const Stmt *Node) {
 }
 
 /// On this very declaration, and not inherited from another.
-bool hasOwnDeviceMark(const FunctionDecl &F) {
+bool hasOwnDeviceSpecifier(const FunctionDecl &F) {
   return llvm::any_of(F.specific_attrs<SwiftAttrAttr>(), [](const auto *A) {
     return !A->isInherited() && A->getAttribute().ends_with("device");
   });
@@ -126,37 +111,12 @@ ExecutionSpace declaredSpace(const FunctionDecl &F) {
 }
 
 bool runsOnDevice(const FunctionDecl &F) {
-  return F.isConstexpr() || !isHostOnlyByMarks(F);
+  return F.isConstexpr() || !isDeclaredHostOnly(F);
 }
 
 bool needsRelaxedConstexpr(const FunctionDecl &F,
                            const CompileOptions &Options) {
-  return !Options.RelaxedConstexpr && F.isConstexpr() && isHostOnlyByMarks(F);
-}
-
-bool &deferDeviceErrors(ASTContext &AST) {
-  auto *Reader = cast_or_null<ExternalSemaSource>(AST.getExternalSource());
-  auto Ours = llvm::makeIntrusiveRefCnt<DeferringSource>(
-      createLambdaLayouts(),
-      Reader ? Reader : llvm::makeIntrusiveRefCnt<ExternalSemaSource>());
-  AST.setExternalSource(Ours);
-  // While its source is at generation 0, a precompiled declaration never looks
-  // for its redeclarations and its definition in later layers.
-  Ours->incrementGeneration(AST);
-  return Ours->Active;
-}
-
-/// Sema takes the virtual destructor of an explicit instantiation for emitted,
-/// whatever its linkage, unless it is host code.
-void keepDestructorOnHost(TagDecl &Tag) {
-  auto *Class = dyn_cast<CXXRecordDecl>(&Tag);
-  if (!Class || Class->isDependentContext() || !Class->isPolymorphic() ||
-      !Class->getTemplateInstantiationPattern() ||
-      !Class->hasUserDeclaredDestructor())
-    return;
-  if (CXXDestructorDecl *Destructor = Class->getDestructor();
-      Destructor && Destructor->isVirtual() && !runsOnDevice(*Destructor))
-    Destructor->dropAttr<CUDADeviceAttr>();
+  return !Options.RelaxedConstexpr && F.isConstexpr() && isDeclaredHostOnly(F);
 }
 
 void auditExecutionSpaces(ASTContext &AST,
@@ -167,7 +127,7 @@ void auditExecutionSpaces(ASTContext &AST,
         AST.getSourceManager().isInSystemHeader(F->getLocation()))
       continue;
     ExecutionSpace Space = declaredSpace(*F);
-    if (Space.Device && !hasOwnDeviceMark(*F) && !enclosingFunction(*F) &&
+    if (Space.Device && !hasOwnDeviceSpecifier(*F) && !enclosingFunction(*F) &&
         !F->isImplicit())
       reportLeniency(AST.getDiagnostics(), F->getLocation(),
                      "this declaration takes its execution space from another");

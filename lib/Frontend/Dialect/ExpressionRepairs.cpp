@@ -21,8 +21,7 @@ bool usePointerOperator(const RepairSite &Error) {
 /// nvcc adds bytes to a `void *` on the left of the operator.
 bool addToVoidPointer(const RepairSite &Error) {
   std::optional<TokenRange> Pointer = Error.range(0);
-  return Error.is({diag::err_typecheck_pointer_arith_void_type}) && Pointer &&
-         Pointer->Last < Error.At && !Error.range(1) &&
+  return Pointer && Pointer->Last < Error.At && !Error.range(1) &&
          Error.token().isOneOf(tok::plus, tok::minus, tok::plusequal,
                                tok::minusequal) &&
          usePointerOperator(Error);
@@ -38,10 +37,8 @@ bool orderAgainstNull(const RepairSite &Error) {
            Error.type(Pointer)->isPointerType() &&
            Error.type(Null)->isNullPtrType();
   };
-  return (Error.is(
-              {diag::err_typecheck_ordered_comparison_of_pointer_and_zero}) ||
-          (Error.is({diag::err_typecheck_invalid_operands}) &&
-           (IsAgainstNullptr(0, 1) || IsAgainstNullptr(1, 0)))) &&
+  return (!Error.is({diag::err_typecheck_invalid_operands}) ||
+          IsAgainstNullptr(0, 1) || IsAgainstNullptr(1, 0)) &&
          usePointerOperator(Error);
 }
 
@@ -49,16 +46,14 @@ bool orderAgainstNull(const RepairSite &Error) {
 bool compareWithNullCharacter(const RepairSite &Error) {
   size_t Right = Error.At + 1;
   std::optional<TokenRange> Operand = Error.range(1);
-  return Error.is({diag::err_typecheck_comparison_of_pointer_integer}) &&
-         Operand && Operand->First == Right && Operand->Last == Right &&
+  return Operand && Operand->First == Right && Operand->Last == Right &&
          Error.Tokens.spell(*Operand) == "'\\0' " &&
          Error.Tokens.replace(*Operand, "0");
 }
 
 /// `(unsigned)p` -> `(unsigned)__address(p)`
 bool narrowPointer(const RepairSite &Error) {
-  if (!Error.is({diag::err_bad_reinterpret_cast_small_int}) ||
-      !Error.Info.getNumRanges())
+  if (!Error.Info.getNumRanges())
     return false;
   std::optional<TokenRange> Operand =
       Error.range(Error.Info.getNumRanges() - 1);
@@ -73,8 +68,7 @@ bool narrowPointer(const RepairSite &Error) {
 
 /// `sizeof(void)` -> `sizeof(char)`
 bool measureVoid(const RepairSite &Error) {
-  return Error.is({diag::err_sizeof_alignof_incomplete_or_sizeless_type}) &&
-         Error.token(2).is(tok::kw_void) && Error.token(3).is(tok::r_paren) &&
+  return Error.token(2).is(tok::kw_void) && Error.token(3).is(tok::r_paren) &&
          Error.Tokens.replace({Error.At + 2, Error.At + 2}, "char");
 }
 
@@ -99,9 +93,8 @@ bool onlyMoveTakesTemporary(const CXXRecordDecl &Class) {
 /// nvcc prefers the one that takes an rvalue reference.
 bool nameAssignedType(const RepairSite &Error) {
   std::optional<TokenRange> Target = Error.range(0);
-  if (!Error.is({diag::err_ovl_ambiguous_oper_binary}) || !Target ||
-      Error.token().isNot(tok::equal) || Error.token(1).isNot(tok::l_brace) ||
-      Error.type(1).isNull())
+  if (!Target || Error.token().isNot(tok::equal) ||
+      Error.token(1).isNot(tok::l_brace) || Error.type(1).isNull())
     return false;
   const CXXRecordDecl *Class = Error.type(1)->getAsCXXRecordDecl();
   return Class && onlyMoveTakesTemporary(*Class) &&
@@ -113,12 +106,18 @@ bool nameAssignedType(const RepairSite &Error) {
 } // namespace
 
 bool repairExpression(const RepairSite &Error) {
-  for (auto *Repair :
-       {addToVoidPointer, orderAgainstNull, compareWithNullCharacter,
-        narrowPointer, measureVoid, nameAssignedType})
-    if (Repair(Error))
-      return true;
-  return false;
+  static const Repair Table[] = {
+      {addToVoidPointer, {diag::err_typecheck_pointer_arith_void_type}},
+      {orderAgainstNull,
+       {diag::err_typecheck_ordered_comparison_of_pointer_and_zero,
+        diag::err_typecheck_invalid_operands}},
+      {compareWithNullCharacter,
+       {diag::err_typecheck_comparison_of_pointer_integer}},
+      {narrowPointer, {diag::err_bad_reinterpret_cast_small_int}},
+      {measureVoid, {diag::err_sizeof_alignof_incomplete_or_sizeless_type}},
+      {nameAssignedType, {diag::err_ovl_ambiguous_oper_binary}},
+  };
+  return tryRepairs(Table, Error);
 }
 
 } // namespace cuda2ir

@@ -3,15 +3,13 @@
 // That differs from Clang's in two ways:
 //
 //   constexpr int N = 4;
-//   [=] __host__ __device__ { return N + c; }   // struct { int N; char c; void
-//   *; }
+//   [=] __host__ __device__ { return N + c; }   // {int N; char c; void *;}
 //
 // `[=]` also captures the constants that the body reads, and a lambda that the
 // host can call ends in a pointer. Device code needs neither, so both are gaps.
 
-#include "Frontend/Dialect/ExtendedLambdas.h"
-
 #include "Frontend/Dialect/Dialect.h"
+#include "Frontend/Internals/Internals.h"
 
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/DeclTemplate.h"
@@ -26,14 +24,14 @@ namespace {
 
 bool isExtendedLambda(const CXXRecordDecl *Closure) {
   if (!Closure || !Closure->isLambda() ||
-      !hasMark(*Closure->getLambdaCallOperator(), Mark::Device))
+      !hasSpecifier(*Closure->getLambdaCallOperator(), Specifier::Device))
     return false;
   const FunctionDecl *Outer = Closure->isLocalClass();
-  return Outer && declaredSpace(*Outer) != ExecutionSpace{false, true};
+  return Outer && !declaredSpace(*Outer).isDeviceOnly();
 }
 
 bool runsOnHost(const CXXRecordDecl &Closure) {
-  return hasMark(*Closure.getLambdaCallOperator(), Mark::Host);
+  return hasSpecifier(*Closure.getLambdaCallOperator(), Specifier::Host);
 }
 
 /// Captured variables, in the order of their members. Null stands for `this`.
@@ -142,22 +140,14 @@ llvm::IntrusiveRefCntPtr<ExternalSemaSource> createLambdaLayouts() {
   return llvm::makeIntrusiveRefCnt<LambdaLayouts>();
 }
 
-void settleLambdaEmptiness(const TagDecl &Tag) {
-  auto *Closure = const_cast<CXXRecordDecl *>(dyn_cast<CXXRecordDecl>(&Tag));
-  if (!isExtendedLambda(Closure) || Closure->isDependentContext() ||
-      !Closure->isEmpty() || membersOf(*Closure).empty())
-    return;
-  // A class stays non-empty once it has had a field. The field itself must go,
-  // since Clang pairs each field of a closure with a capture.
-  ASTContext &AST = Closure->getASTContext();
-  auto *Field = FieldDecl::Create(AST, Closure, {}, {}, nullptr, AST.CharTy,
-                                  nullptr, nullptr, false, ICIS_NoInit);
-  Field->setAccess(AS_private);
-  Closure->addDecl(Field);
-  Closure->removeDecl(Field);
+void fixLambdaEmptiness(const TagDecl &Tag) {
+  const auto *Closure = dyn_cast<CXXRecordDecl>(&Tag);
+  if (isExtendedLambda(Closure) && !Closure->isDependentContext() &&
+      Closure->isEmpty() && !membersOf(*Closure).empty())
+    makeNonEmpty(*Closure);
 }
 
-void answerLambdaTrait(TagDecl &Tag) {
+void fillLambdaTrait(TagDecl &Tag) {
   auto *Trait = dyn_cast<ClassTemplateSpecializationDecl>(&Tag);
   if (!Trait || Trait->getName() != "__cuda2ir_lambda" ||
       Trait->isDependentContext())
@@ -167,14 +157,11 @@ void answerLambdaTrait(TagDecl &Tag) {
   if (!isExtendedLambda(Closure))
     return;
   QualType Returned = Closure->getLambdaCallOperator()->getDeclaredReturnType();
+  // The bits are those that the traits in Prelude/Builtins.h test.
   unsigned Kind = runsOnHost(*Closure)               ? 4
                   : Returned->getContainedAutoType() ? 1
                                                      : 3;
-  ASTContext &AST = Tag.getASTContext();
-  for (Decl *Member : Trait->decls())
-    if (auto *Enum = dyn_cast<EnumDecl>(Member))
-      Enum->enumerator_begin()->setInitVal(AST,
-                                           AST.MakeIntValue(Kind, AST.IntTy));
+  setFirstEnumerator(*Trait, Kind);
 }
 
 } // namespace cuda2ir

@@ -1,4 +1,8 @@
-#include "Frontend/Dialect/Gcc.h"
+// Code sees the host compiler's macros, so it may take us for GCC. These rules
+// close the gaps that this opens between the code and Clang.
+
+#include "Frontend/Dialect/Dialect.h"
+#include "Frontend/Dialect/TokenStream.h"
 
 #include "clang/Lex/ExternalPreprocessorSource.h"
 #include "clang/Lex/HeaderSearch.h"
@@ -17,9 +21,9 @@ constexpr std::pair<StringRef, StringRef> FloatSuffixes[] = {
 constexpr std::pair<StringRef, StringRef> FeatureTests[] = {
     {"__has_feature", "0"}, {"__has_extension", "1"}};
 
-class FeatureTestLender : public PPCallbacks {
+class ScopedFeatureTests : public PPCallbacks {
 public:
-  explicit FeatureTestLender(Preprocessor &PP)
+  explicit ScopedFeatureTests(Preprocessor &PP)
       : PP(PP),
         OwnFolder(PP.getHeaderSearchInfo().getHeaderSearchOpts().ResourceDir) {}
 
@@ -28,9 +32,10 @@ public:
                         SourceLocation) override {
     const SourceManager &SM = PP.getSourceManager();
     if (Reason == LexedFileChangeReason::ExitFile) {
-      for (; !Lent.empty() && Lent.back().first == Previous; Lent.pop_back())
+      for (; !Defined.empty() && Defined.back().first == Previous;
+           Defined.pop_back())
         PP.appendMacroDirective(
-            Lent.back().second,
+            Defined.back().second,
             new (PP.getPreprocessorAllocator())
                 UndefMacroDirective(SM.getLocForEndOfFile(Previous)));
       return;
@@ -41,7 +46,7 @@ public:
     for (auto [Name, Answer] : FeatureTests)
       if (IdentifierInfo *Macro = lookUp(Name); !PP.isMacroDefined(Macro)) {
         define(Macro, Answer, SM.getLocForStartOfFile(File));
-        Lent.emplace_back(File, Macro);
+        Defined.emplace_back(File, Macro);
       }
   }
 
@@ -70,28 +75,8 @@ private:
   Preprocessor &PP;
   std::string OwnFolder;
   /// Each macro, with the header at whose end it goes.
-  std::vector<std::pair<FileID, IdentifierInfo *>> Lent;
+  std::vector<std::pair<FileID, IdentifierInfo *>> Defined;
 };
-
-/// Makes Text the next tokens that the parser gets.
-void insertTokens(Preprocessor &PP, StringRef Text) {
-  Token Next;
-  Next.startToken();
-  PP.CreateString(Text, Next);
-  const char *Spelled =
-      PP.getSourceManager().getCharacterData(Next.getLocation());
-  Lexer Raw(Next.getLocation(), PP.getLangOpts(), Spelled, Spelled,
-            Spelled + Text.size());
-  SmallVector<Token> Tokens;
-  for (Raw.LexFromRawLexer(Next); Next.isNot(tok::eof);
-       Raw.LexFromRawLexer(Next)) {
-    if (Next.is(tok::raw_identifier))
-      PP.LookUpIdentifierInfo(Next);
-    Tokens.push_back(Next);
-  }
-  PP.EnterTokenStream(ArrayRef(Tokens).copy(PP.getPreprocessorAllocator()),
-                      /*DisableMacroExpansion=*/false, /*IsReinject=*/true);
-}
 
 } // namespace
 
@@ -103,8 +88,11 @@ void StringBufferActivator::onToken(Preprocessor &PP, const Token &Tok) {
     IsBeforeBody = false;
     if (Tok.is(tok::l_brace) && PP.getLangOpts().CPlusPlus20 &&
         PP.getSourceManager().isInSystemHeader(Tok.getLocation()))
-      insertTokens(PP, "if (__builtin_is_constant_evaluated()) "
-                       "_M_local_buf[0] = _CharT();");
+      PP.EnterTokenStream(
+          ArrayRef<Token>(lexText(PP, "if (__builtin_is_constant_evaluated()) "
+                                      "_M_local_buf[0] = _CharT();"))
+              .copy(PP.getPreprocessorAllocator()),
+          /*DisableMacroExpansion=*/false, /*IsReinject=*/true);
   }
 }
 
@@ -120,16 +108,12 @@ void respellFloatSuffix(Preprocessor &PP, Token &Tok) {
   if (!IsFloat || Text.contains('_'))
     return;
   for (auto [Gcc, Clang] : FloatSuffixes)
-    if (Text.ends_with_insensitive(Gcc)) {
-      Tok.clearFlag(Token::NeedsCleaning);
-      PP.CreateString((Text.drop_back(Gcc.size()) + Clang).str(), Tok,
-                      Tok.getLocation(), Tok.getLocation());
-      return;
-    }
+    if (Text.ends_with_insensitive(Gcc))
+      return respell(PP, Tok, (Text.drop_back(Gcc.size()) + Clang).str());
 }
 
-void lendFeatureTests(Preprocessor &PP) {
-  PP.addPPCallbacks(std::make_unique<FeatureTestLender>(PP));
+void scopeFeatureTests(Preprocessor &PP) {
+  PP.addPPCallbacks(std::make_unique<ScopedFeatureTests>(PP));
 }
 
 } // namespace cuda2ir

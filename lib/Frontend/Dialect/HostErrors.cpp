@@ -1,10 +1,15 @@
-#include "Frontend/Dialect/HostErrors.h"
+// Only device code is translated, so an error in host code need not stop us:
+// the host compiler may well accept that code, as GCC does its own built-ins.
+//
+// Clang drops what it cannot analyse, though. Such an error is ignored only if
+// nothing that was dropped can define, instantiate or be used by device code.
+
+#include "Frontend/Dialect/Dialect.h"
 
 #include "Frontend/Dialect/KernelSources.h"
 #include "Frontend/Launches/ArchDependence.h"
 #include "Frontend/MessageCollector.h"
 
-#include "clang/AST/ASTConsumer.h"
 #include "clang/AST/DeclFriend.h"
 #include "clang/AST/ExprCXX.h"
 #include "clang/Basic/DiagnosticParse.h"
@@ -26,7 +31,7 @@ struct HostDeclaration {
 
 /// The preprocessor's errors may hide any code, and a failed assertion is the
 /// author's own wish to stop.
-bool mayBePassedOver(unsigned ID) {
+bool mayBeIgnored(unsigned ID) {
   bool IsLexical = ID >= diag::DIAG_START_DRIVER && ID < diag::DIAG_START_PARSE;
   return !IsLexical && ID != diag::err_static_assert_failed &&
          ID != diag::err_static_assert_requirement_failed;
@@ -43,16 +48,16 @@ bool containsErrors(const Stmt *Node) {
   return Node && llvm::any_of(Node->children(), containsErrors);
 }
 
-class DamageCheck {
+class ErrorImpact {
 public:
-  DamageCheck(ASTContext &AST, TokenStream &Tokens)
+  ErrorImpact(ASTContext &AST, TokenStream &Tokens)
       : Tokens(Tokens), Sources(AST), Errors(Tokens.size()),
         Intact(Tokens.size()) {
     collect(*AST.getTranslationUnitDecl());
   }
 
   /// The declarations that have errors, or that use one which has.
-  llvm::SetVector<const HostDeclaration *> Damaged;
+  llvm::SetVector<const HostDeclaration *> Affected;
   /// A token that might have been device code, or have led to some.
   std::optional<size_t> Suspect;
 
@@ -60,11 +65,11 @@ public:
     for (const MessageCollector::Error &Error : Found) {
       std::optional<size_t> At = Tokens.find(Error.Loc);
       const HostDeclaration *Owner = At ? ownerOf(*At) : nullptr;
-      if (!Owner || !mayBePassedOver(Error.ID) || !addDamage(*Owner, *At))
+      if (!Owner || !mayBeIgnored(Error.ID) || !addAffected(*Owner, *At))
         return false;
     }
     return addUsesOfBrokenNames() &&
-           llvm::all_of(Damaged, [&](const HostDeclaration *Each) {
+           llvm::all_of(Affected, [&](const HostDeclaration *Each) {
              return !(Suspect = findSuspect(*Each));
            });
   }
@@ -107,7 +112,8 @@ private:
     if (F && F->doesThisDeclarationHaveABody() && F->getBody()) {
       Found.Body = Tokens.find(F->getBody()->getSourceRange());
       // With unbalanced brackets the body may have swallowed what follows it.
-      if (!Found.Body || Tokens.partner(Found.Body->First) != Found.Body->Last)
+      if (!Found.Body ||
+          Tokens.matchBracket(Found.Body->First) != Found.Body->Last)
         return;
       Last = Found.Body->Last;
     } else {
@@ -115,7 +121,7 @@ private:
         if (Tokens[Last].isOneOf(tok::eof, tok::r_brace))
           return;
         else if (Tokens[Last].is(tok::l_brace)) {
-          Last = Tokens.partner(Last).value_or(Tokens.size());
+          Last = Tokens.matchBracket(Last).value_or(Tokens.size());
           if (F)
             break;
         }
@@ -132,16 +138,16 @@ private:
                : nullptr;
   }
 
-  bool addDamage(const HostDeclaration &Owner, size_t At) {
+  bool addAffected(const HostDeclaration &Owner, size_t At) {
     Errors.set(At);
-    Damaged.insert(&Owner);
+    Affected.insert(&Owner);
     if (Owner.Body && Owner.Body->contains(At))
       return true;
     // A broken member or template changes what other code means.
     if (!Owner.D->getIdentifier() || Owner.D->isTemplated() ||
         Owner.D->isCXXClassMember())
       return false;
-    // Nor need it be what Clang took it for.
+    // A broken declaration may really be of a type, a template or a constant.
     for (size_t I = Owner.Whole.First;
          I < (Owner.Body ? Owner.Body->First : Owner.Whole.Last); ++I)
       if (Tokens[I].isOneOf(tok::kw_typedef, tok::kw_using, tok::kw_template,
@@ -161,7 +167,7 @@ private:
           continue;
         const HostDeclaration *Owner = ownerOf(I);
         if (!Owner || Tokens[I + 1].is(tok::lesslessless) ||
-            !addDamage(*Owner, I)) {
+            !addAffected(*Owner, I)) {
           Suspect = I;
           return false;
         }
@@ -224,7 +230,7 @@ private:
           (Tokens.name(I) == "threadIdx" || Tokens.name(I) == "blockIdx"))
         return I;
       // A type that is defined in a body can leave it only through a template.
-      if (isDeviceMark(I) || (definesType(I) && I < BodyStart))
+      if (isDeviceSpecifier(I) || (definesType(I) && I < BodyStart))
         return I;
       if (Sources.hasTemplates() &&
           (definesType(I) || Tok.isOneOf(tok::kw_typedef, tok::kw_using) ||
@@ -237,7 +243,7 @@ private:
     return std::nullopt;
   }
 
-  /// As opposed to `struct stat Status;`
+  /// Whether a definition starts here, and no use such as `struct stat S;`.
   bool definesType(size_t I) const {
     return Tokens[I].isOneOf(tok::kw_struct, tok::kw_class, tok::kw_union,
                              tok::kw_enum) &&
@@ -256,71 +262,54 @@ private:
            Sources.isGlobalVariable(*Tokens[I].getIdentifierInfo());
   }
 
-  /// As the prelude spells `__global__` and its kin.
-  bool isDeviceMark(size_t I) const {
-    static constexpr StringRef Marks[] = {"global", "constant",
+  /// Whether this is `__global__`, `__device__` or the like, after expansion.
+  bool isDeviceSpecifier(size_t I) const {
+    static constexpr StringRef Names[] = {"global", "constant",
                                           "cuda2ir_device", "cuda2ir_shared",
                                           "cuda2ir_managed"};
     return Tokens[I - 3].is(tok::kw___attribute) &&
-           llvm::is_contained(Marks, Tokens.name(I));
+           llvm::is_contained(Names, Tokens.name(I));
   }
 
   TokenStream &Tokens;
   KernelSources Sources;
   /// By their first tokens.
   std::map<size_t, HostDeclaration> Declarations;
-  /// With the token from which on they are broken.
+  /// Names of broken declarations, each with the token where it is declared.
   llvm::MapVector<const IdentifierInfo *, size_t> BrokenNames;
   KernelSources::Names BrokenLocals;
   llvm::BitVector Errors, Intact;
 };
 
-class HostErrorConsumer : public ASTConsumer {
-public:
-  HostErrorConsumer(Repairs &Fixes, MessageCollector &Collector,
-                    ArchDependence &Arch)
-      : Fixes(Fixes), Collector(Collector), Arch(Arch) {}
-
-  void HandleTranslationUnit(ASTContext &AST) override {
-    DiagnosticsEngine &Diags = AST.getDiagnostics();
-    if (!Diags.hasErrorOccurred() || Diags.hasFatalErrorOccurred() ||
-        Fixes.hasNewRepair())
-      return;
-    TokenStream &Tokens = Fixes.Tokens;
-    DamageCheck Check(AST, Tokens);
-    if (!Check.isHarmless(Collector.Errors)) {
-      if (Check.Suspect)
-        Collector.noteOnFirstError(
-            Tokens[*Check.Suspect].getLocation(),
-            "an error in host code is passed over only if it cannot affect "
-            "device code, which it might here");
-      return;
-    }
-    // The launches of such a function cannot all be read.
-    for (const HostDeclaration *Each : Check.Damaged) {
-      auto [First, Last] = Each->Whole;
-      SmallVector<StringRef> Names;
-      for (size_t I = First; I <= Last; ++I)
-        Names.push_back(Tokens.name(I));
-      Arch.distrust({Tokens[First].getLocation(), Tokens[Last].getLocation()},
-                    Names);
-    }
-    Collector.turnErrorsIntoWarnings(HostErrorRule);
-    Diags.Reset(/*soft=*/true);
-  }
-
-private:
-  Repairs &Fixes;
-  MessageCollector &Collector;
-  ArchDependence &Arch;
-};
-
 } // namespace
 
-std::unique_ptr<ASTConsumer>
-createHostErrorConsumer(Repairs &Fixes, MessageCollector &Collector,
-                        ArchDependence &Arch) {
-  return std::make_unique<HostErrorConsumer>(Fixes, Collector, Arch);
+void downgradeHostErrors(ASTContext &AST, Repairs &Fixes,
+                         MessageCollector &Collector, ArchDependence &Arch) {
+  DiagnosticsEngine &Diags = AST.getDiagnostics();
+  if (!Diags.hasErrorOccurred() || Diags.hasFatalErrorOccurred() ||
+      Fixes.hasNewRepair())
+    return;
+  TokenStream &Tokens = Fixes.Tokens;
+  ErrorImpact Check(AST, Tokens);
+  if (!Check.isHarmless(Collector.Errors)) {
+    if (Check.Suspect)
+      Collector.noteOnFirstError(
+          Tokens[*Check.Suspect].getLocation(),
+          "an error in host code is passed over only if it cannot affect "
+          "device code, which it might here");
+    return;
+  }
+  // Launches in these declarations may have been dropped, so none is trusted.
+  for (const HostDeclaration *Each : Check.Affected) {
+    auto [First, Last] = Each->Whole;
+    SmallVector<StringRef> Names;
+    for (size_t I = First; I <= Last; ++I)
+      Names.push_back(Tokens.name(I));
+    Arch.markUnparsed({Tokens[First].getLocation(), Tokens[Last].getLocation()},
+                      Names);
+  }
+  Collector.turnErrorsIntoWarnings(HostErrorRule);
+  Diags.Reset(/*soft=*/true);
 }
 
 } // namespace cuda2ir

@@ -7,6 +7,7 @@
 // with a modifier, so the strings are rewritten on their way to the parser.
 
 #include "Frontend/Dialect/Dialect.h"
+#include "Frontend/Dialect/TokenStream.h"
 
 #include "clang/AST/Expr.h"
 #include "clang/Lex/Preprocessor.h"
@@ -19,11 +20,10 @@ namespace cuda2ir {
 /// Clang takes any operand for this constraint, and PTX has no use for it.
 static constexpr StringRef ConstantStringConstraint = "X";
 
-static void respell(Preprocessor &PP, Token &Tok, StringRef Spelling,
+static void rewrite(Preprocessor &PP, Token &Tok, StringRef Spelling,
                     StringRef Why) {
   reportLeniency(PP.getDiagnostics(), Tok.getLocation(), Why);
-  Tok.clearFlag(Token::NeedsCleaning);
-  PP.CreateString(Spelling, Tok, Tok.getLocation(), Tok.getLocation());
+  respell(PP, Tok, Spelling);
 }
 
 /// A `%` may end one literal and its register begin the next.
@@ -58,11 +58,11 @@ void InlinePtxRewriter::onToken(Preprocessor &PP, Token &Tok) {
   } else if (Tok.is(tok::string_literal) && Depth == 1) {
     std::string Spelling = PP.getSpelling(Tok);
     if (State == Operands && Spelling == "\"C\"")
-      respell(PP, Tok, "\"" + ConstantStringConstraint.str() + "\"",
+      rewrite(PP, Tok, "\"" + ConstantStringConstraint.str() + "\"",
               "the \"C\" constraint of inline PTX");
     else if (std::string Escaped = escapeRegisters(Spelling, AfterPercent);
              State == Template && Escaped != Spelling)
-      respell(PP, Tok, Escaped, "a single '%' before a register in inline PTX");
+      rewrite(PP, Tok, Escaped, "a single '%' before a register in inline PTX");
   }
 }
 
@@ -88,11 +88,9 @@ void spliceConstantOperands(Sema &S, GCCAsmStmt &Asm) {
     if (auto Text = Operand->tryEvaluateString(S.Context))
       Constants[Asm.getNumOutputs() + I] = *Text;
     else
-      S.Diag(
-          Operand->getExprLoc(),
-          S.getDiagnostics().getCustomDiagID(
-              DiagnosticsEngine::Error,
-              "the operand of a \"C\" constraint must be a constant string"));
+      reportCustom(
+          S.Diags, Operand->getExprLoc(),
+          "the operand of a \"C\" constraint must be a constant string");
     Asm.setInputExpr(I, IntegerLiteral::Create(S.Context, llvm::APInt(32, 0),
                                                S.Context.IntTy,
                                                Operand->getExprLoc()));

@@ -18,7 +18,7 @@ KernelSources::KernelSources(ASTContext &AST) : SM(AST.getSourceManager()) {
   if (!HasTemplates)
     return;
   for (const NamedDecl *D : Declared)
-    if (!isPlain(*D))
+    if (!isKernelFree(*D))
       Global.insert(D->getIdentifier());
     else if (isa<VarDecl>(D))
       Variables.insert(D->getIdentifier());
@@ -58,7 +58,8 @@ bool KernelSources::addLocalNames(const FunctionDecl &F, Names &Found) {
   SmallVector<const DeclContext *> Scopes = {&F};
   while (!Scopes.empty())
     for (const Decl *D : Scopes.pop_back_val()->decls()) {
-      if (const auto *Named = dyn_cast<NamedDecl>(D); Named && !isPlain(*Named))
+      if (const auto *Named = dyn_cast<NamedDecl>(D);
+          Named && !isKernelFree(*Named))
         Found.insert(Named->getIdentifier());
       if (const auto *Template = dyn_cast<TemplateDecl>(D))
         D = Template->getTemplatedDecl();
@@ -66,59 +67,59 @@ bool KernelSources::addLocalNames(const FunctionDecl &F, Names &Found) {
         Scopes.push_back(Inner);
     }
   const auto *Method = dyn_cast<CXXMethodDecl>(&F);
-  return !F.isTemplated() && isPlain(F.getReturnType()) &&
-         (!Method || isPlain(*Method->getParent()));
+  return !F.isTemplated() && isKernelFree(F.getReturnType()) &&
+         (!Method || isKernelFree(*Method->getParent()));
 }
 
-bool KernelSources::isPlain(const NamedDecl &Declared) {
+bool KernelSources::isKernelFree(const NamedDecl &Declared) {
   const NamedDecl &D = *Declared.getUnderlyingDecl();
   if (isa<TemplateDecl>(D))
     return isOfCxxLibrary(D) || isInPrelude(D.getLocation());
   if (const auto *Alias = dyn_cast<TypedefNameDecl>(&D))
-    return isPlain(Alias->getUnderlyingType());
+    return isKernelFree(Alias->getUnderlyingType());
   if (const auto *Class = dyn_cast<CXXRecordDecl>(&D))
-    return isPlain(*Class);
+    return isKernelFree(*Class);
   const auto *Value = dyn_cast<ValueDecl>(&D);
-  return !Value || isPlain(Value->getType());
+  return !Value || isKernelFree(Value->getType());
 }
 
-bool KernelSources::isPlain(QualType T) {
+bool KernelSources::isKernelFree(QualType T) {
   // A type that was not deduced comes from an initialiser with an error, whose
   // names are looked at in their turn.
   if (T.isNull() || T->isUndeducedType() || T->containsErrors())
     return true;
   T = T.getCanonicalType().getNonReferenceType();
   if (T->isPointerType() || T->isArrayType())
-    return isPlain(QualType(T->getPointeeOrArrayElementType(), 0));
+    return isKernelFree(QualType(T->getPointeeOrArrayElementType(), 0));
   if (const auto *Function = T->getAs<FunctionProtoType>())
-    return isPlain(Function->getReturnType()) &&
+    return isKernelFree(Function->getReturnType()) &&
            llvm::all_of(Function->param_types(),
-                        [&](QualType Each) { return isPlain(Each); });
+                        [&](QualType Each) { return isKernelFree(Each); });
   if (const CXXRecordDecl *Class = T->getAsCXXRecordDecl())
-    return isPlain(*Class);
+    return isKernelFree(*Class);
   return !T->isDependentType() && !T->isMemberPointerType();
 }
 
-bool KernelSources::isPlain(const TemplateArgument &Argument) {
+bool KernelSources::isKernelFree(const TemplateArgument &Argument) {
   if (Argument.getKind() == TemplateArgument::Pack)
     return llvm::all_of(Argument.pack_elements(),
-                        [&](const auto &Each) { return isPlain(Each); });
+                        [&](const auto &Each) { return isKernelFree(Each); });
   return Argument.getKind() == TemplateArgument::Integral ||
          (Argument.getKind() == TemplateArgument::Type &&
-          isPlain(Argument.getAsType()));
+          isKernelFree(Argument.getAsType()));
 }
 
-bool KernelSources::isPlain(const CXXRecordDecl &Declared) {
+bool KernelSources::isKernelFree(const CXXRecordDecl &Declared) {
   const CXXRecordDecl *Class = Declared.getDefinitionOrSelf();
   if (isOfCxxLibrary(*Class) || isInPrelude(Class->getLocation())) {
     const auto *Instance = dyn_cast<ClassTemplateSpecializationDecl>(Class);
     const auto *Outer = dyn_cast<CXXRecordDecl>(Class->getDeclContext());
-    return (!Outer || isPlain(*Outer)) &&
+    return (!Outer || isKernelFree(*Outer)) &&
            (!Instance ||
             llvm::all_of(Instance->getTemplateArgs().asArray(),
-                         [&](const auto &Each) { return isPlain(Each); }));
+                         [&](const auto &Each) { return isKernelFree(Each); }));
   }
-  if (HasOperatorTemplates || NotPlain.contains(Class) ||
+  if (HasOperatorTemplates || NotKernelFree.contains(Class) ||
       Class->isDependentContext() ||
       isa<ClassTemplateSpecializationDecl>(Class) ||
       Class->getInstantiatedFromMemberClass())
@@ -126,21 +127,22 @@ bool KernelSources::isPlain(const CXXRecordDecl &Declared) {
   bool IsOutermost = Visited.empty();
   if (!Class->hasDefinition() || !Visited.insert(Class).second)
     return true;
-  bool IsPlain =
-      llvm::all_of(Class->bases(),
-                   [&](const auto &Base) { return isPlain(Base.getType()); }) &&
-      llvm::all_of(Class->decls(), [&](const Decl *Member) {
-        if (const auto *Friend = dyn_cast<FriendDecl>(Member))
-          Member = Friend->getFriendDecl();
-        const auto *Named = dyn_cast_or_null<NamedDecl>(Member);
-        return !Named || isPlain(*Named);
-      });
-  // While an outer class is still in question, so is a yes for this one.
-  if (!IsPlain)
-    NotPlain.insert(Class);
+  bool IsKernelFree = llvm::all_of(Class->bases(),
+                                   [&](const auto &Base) {
+                                     return isKernelFree(Base.getType());
+                                   }) &&
+                      llvm::all_of(Class->decls(), [&](const Decl *Member) {
+                        if (const auto *Friend = dyn_cast<FriendDecl>(Member))
+                          Member = Friend->getFriendDecl();
+                        const auto *Named = dyn_cast_or_null<NamedDecl>(Member);
+                        return !Named || isKernelFree(*Named);
+                      });
+  // Cache only a no. A yes may rest on a class that is still being examined.
+  if (!IsKernelFree)
+    NotKernelFree.insert(Class);
   if (IsOutermost)
     Visited.clear();
-  return IsPlain;
+  return IsKernelFree;
 }
 
 } // namespace cuda2ir

@@ -1,6 +1,7 @@
-// Which names host code cannot use without the chance of instantiating a kernel
-// or a device variable. The answer errs towards yes: any template of the user's
-// may launch a kernel, and so may the members and operators of its instances.
+// HostErrors.cpp must know whether host code that Clang dropped could have
+// instantiated a kernel or a device variable. This finds the names that may
+// lead to one. It errs towards yes: any template of the user's may launch a
+// kernel, and so may the members and operators of its instances.
 
 #ifndef CUDA2IR_FRONTEND_DIALECT_KERNELSOURCES_H
 #define CUDA2IR_FRONTEND_DIALECT_KERNELSOURCES_H
@@ -17,30 +18,30 @@ public:
 
   /// Without a template of a kernel or device variable, nothing is at risk.
   bool hasTemplates() const { return HasTemplates; }
-  /// For a name of any namespace.
+  /// Goes by the identifier alone, whichever namespace declares it.
   bool mayInstantiate(const clang::IdentifierInfo &Name) const {
     return Global.contains(&Name);
   }
   bool isGlobalVariable(const clang::IdentifierInfo &Name) const {
     return Variables.contains(&Name);
   }
-  /// Adds such names of a function. Returns false if the function can reach a
-  /// template with no name at all, through `this` or `return`.
+  /// Adds F's local names that may instantiate one. Returns false if F can
+  /// reach a template with no name at all, through `this` or `return`.
   bool addLocalNames(const clang::FunctionDecl &F, Names &Found);
 
 private:
   bool isInPrelude(clang::SourceLocation Loc) const;
   void collect(const clang::DeclContext &Scope,
                std::vector<const clang::NamedDecl *> &Found);
-  bool isPlain(const clang::NamedDecl &D);
-  bool isPlain(clang::QualType T);
-  bool isPlain(const clang::CXXRecordDecl &Class);
-  bool isPlain(const clang::TemplateArgument &Argument);
+  bool isKernelFree(const clang::NamedDecl &D);
+  bool isKernelFree(clang::QualType T);
+  bool isKernelFree(const clang::CXXRecordDecl &Class);
+  bool isKernelFree(const clang::TemplateArgument &Argument);
 
   const clang::SourceManager &SM;
   bool HasTemplates = false, HasOperatorTemplates = false;
   Names Global, Variables;
-  llvm::DenseSet<const clang::Decl *> Visited, NotPlain;
+  llvm::DenseSet<const clang::Decl *> Visited, NotKernelFree;
 };
 
 } // namespace cuda2ir

@@ -3,10 +3,10 @@
 // shown only on request.
 
 #include "Frontend/Dialect/Dialect.h"
+#include "Frontend/Internals/Internals.h"
 
 #include "clang/AST/Attr.h"
 #include "clang/AST/ExprCXX.h"
-#include "clang/Basic/Builtins.h"
 #include "clang/Basic/DiagnosticLex.h"
 #include "clang/Basic/DiagnosticParse.h"
 #include "clang/Sema/Sema.h"
@@ -95,7 +95,7 @@ static constexpr unsigned Tolerated[] = {
     diag::warn_invalid_asm_cast_lvalue,
 };
 
-/// What only follows from how we show CUDA to Clang.
+/// Diagnostics that our prelude causes, or that concern only Clang's own CUDA.
 static constexpr unsigned Irrelevant[] = {
     diag::err_attributes_are_not_compatible,
     diag::warn_kern_is_inline,
@@ -103,7 +103,7 @@ static constexpr unsigned Irrelevant[] = {
     diag::warn_maybe_capture_bad_target_this_ptr,
 };
 
-/// Clang's ways to say that it took something else for a constant, or did not.
+/// Warnings that an expression is no true constant; their notes say why.
 static constexpr unsigned Folding[] = {
     diag::ext_expr_not_ice, diag::ext_vla_cxx, diag::ext_vla_cxx_in_gnu_mode};
 
@@ -113,14 +113,12 @@ static unsigned leniencyID(DiagnosticsEngine &Diags) {
 }
 
 void allowNvccExtensions(DiagnosticsEngine &Diags) {
-  // Clang does not let an error become a warning in one step.
   for (unsigned ID : Tolerated)
-    for (auto Level : {diag::Severity::Ignored, diag::Severity::Warning})
-      Diags.setSeverity(ID, Level, SourceLocation());
+    downgradeError(Diags, ID, diag::Severity::Warning);
   for (unsigned ID : Folding)
     Diags.setSeverity(ID, diag::Severity::Warning, SourceLocation());
   for (unsigned ID : Irrelevant)
-    Diags.setSeverity(ID, diag::Severity::Ignored, SourceLocation());
+    downgradeError(Diags, ID, diag::Severity::Ignored);
 }
 
 void reportLeniency(DiagnosticsEngine &Diags, SourceLocation Loc,
@@ -139,13 +137,10 @@ void rejectDroppedDeclarations(const DeclContext &Scope) {
     if (const auto *Template = dyn_cast<TemplateDecl>(D);
         Template && Template->getTemplatedDecl())
       D = Template->getTemplatedDecl();
-    DiagnosticsEngine &Diags = D->getASTContext().getDiagnostics();
     if (D->isInvalidDecl() && !D->isImplicit())
-      Diags.Report(D->getLocation(),
-                   Diags.getCustomDiagID(
-                       DiagnosticsEngine::Error,
-                       "this declaration cannot be given nvcc's meaning; "
-                       "-Wnvcc-dialect shows what is unusual about it"));
+      reportCustom(D->getASTContext().getDiagnostics(), D->getLocation(),
+                   "this declaration cannot be given nvcc's meaning; "
+                   "-Wnvcc-dialect shows what is unusual about it");
     else if (isa<DeclContext>(D) && !D->isFromASTFile())
       rejectDroppedDeclarations(*cast<DeclContext>(D));
   }
@@ -162,12 +157,10 @@ void defineExternVariable(VarDecl &Var) {
           Var.getFirstDecl()->getLocation()))
     return;
   Var.setStorageClass(SC_None);
-  DiagnosticsEngine &Diags = AST.getDiagnostics();
-  Diags.Report(
-      Var.getLocation(),
-      Diags.getCustomDiagID(DiagnosticsEngine::Warning,
-                            "without -rdc=true, this declaration of %0 "
-                            "defines a variable of this file's own"))
+  reportCustom(AST.getDiagnostics(), Var.getLocation(),
+               "without -rdc=true, this declaration of %0 "
+               "defines a variable of this file's own",
+               DiagnosticsEngine::Warning)
       << &Var;
 }
 
@@ -182,14 +175,6 @@ void keepTemporaryAlive(VarDecl &Pointer) {
   if (auto *Temporary = dyn_cast<MaterializeTemporaryExpr>(E);
       Temporary && !Temporary->getType().isDestructedType())
     Temporary->setExtendingDecl(&Pointer, 0);
-}
-
-template <unsigned N>
-static DiagnosticBuilder refuse(Sema &S, SourceLocation Loc,
-                                const char (&Format)[N]) {
-  DiagnosticsEngine &Diags = S.getDiagnostics();
-  return Diags.Report(Loc,
-                      Diags.getCustomDiagID(DiagnosticsEngine::Error, Format));
 }
 
 /// Whether leaving the variable's scope runs code.
@@ -208,9 +193,10 @@ static void checkCases(Sema &S, const Stmt *Node, bool &IsProtected) {
   if (!Node || isa<SwitchStmt, LambdaExpr>(Node))
     return;
   if (isa<SwitchCase>(Node) && IsProtected)
-    refuse(S, Node->getBeginLoc(),
-           "this label is within the scope of an object with a destructor, or "
-           "of another statement that cannot be jumped into");
+    reportCustom(
+        S.Diags, Node->getBeginLoc(),
+        "this label is within the scope of an object with a destructor, or "
+        "of another statement that cannot be jumped into");
   if (const auto *Declarations = dyn_cast<DeclStmt>(Node))
     for (const Decl *D : Declarations->decls())
       IsProtected |= isa<VarDecl>(D) && hasCleanup(*cast<VarDecl>(D));
@@ -222,27 +208,18 @@ static void checkCases(Sema &S, const Stmt *Node, bool &IsProtected) {
     checkCases(S, Child, IsLabel ? IsProtected : Inside);
 }
 
-/// For an object that is not trivial to copy Clang passes `(trap(), Object)`,
-/// and nvcc its bytes.
-static void checkVariadicArguments(Sema &S, const CallExpr &Call) {
-  for (const Expr *Argument : Call.arguments()) {
-    const auto *Comma = dyn_cast<BinaryOperator>(Argument);
-    const auto *Trap = Comma ? dyn_cast<CallExpr>(Comma->getLHS()) : nullptr;
-    if (Trap && Trap->getBuiltinCallee() == Builtin::BI__builtin_trap &&
-        Trap->getBeginLoc() == Comma->getRHS()->getBeginLoc())
-      refuse(S, Trap->getBeginLoc(),
-             "passing %0, which is not trivial to copy, through '...' is not "
-             "supported in device code")
-          << Argument->getType();
-  }
-}
-
 void checkToleratedForm(Sema &S, const Stmt &Node) {
   if (const auto *Switch = dyn_cast<SwitchStmt>(&Node)) {
     bool IsProtected = false;
     checkCases(S, Switch->getBody(), IsProtected);
   } else if (const auto *Call = dyn_cast<CallExpr>(&Node)) {
-    checkVariadicArguments(S, *Call);
+    // Clang would trap there, and nvcc passes the object's bytes.
+    for (const Expr *Argument : Call->arguments())
+      if (isRecoveredVariadicArgument(*Argument))
+        reportCustom(S.Diags, Argument->getBeginLoc(),
+                     "passing %0, which is not trivial to copy, through '...' "
+                     "is not supported in device code")
+            << Argument->getType();
   }
 }
 

@@ -2,8 +2,8 @@
 //
 //   __shared__ cuda::barrier<cuda::thread_scope_block> Barrier;
 //
-// Clang refuses that while it parses. So Sema sees a `__device__` variable with
-// a mark, and the variable gets Clang's `shared` attribute just before CodeGen.
+// Clang refuses that while it parses. So Sema sees a `__device__` variable,
+// which gets Clang's `shared` attribute only just before CodeGen.
 
 #include "Frontend/Dialect/Dialect.h"
 
@@ -19,15 +19,9 @@ using namespace clang;
 namespace cuda2ir {
 namespace {
 
-bool anyDeclarationHas(const VarDecl &Var, Mark Which) {
-  return llvm::any_of(Var.redecls(),
-                      [&](const VarDecl *D) { return hasMark(*D, Which); });
-}
-
-template <unsigned N> void refuse(const VarDecl &Var, const char (&Why)[N]) {
-  DiagnosticsEngine &Diags = Var.getASTContext().getDiagnostics();
-  Diags.Report(Var.getLocation(),
-               Diags.getCustomDiagID(DiagnosticsEngine::Error, Why));
+bool anyDeclarationHas(const VarDecl &Var, Specifier Which) {
+  return llvm::any_of(
+      Var.redecls(), [&](const VarDecl *D) { return hasSpecifier(*D, Which); });
 }
 
 void checkShared(Sema &S, const VarDecl &Var) {
@@ -35,15 +29,16 @@ void checkShared(Sema &S, const VarDecl &Var) {
   const auto *Construct = dyn_cast_or_null<CXXConstructExpr>(Init);
   if (Init && (!Construct || (Construct->getParenOrBraceRange().isValid() &&
                               Construct->getNumArgs())))
-    refuse(Var, "a __shared__ variable cannot have an initializer");
+    reportCustom(S.Diags, Var.getLocation(),
+                 "a __shared__ variable cannot have an initializer");
   else if (Var.hasExternalStorage() && !Var.getType()->isIncompleteArrayType())
     reportLeniency(
-        S.getDiagnostics(), Var.getLocation(),
+        S.Diags, Var.getLocation(),
         "an extern __shared__ variable that is no array of unknown size");
   else if (Construct && (!runsOnDevice(*Construct->getConstructor()) ||
                          !S.CUDA().isEmptyConstructor(
                              Var.getLocation(), Construct->getConstructor())))
-    reportLeniency(S.getDiagnostics(), Var.getLocation(),
+    reportLeniency(S.Diags, Var.getLocation(),
                    "the constructor of a __shared__ object does not run");
 }
 
@@ -51,18 +46,18 @@ void checkShared(Sema &S, const VarDecl &Var) {
 
 bool isDeviceVariable(const VarDecl &Var) {
   const auto *Constant = Var.getAttr<CUDAConstantAttr>();
-  return !anyDeclarationHas(Var, Mark::Shared) &&
+  return !anyDeclarationHas(Var, Specifier::Shared) &&
          (Var.hasAttr<CUDADeviceAttr>() ||
           (Constant && !Constant->isImplicit()));
 }
 
 bool isManaged(const VarDecl &Var) {
-  return anyDeclarationHas(Var, Mark::Managed);
+  return anyDeclarationHas(Var, Specifier::Managed);
 }
 
-void settleShared(VarDecl &Var) {
+void addSharedAttribute(VarDecl &Var) {
   if (Var.isTemplated() || Var.hasAttr<CUDASharedAttr>() ||
-      !anyDeclarationHas(Var, Mark::Shared))
+      !anyDeclarationHas(Var, Specifier::Shared))
     return;
   for (VarDecl *Declaration : Var.redecls()) {
     Declaration->dropAttrs<CUDADeviceAttr, CUDAConstantAttr>();
@@ -70,13 +65,14 @@ void settleShared(VarDecl &Var) {
   }
 }
 
-void settleMemorySpace(Sema &S, VarDecl &Var) {
-  settleShared(Var);
+void finishMemorySpace(Sema &S, VarDecl &Var) {
+  addSharedAttribute(Var);
   if (Var.hasAttr<CUDASharedAttr>())
     return checkShared(S, Var);
   if (Var.hasLocalStorage()) {
     if (Var.hasAttr<CUDADeviceAttr>())
-      refuse(Var, "a local variable in device memory must be static");
+      reportCustom(S.Diags, Var.getLocation(),
+                   "a local variable in device memory must be static");
     return;
   }
   // A static local of device code is in device memory without saying so.

@@ -4,6 +4,8 @@
 //   #define UNROLL #pragma unroll   ->   #define UNROLL _Pragma("unroll")
 
 #include "Frontend/Dialect/Dialect.h"
+#include "Frontend/Dialect/TokenStream.h"
+#include "Frontend/Internals/Internals.h"
 
 #include "clang/Lex/Preprocessor.h"
 
@@ -17,7 +19,7 @@ public:
   explicit PragmaMacros(Preprocessor &PP) : PP(PP) {}
 
   void MacroDefined(const Token &, const MacroDirective *Directive) override {
-    auto *Macro = const_cast<MacroInfo *>(Directive->getMacroInfo());
+    const MacroInfo *Macro = Directive->getMacroInfo();
     ArrayRef<Token> Body = Macro->tokens();
     // Where there are parameters, `#` makes a string of one.
     if (Macro->isFunctionLike() || Body.size() < 3 ||
@@ -29,27 +31,8 @@ public:
     std::string Text;
     for (const Token &Word : Body.drop_front(2))
       Text += PP.getSpelling(Word) + " ";
-
-    // A macro's tokens must be spelled in one place.
-    Token Scratch;
-    Scratch.startToken();
-    std::string Operator = "_Pragma(\"" + Lexer::Stringify(Text) + "\")";
-    PP.CreateString(Operator, Scratch);
-    const char *Spelled =
-        PP.getSourceManager().getCharacterData(Scratch.getLocation());
-    Lexer Raw(Scratch.getLocation(), PP.getLangOpts(), Spelled, Spelled,
-              Spelled + Operator.size());
-    Token Replacement[4];
-    for (Token &Next : Replacement)
-      Raw.LexFromRawLexer(Next);
-    PP.LookUpIdentifierInfo(Replacement[0]);
-
-    // A macro's tokens can be set only once.
-    MacroInfo &Repaired = *PP.AllocateMacroInfo(Macro->getDefinitionLoc());
-    Repaired.setDefinitionEndLoc(Macro->getDefinitionEndLoc());
-    Repaired.setTokens(Replacement, PP.getPreprocessorAllocator());
-    Repaired.setIsWarnIfUnused(Macro->isWarnIfUnused());
-    *Macro = Repaired;
+    replaceMacroBody(
+        PP, *Macro, lexText(PP, "_Pragma(\"" + Lexer::Stringify(Text) + "\")"));
   }
 
 private:

@@ -34,7 +34,7 @@ static constexpr StringRef Functions[] = {
     "cudaStreamGetCaptureInfo_v3",
     "cudaGetDeviceProperties_v2"};
 
-/// Their names stayed, with other parameters.
+/// Functions that still exist, but with other parameters.
 static constexpr StringRef Changed[] = {"cudaMemAdvise",
                                         "cudaMemPrefetchAsync",
                                         "cudaGraphAddDependencies",
@@ -65,9 +65,9 @@ std::optional<std::string> replaceRemovedApi(const RepairSite &Error) {
   bool IsGone = Error.is({diag::err_undeclared_var_use, diag::err_no_member}) &&
                 llvm::is_contained(Functions, Name);
   if (const FunctionDecl *F = Error.S.getCurFunctionDecl(/*AllowLambda=*/true);
-      F && declaredSpace(*F) == ExecutionSpace{false, true})
+      F && declaredSpace(*F).isDeviceOnly())
     return std::nullopt;
-  // Any other member will do, since no property is known before a run.
+  // Any member can stand in for a property, since host code is never run.
   if (!(IsProperty || HasChanged || IsGone) ||
       !Error.Tokens.replace({Error.At, Error.At},
                             IsProperty ? "major" : "__cuda2ir_removed"))

@@ -1,10 +1,13 @@
 #include "Frontend/Dialect/Repairs.h"
 
 #include "Frontend/Dialect/Dialect.h"
+#include "Frontend/Internals/Internals.h"
 
-#include "clang/AST/ASTLambda.h"
+#include "clang/AST/ExprCXX.h"
 #include "clang/Basic/DiagnosticAST.h"
 #include "clang/Sema/Sema.h"
+
+#include "Support/Assert.h"
 
 using namespace clang;
 
@@ -44,6 +47,12 @@ bool RepairSite::isInHostFunction() const {
   return Named && !runsOnDevice(*Named) && !declaredSpace(*Innermost).Device;
 }
 
+bool tryRepairs(ArrayRef<Repair> Table, const RepairSite &Error) {
+  return llvm::any_of(Table, [&](const Repair &Each) {
+    return (!Each.Errors.size() || Error.is(Each.Errors)) && Each.Apply(Error);
+  });
+}
+
 /// `template void k<int>(int *);` -> `template __global__ void k<int>(int *);`
 static bool addGlobal(TokenStream &Tokens, size_t Name) {
   TokenRange Declaration = Tokens.statementAround(Name);
@@ -70,6 +79,7 @@ static const FunctionDecl *templateBeingParsed(Sema &S) {
 }
 
 bool Repairs::repair(const RepairSite &Site, DiagnosticsEngine::Level Level) {
+  assert(Current && "a repair needs an error or a warning to belong to");
   if (Level == DiagnosticsEngine::Note) {
     if (Site.is({diag::note_cuda_ovl_candidate_target_mismatch}))
       return Current->At && addGlobal(Tokens, *Current->At);
@@ -100,7 +110,7 @@ void Repairs::consider(Sema &S, DiagnosticsEngine::Level Level,
     if (IsError || explainsFolding(Info.getID()))
       Current = {Message, IsError, std::nullopt, std::nullopt};
   }
-  ToleratedError |= isLeniency(S.getDiagnostics(), Info.getID()) &&
+  ToleratedError |= isLeniency(S.Diags, Info.getID()) &&
                     Info.getID() < diag::DIAG_UPPER_LIMIT;
   if (!Current)
     return;
@@ -112,7 +122,7 @@ void Repairs::consider(Sema &S, DiagnosticsEngine::Level Level,
     Current->Range = Site.range(0);
   }
   if (!Current->IsError && Site.is({diag::note_constexpr_large_shift}))
-    Misread = Info.getLocation();
+    SilentMismatch = Info.getLocation();
   if (Tokens.size() && repair(Site, Level)) {
     Progress = true;
     if (llvm::none_of(Repaired, [&](const Diagnostic &Earlier) {
@@ -130,14 +140,14 @@ void Repairs::consider(Sema &S, DiagnosticsEngine::Level Level,
 
 bool Repairs::advance() {
   bool IsNew = hasNewRepair();
-  // An error may only follow from one that an edit has now repaired.
+  // Delay templates only when no edit is left, since an edit may cure them.
   if (!Progress)
     for (const auto &[Name, Error] : DelayCandidates) {
       Delayed.insert(Name);
       Repaired.push_back(Error);
     }
   DelayCandidates.clear();
-  Misread = {};
+  SilentMismatch = {};
   Current.reset();
   Progress = false;
   return IsNew;
@@ -145,41 +155,70 @@ bool Repairs::advance() {
 
 void Repairs::onToken(Sema &S, const Token &Tok) {
   if (!Delayed.empty())
-    delayParsing(S, Tok);
+    delayTemplateParsing(S, Tok, [&] {
+      std::optional<size_t> At = Tokens.find(Tok.getLocation());
+      return At && Delayed.count(*At);
+    });
   if (Aliases.isIgnoredAlignment(Tok)) {
-    Misread = Tok.getLocation();
-    if (std::optional<size_t> At = Tokens.find(Misread))
+    SilentMismatch = Tok.getLocation();
+    if (std::optional<size_t> At = Tokens.find(SilentMismatch))
       Progress |= moveAliasAlignment(Tokens, *At);
   }
 }
 
-/// Delays the parsing of just the chosen templates, by having the language
-/// option set from such a function's name to the end of its first statement.
-void Repairs::delayParsing(Sema &S, const Token &Tok) {
-  auto &Language = const_cast<LangOptions &>(S.getLangOpts());
-  if (Tok.isOneOf(tok::semi, tok::r_brace))
-    Language.DelayedTemplateParsing = false;
-  else if (Tok.isOneOf(tok::identifier, tok::kw_operator, tok::tilde))
-    if (auto At = Tokens.find(Tok.getLocation()); At && Delayed.count(*At))
-      Language.DelayedTemplateParsing = true;
-}
-
-/// Lets a constant of an enumeration hold any value of the underlying type.
 void Repairs::onTagDefinition(TagDecl &Tag) {
   auto *Enum = dyn_cast<EnumDecl>(&Tag);
-  if (!WidenEnums || !Enum || Enum->isFixed() || Enum->isDependentType())
+  if (WidenEnums && Enum && !Enum->isFixed() && !Enum->isDependentType())
+    widenEnum(*Enum);
+}
+
+static void rejectLaterNames(const Stmt *Node, const FunctionDecl &Template) {
+  if (!Node)
     return;
-  unsigned Width = Tag.getASTContext().getIntWidth(Enum->getIntegerType());
-  Enum->completeDefinition(Enum->getIntegerType(), Enum->getPromotionType(),
-                           Width - 1, Width);
+  const ASTContext &AST = Template.getASTContext();
+  auto IsLater = [&](const NamedDecl *D) {
+    const Decl *First = D->getCanonicalDecl();
+    return D->getIdentifier() && !First->isImplicit() &&
+           !First->isFromASTFile() &&
+           First->getDeclContext()->getRedeclContext()->isFileContext() &&
+           AST.getSourceManager().isBeforeInTranslationUnit(
+               Template.getEndLoc(), First->getLocation());
+  };
+  const NamedDecl *Later = nullptr;
+  if (const auto *Reference = dyn_cast<DeclRefExpr>(Node)) {
+    if (IsLater(Reference->getDecl()))
+      Later = Reference->getDecl();
+  } else if (const auto *Overloads = dyn_cast<UnresolvedLookupExpr>(Node)) {
+    // If all are later, nvcc has one of them by its arguments, or none.
+    if (auto Found = llvm::find_if(Overloads->decls(), IsLater);
+        Found != Overloads->decls_end() &&
+        !llvm::all_of(Overloads->decls(), IsLater))
+      Later = *Found;
+  }
+  if (Later)
+    reportCustom(AST.getDiagnostics(), Node->getBeginLoc(),
+                 "%0 is declared after this template, which cannot be "
+                 "parsed where it stands; declare it earlier")
+        << Later;
+  for (const Stmt *Child : Node->children())
+    rejectLaterNames(Child, Template);
+}
+
+/// A template whose body was parsed at its first instantiation has seen later
+/// declarations, which nvcc would not let it use.
+static void rejectLaterDeclarations(const FunctionDecl &Template) {
+  if (Template.isLateTemplateParsed())
+    return;
+  if (const auto *Constructor = dyn_cast<CXXConstructorDecl>(&Template))
+    for (const CXXCtorInitializer *Initializer : Constructor->inits())
+      rejectLaterNames(Initializer->getInit(), Template);
+  rejectLaterNames(Template.getBody(), Template);
 }
 
 void Repairs::onEndOfFile(Sema &S) {
-  DiagnosticsEngine &Diags = S.getDiagnostics();
-  if (Misread.isValid())
-    Diags.Report(Misread,
-                 Diags.getCustomDiagID(DiagnosticsEngine::Error,
-                                       "this cannot be given nvcc's meaning"));
+  DiagnosticsEngine &Diags = S.Diags;
+  if (SilentMismatch.isValid())
+    reportCustom(Diags, SilentMismatch, "this cannot be given nvcc's meaning");
   if (ToleratedError && !Diags.hasErrorOccurred())
     rejectDroppedDeclarations(*S.Context.getTranslationUnitDecl());
   if (!Delayed.empty())

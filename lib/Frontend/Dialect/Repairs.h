@@ -7,22 +7,13 @@
 #ifndef CUDA2IR_FRONTEND_DIALECT_REPAIRS_H
 #define CUDA2IR_FRONTEND_DIALECT_REPAIRS_H
 
+#include "Frontend/ClangFwd.h"
 #include "Frontend/Dialect/TokenStream.h"
 #include "Support/Diagnostic.h"
 
 #include "clang/Basic/Diagnostic.h"
 
 #include <set>
-
-namespace clang {
-class ASTContext;
-class NamedDecl;
-class QualType;
-class Sema;
-class Stmt;
-class TagDecl;
-class VarDecl;
-} // namespace clang
 
 namespace cuda2ir {
 
@@ -47,7 +38,14 @@ struct RepairSite {
   bool isInHostFunction() const;
 };
 
-// Each of these returns whether it made a new edit.
+/// A row of the tables in SyntaxRepairs.cpp and ExpressionRepairs.cpp. Apply,
+/// like the functions below, returns whether it made a new edit.
+struct Repair {
+  bool (*Apply)(const RepairSite &Error);
+  std::initializer_list<unsigned> Errors; ///< Their IDs; empty means any.
+};
+/// Tries the rows for this error in order, until one makes an edit.
+bool tryRepairs(llvm::ArrayRef<Repair> Table, const RepairSite &Error);
 
 // ExpressionRepairs.cpp
 
@@ -73,11 +71,11 @@ bool moveAliasAlignment(TokenStream &Tokens, size_t Aligned);
 
 // Constants.cpp
 
-/// Takes a note on why the expression in Whole is not a constant.
+/// Note explains why the expression Whole is not a constant.
 bool repairConstant(const RepairSite &Note, std::optional<TokenRange> Whole);
 /// For a call whose candidates reject an explicit template argument.
 bool repairTemplateArguments(TokenStream &Tokens, size_t Callee);
-/// Takes an error that itself names the variable or the shift at fault.
+/// For an error that points at the variable or shift itself, with no note.
 bool repairConstant(const RepairSite &Error);
 /// Clang folds a shift by the type's width or more to another value than nvcc,
 /// and says nothing. These raise an error there, which is then repaired.
@@ -97,14 +95,14 @@ inline constexpr const char *RemovedApiRule = "-Wremoved-cuda-api";
 /// has, puts a stand-in there and returns the warning.
 std::optional<std::string> replaceRemovedApi(const RepairSite &Error);
 
-/// What the failed parses of a file teach the next one.
+/// Collects repairs from the errors of one parse, and applies them in the next.
 class Repairs {
 public:
   void consider(clang::Sema &S, clang::DiagnosticsEngine::Level Level,
                 const clang::Diagnostic &Info, const Diagnostic &Message);
   /// Whether the current parse has found anything new to try.
   bool hasNewRepair() const { return Progress || !DelayCandidates.empty(); }
-  /// The same, and makes ready for the next parse.
+  /// Prepares for another parse, and returns whether there is a reason for one.
   bool advance();
 
   void onToken(clang::Sema &S, const clang::Token &Tok);
@@ -116,7 +114,6 @@ public:
   Diagnostics Repaired;
 
 private:
-  void delayParsing(clang::Sema &S, const clang::Token &Tok);
   bool repair(const RepairSite &Site, clang::DiagnosticsEngine::Level Level);
 
   bool Progress = false;
@@ -133,7 +130,7 @@ private:
   std::optional<Problem> Current;
   AliasWatcher Aliases;
   /// Where Clang raised no error, but gave code another meaning than nvcc does.
-  clang::SourceLocation Misread;
+  clang::SourceLocation SilentMismatch;
 
   /// Templates, by the token of their names, that are parsed only if they are
   /// instantiated.

@@ -29,19 +29,16 @@ bool dropKeyword(const RepairSite &Error, tok::TokenKind Keyword) {
   return false;
 }
 
-/// Takes a keyword and the parentheses after it elsewhere.
+/// Moves a keyword and its parenthesised arguments to behind the token After.
 bool moveAttribute(TokenStream &Tokens, size_t Keyword, size_t After) {
-  std::optional<size_t> Close = Tokens.partner(Keyword + 1);
+  std::optional<size_t> Close = Tokens.matchBracket(Keyword + 1);
   return Close && Tokens.remove({Keyword, *Close}) &&
          Tokens.insertAfter(After, Tokens.spell({Keyword, *Close}));
 }
 
 /// `f<T::Type>()` -> `f<typename T::Type>()`
 bool addTypename(const RepairSite &Error) {
-  return Error.is({diag::err_typename_missing,
-                   diag::err_typename_missing_template,
-                   diag::err_template_arg_must_be_type_suggest}) &&
-         Error.Tokens.insertBefore(Error.At, "typename");
+  return Error.Tokens.insertBefore(Error.At, "typename");
 }
 
 /// Whether the tokens at Name are `name<...>(` or `name<...>::`.
@@ -55,33 +52,31 @@ bool looksLikeTemplateId(const TokenStream &Tokens, size_t Name) {
                     tok::pipepipe))
       return false;
     if (Tok.isOneOf(tok::l_paren, tok::l_square, tok::l_brace))
-      I = Tokens.partner(I).value_or(Tokens.size());
+      I = Tokens.matchBracket(I).value_or(Tokens.size());
     else if ((Depth += Tok.is(tok::less) - int(closingAngles(Tok))) <= 0)
       return Depth == 0 && Tokens[I + 1].isOneOf(tok::l_paren, tok::coloncolon);
   }
 }
 
-/// `tile.get<2>(x)` -> `tile.template get<2>(x)`. Clang reads the former as
-/// comparisons, and what it then says varies. Before a name that is no
-/// template, the keyword is an error.
+bool isMemberName(const TokenStream &Tokens, size_t I) {
+  return Tokens[I - 1].isOneOf(tok::period, tok::arrow, tok::coloncolon);
+}
+
+/// `tile.get<2>(x)` -> `tile.template get<2>(x)`
 bool addTemplateKeyword(const RepairSite &Error) {
+  return isMemberName(Error.Tokens, Error.At) &&
+         Error.Tokens.insertBefore(Error.At, "template");
+}
+
+/// The same where Clang read the angles as comparisons, so that its error may
+/// be anywhere in the statement. A wrong guess is safe: before a name that is
+/// no template, the keyword is an error.
+bool guessTemplateKeywords(const RepairSite &Error) {
   TokenStream &Tokens = Error.Tokens;
-  auto IsMember = [&](size_t I) {
-    return Tokens[I - 1].isOneOf(tok::period, tok::arrow, tok::coloncolon);
-  };
-  if (Error.is({diag::err_missing_dependent_template_keyword}) &&
-      IsMember(Error.At))
-    return Tokens.insertBefore(Error.At, "template");
-  if (!Error.is({diag::err_template_kw_missing, diag::err_bound_member_function,
-                 diag::err_expected_expression, diag::err_ovl_unresolvable,
-                 diag::err_ref_non_value, diag::err_unexpected_typedef,
-                 diag::err_expected_lparen_after_type,
-                 diag::err_typecheck_invalid_operands}))
-    return false;
   bool Added = false;
   auto [First, Last] = Tokens.statementAround(Error.At);
   for (size_t I = First; I < Last; ++I)
-    if (IsMember(I) && looksLikeTemplateId(Tokens, I))
+    if (isMemberName(Tokens, I) && looksLikeTemplateId(Tokens, I))
       Added |= Tokens.insertBefore(I, "template");
   return Added;
 }
@@ -89,7 +84,7 @@ bool addTemplateKeyword(const RepairSite &Error) {
 /// `T Acc<T>::add<U>(U) {` -> `T Acc<T>::add(U) {`
 bool dropOwnTemplateArguments(const RepairSite &Error) {
   std::optional<TokenRange> Arguments = Error.range(0);
-  if (!Error.is({diag::err_function_template_partial_spec}) || !Arguments)
+  if (!Arguments)
     return false;
   // Anything but a list of names would be a real partial specialisation.
   for (size_t I = Arguments->First + 1; I < Arguments->Last; ++I)
@@ -101,12 +96,6 @@ bool dropOwnTemplateArguments(const RepairSite &Error) {
 /// nvcc ignores a `#pragma unroll` whose count is not a positive integer, or
 /// that stands where no statement can.
 bool dropBadUnroll(const RepairSite &Error) {
-  if (!Error.is({diag::err_requires_positive_value,
-                 diag::err_pragma_loop_invalid_argument_type,
-                 diag::err_expected_statement, diag::err_expected_expression,
-                 diag::err_expected_unqualified_id,
-                 diag::err_pragma_misplaced_in_decl}))
-    return false;
   // A pragma is one token, so an error in its count points to that token.
   for (size_t I : {Error.At, Error.At - 1})
     if (Error.Tokens[I].is(tok::annot_pragma_loop_hint))
@@ -116,8 +105,7 @@ bool dropBadUnroll(const RepairSite &Error) {
 
 /// `asm("..." :: "r"(a) "l"(b))` -> `asm("..." :: "r"(a), "l"(b))`
 bool separateAsmOperands(const RepairSite &Error) {
-  if (!Error.is({diag::err_expected}) ||
-      Error.token().isNot(tok::string_literal) ||
+  if (Error.token().isNot(tok::string_literal) ||
       Error.token(-1).isNot(tok::r_paren) || Error.token(1).isNot(tok::l_paren))
     return false;
   for (size_t I = Error.Tokens.statementAround(Error.At).First; I < Error.At;
@@ -158,15 +146,14 @@ bool joinChevrons(const RepairSite &Error) {
 
 /// `k<<<{1, 2}, n>>>()` -> `k<<<dim3{1, 2}, n>>>()`
 bool nameLaunchShape(const RepairSite &Error) {
-  if (!Error.is({diag::err_expected_expression}) ||
-      Error.token().isNot(tok::l_brace))
+  if (Error.token().isNot(tok::l_brace))
     return false;
   TokenStream &Tokens = Error.Tokens;
   unsigned Position = 0;
   size_t I = Error.At - 1;
   for (; !Tokens[I].isOneOf(tok::lesslessless, tok::semi, tok::eof); --I)
     if (Tokens[I].isOneOf(tok::r_paren, tok::r_brace))
-      I = Tokens.partner(I).value_or(0);
+      I = Tokens.matchBracket(I).value_or(0);
     else
       Position += Tokens[I].is(tok::comma);
   static constexpr StringRef Types[] = {"::dim3", "::dim3", "::size_t",
@@ -178,12 +165,11 @@ bool nameLaunchShape(const RepairSite &Error) {
 /// `int v[n] = {0};` -> `int v[n];`. GCC takes it, and the values matter only
 /// to the host. If they hold names, they go to an array of their own.
 bool dropVariableArrayInitializer(const RepairSite &Error) {
-  if (!Error.is({diag::err_variable_object_no_init}) ||
-      !Error.isInHostFunction())
+  if (!Error.isInHostFunction())
     return false;
   TokenStream &Tokens = Error.Tokens;
   size_t Open = Tokens.statementAround(Error.At).Last;
-  std::optional<size_t> Close = Tokens.partner(Open);
+  std::optional<size_t> Close = Tokens.matchBracket(Open);
   if (Tokens[Open].isNot(tok::l_brace) || !Close)
     return false;
   size_t Start = Open - Tokens[Open - 1].is(tok::equal);
@@ -196,15 +182,13 @@ bool dropVariableArrayInitializer(const RepairSite &Error) {
 
 /// `int f(); static int f() {` -> `int f(); int f() {`
 bool dropLateStatic(const RepairSite &Error) {
-  return Error.is({diag::err_static_non_static}) &&
-         dropKeyword(Error, tok::kw_static);
+  return dropKeyword(Error, tok::kw_static);
 }
 
 /// `int f(auto x)` -> `template <class T> int f(T x)`, before C++20.
 bool nameAutoParameters(const RepairSite &Error) {
   TokenStream &Tokens = Error.Tokens;
-  if (!Error.is({diag::err_auto_not_allowed}) ||
-      Error.token().isNot(tok::kw_auto) ||
+  if (Error.token().isNot(tok::kw_auto) ||
       Error.S.CurContext->isFunctionOrMethod())
     return false;
   size_t Start = Tokens.statementAround(Error.At).First;
@@ -214,12 +198,12 @@ bool nameAutoParameters(const RepairSite &Error) {
   size_t Open = Start;
   for (; Open < Error.At; ++Open)
     if (Tokens[Open].is(tok::l_paren) &&
-        Tokens.partner(Open).value_or(0) > Error.At)
+        Tokens.matchBracket(Open).value_or(0) > Error.At)
       break;
   if (Open >= Error.At || Tokens[Start].is(tok::kw_template))
     return false;
   SmallVector<std::string> Parameters;
-  for (size_t I = Open, Close = *Tokens.partner(Open); I < Close; ++I)
+  for (size_t I = Open, Close = *Tokens.matchBracket(Open); I < Close; ++I)
     if (Tokens[I].is(tok::kw_auto)) {
       std::string Name = "__cuda2ir_auto" + std::to_string(Parameters.size());
       Tokens.replace({I, I}, Name);
@@ -231,12 +215,9 @@ bool nameAutoParameters(const RepairSite &Error) {
 
 /// `typedef struct { int f(); } A;` -> `typedef struct A { int f(); } A;`
 bool nameUnnamedStruct(const RepairSite &Error) {
-  if (!Error.is({diag::err_non_c_like_anon_struct_in_typedef,
-                 diag::err_typedef_changes_linkage}))
-    return false;
   TokenStream &Tokens = Error.Tokens;
   size_t Open = Tokens.statementAround(Error.At).Last;
-  std::optional<size_t> Close = Tokens.partner(Open);
+  std::optional<size_t> Close = Tokens.matchBracket(Open);
   return Tokens[Open].is(tok::l_brace) && Close &&
          Tokens[*Close + 1].is(tok::identifier) &&
          Tokens[*Close + 2].is(tok::semi) &&
@@ -247,9 +228,8 @@ bool nameUnnamedStruct(const RepairSite &Error) {
 /// the name, nvcc ignores it.
 bool moveAlignas(const RepairSite &Error) {
   TokenStream &Tokens = Error.Tokens;
-  std::optional<size_t> Close = Tokens.partner(Error.At + 1);
-  if (!Error.is({diag::err_attribute_not_type_attr}) ||
-      Error.token().isNot(tok::kw_alignas) || !Close)
+  std::optional<size_t> Close = Tokens.matchBracket(Error.At + 1);
+  if (Error.token().isNot(tok::kw_alignas) || !Close)
     return false;
   size_t Name = Error.At - 1;
   if (Tokens[Name].isNot(tok::r_square))
@@ -257,7 +237,7 @@ bool moveAlignas(const RepairSite &Error) {
            Tokens[*Close + 1].is(tok::identifier) &&
            Tokens.remove({Error.At, *Close});
   while (Tokens[Name].is(tok::r_square))
-    Name = Tokens.partner(Name).value_or(0) - 1;
+    Name = Tokens.matchBracket(Name).value_or(0) - 1;
   return Tokens[Name].is(tok::identifier) &&
          moveAttribute(Tokens, Error.At, Name);
 }
@@ -265,8 +245,7 @@ bool moveAlignas(const RepairSite &Error) {
 /// `[](int) mutable __attribute__((x)) {` -> `[](int) __attribute__((x))
 /// mutable {`
 bool moveLambdaAttribute(const RepairSite &Error) {
-  if (!Error.is({diag::err_expected_lambda_body}) ||
-      Error.token().isNot(tok::kw___attribute))
+  if (Error.token().isNot(tok::kw___attribute))
     return false;
   size_t Close = Error.At - 1;
   while (Error.Tokens[Close].isOneOf(tok::kw_mutable, tok::kw_constexpr,
@@ -280,8 +259,7 @@ bool moveLambdaAttribute(const RepairSite &Error) {
 bool dropMisplacedHint(const RepairSite &Error) {
   static constexpr StringRef Hints[] = {"nodiscard", "maybe_unused",
                                         "deprecated"};
-  return Error.is({diag::err_attributes_not_allowed}) &&
-         Error.token().is(tok::l_square) &&
+  return Error.token().is(tok::l_square) &&
          llvm::is_contained(Hints, Error.Tokens.name(Error.At + 2)) &&
          Error.token(3).is(tok::r_square) &&
          Error.Tokens.remove({Error.At, Error.At + 4});
@@ -322,15 +300,37 @@ bool moveAliasAlignment(TokenStream &Tokens, size_t Aligned) {
 }
 
 bool repairSyntax(const RepairSite &Error) {
-  for (auto *Repair :
-       {dropBadUnroll, joinChevrons, nameLaunchShape, addTypename,
-        addTemplateKeyword, dropOwnTemplateArguments,
-        dropVariableArrayInitializer, separateAsmOperands, dropLateStatic,
-        nameAutoParameters, nameUnnamedStruct, moveAlignas, moveLambdaAttribute,
-        dropMisplacedHint})
-    if (Repair(Error))
-      return true;
-  return false;
+  static const Repair Table[] = {
+      {dropBadUnroll,
+       {diag::err_requires_positive_value,
+        diag::err_pragma_loop_invalid_argument_type,
+        diag::err_expected_statement, diag::err_expected_expression,
+        diag::err_expected_unqualified_id, diag::err_pragma_misplaced_in_decl}},
+      {joinChevrons, {}},
+      {nameLaunchShape, {diag::err_expected_expression}},
+      {addTypename,
+       {diag::err_typename_missing, diag::err_typename_missing_template,
+        diag::err_template_arg_must_be_type_suggest}},
+      {addTemplateKeyword, {diag::err_missing_dependent_template_keyword}},
+      {guessTemplateKeywords,
+       {diag::err_template_kw_missing, diag::err_bound_member_function,
+        diag::err_expected_expression, diag::err_ovl_unresolvable,
+        diag::err_ref_non_value, diag::err_unexpected_typedef,
+        diag::err_expected_lparen_after_type,
+        diag::err_typecheck_invalid_operands}},
+      {dropOwnTemplateArguments, {diag::err_function_template_partial_spec}},
+      {dropVariableArrayInitializer, {diag::err_variable_object_no_init}},
+      {separateAsmOperands, {diag::err_expected}},
+      {dropLateStatic, {diag::err_static_non_static}},
+      {nameAutoParameters, {diag::err_auto_not_allowed}},
+      {nameUnnamedStruct,
+       {diag::err_non_c_like_anon_struct_in_typedef,
+        diag::err_typedef_changes_linkage}},
+      {moveAlignas, {diag::err_attribute_not_type_attr}},
+      {moveLambdaAttribute, {diag::err_expected_lambda_body}},
+      {dropMisplacedHint, {diag::err_attributes_not_allowed}},
+  };
+  return tryRepairs(Table, Error);
 }
 
 } // namespace cuda2ir

@@ -1,46 +1,43 @@
 #include "Frontend/Dialect/TokenStream.h"
 
+#include "Frontend/Internals/Internals.h"
+
 #include "clang/Lex/Preprocessor.h"
 
 using namespace clang;
 
 namespace cuda2ir {
 
-/// The C++ library gives its own classes the names of Clang's built-in traits,
-/// as in `struct __make_signed`. The parser then gives up that keyword, which
-/// changes what `__has_builtin` says of it.
-static bool losesKeyword(const Token &Previous, const Token &Tok) {
-  if (Tok.isAnnotation() || !Tok.getIdentifierInfo() ||
-      Tok.isOneOf(tok::identifier, tok::kw___attribute, tok::kw___declspec))
-    return false;
-  return Previous.is(tok::kw_struct)
-             ? Tok.getIdentifierInfo()->getName().starts_with("__")
-             : Previous.is(tok::kw_bool) && Tok.is(tok::kw___is_signed);
-}
-
-static std::vector<Token> preprocess(Preprocessor &PP, const Token &First) {
-  std::vector<Token> Output = {First}, LostKeywords;
-  while (Output.back().isNot(tok::eof)) {
-    Token &Next = Output.emplace_back();
-    PP.Lex(Next);
-    if (losesKeyword(Output.end()[-2], Next)) {
-      Next.getIdentifierInfo()->revertTokenIDToIdentifier();
-      LostKeywords.push_back(Next);
-    }
+SmallVector<Token> lexText(Preprocessor &PP, StringRef Text) {
+  Token Next;
+  Next.startToken();
+  PP.CreateString(Text, Next);
+  const char *Spelled =
+      PP.getSourceManager().getCharacterData(Next.getLocation());
+  Lexer Raw(Next.getLocation(), PP.getLangOpts(), Spelled, Spelled,
+            Spelled + Text.size());
+  SmallVector<Token> Tokens;
+  for (Raw.LexFromRawLexer(Next); Next.isNot(tok::eof);
+       Raw.LexFromRawLexer(Next)) {
+    if (Next.is(tok::raw_identifier))
+      PP.LookUpIdentifierInfo(Next);
+    Tokens.push_back(Next);
   }
-  // The parser has yet to get there.
-  for (const Token &Keyword : LostKeywords)
-    Keyword.getIdentifierInfo()->revertIdentifierToTokenID(Keyword.getKind());
-  return Output;
+  return Tokens;
 }
 
-void TokenStream::takeOver(Preprocessor &Source, Token &First) {
+void respell(Preprocessor &PP, Token &Tok, StringRef Spelling) {
+  Tok.clearFlag(Token::NeedsCleaning);
+  PP.CreateString(Spelling, Tok, Tok.getLocation(), Tok.getLocation());
+}
+
+void TokenStream::capture(Preprocessor &Source, Token &First) {
   PP = &Source;
   Indices.clear();
   IsIndexed = false;
   // The preprocessor's own errors find the stream empty, and are not repaired.
   Tokens.clear();
-  Tokens = preprocess(*PP, First);
+  Tokens = preprocessRest(*PP, First);
   // The parser lexes a pragma's arguments again, and must not expand the
   // macros that are defined at the end of the file.
   PP->SetMacroExpansionOnlyInDirectives();
@@ -77,17 +74,8 @@ void TokenStream::applyEdits() {
 /// messages and debug information point there.
 void TokenStream::appendText(StringRef Text, size_t At) {
   SourceManager &SM = PP->getSourceManager();
-  Token Next;
-  Next.startToken();
-  PP->CreateString(Text, Next);
-  const char *Spelled = SM.getCharacterData(Next.getLocation());
-  Lexer Raw(Next.getLocation(), PP->getLangOpts(), Spelled, Spelled,
-            Spelled + Text.size());
   SourceLocation Use = Tokens[At].getLocation();
-  for (Raw.LexFromRawLexer(Next); Next.isNot(tok::eof);
-       Raw.LexFromRawLexer(Next)) {
-    if (Next.is(tok::raw_identifier))
-      PP->LookUpIdentifierInfo(Next);
+  for (Token Next : lexText(*PP, Text)) {
     Next.setLocation(
         SM.createExpansionLoc(Next.getLocation(), Use, Use, Next.getLength()));
     Indices[Next.getLocation()] = At;
@@ -140,7 +128,7 @@ static int nesting(const Token &Tok) {
          Tok.isOneOf(tok::r_paren, tok::r_square, tok::r_brace);
 }
 
-std::optional<size_t> TokenStream::partner(size_t I) const {
+std::optional<size_t> TokenStream::matchBracket(size_t I) const {
   int Step = nesting((*this)[I]);
   for (int Depth = 0; Step && I < size(); I += Step)
     if ((Depth += nesting(Tokens[I])) == 0)

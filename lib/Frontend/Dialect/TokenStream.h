@@ -8,6 +8,8 @@
 #ifndef CUDA2IR_FRONTEND_DIALECT_TOKENSTREAM_H
 #define CUDA2IR_FRONTEND_DIALECT_TOKENSTREAM_H
 
+#include "Frontend/ClangFwd.h"
+
 #include "clang/Lex/Token.h"
 #include "llvm/ADT/DenseMap.h"
 
@@ -15,11 +17,14 @@
 #include <optional>
 #include <vector>
 
-namespace clang {
-class Preprocessor;
-} // namespace clang
-
 namespace cuda2ir {
+
+/// The tokens of Text, with no macro expanded.
+llvm::SmallVector<clang::Token> lexText(clang::Preprocessor &PP,
+                                        llvm::StringRef Text);
+/// Gives a literal other text. Messages still point to where it was written.
+void respell(clang::Preprocessor &PP, clang::Token &Tok,
+             llvm::StringRef Spelling);
 
 /// The tokens from First to Last, both included.
 struct TokenRange {
@@ -31,7 +36,7 @@ class TokenStream {
 public:
   /// Preprocesses all that follows First, the parser's first token. The parser
   /// then gets the tokens with the edits of earlier parses.
-  void takeOver(clang::Preprocessor &PP, clang::Token &First);
+  void capture(clang::Preprocessor &PP, clang::Token &First);
 
   // These show the tokens without any edit.
 
@@ -47,8 +52,8 @@ public:
   std::optional<size_t> find(clang::SourceLocation Loc);
   std::optional<TokenRange> find(clang::SourceRange Range);
   /// The bracket that pairs with the one at I, in either direction.
-  std::optional<size_t> partner(size_t I) const;
-  /// From after the previous semicolon or brace to the next.
+  std::optional<size_t> matchBracket(size_t I) const;
+  /// The tokens from just after the previous `;`, `{` or `}` to the next one.
   TokenRange statementAround(size_t I) const;
 
   // These take effect in the next parse, and return false if the edit was

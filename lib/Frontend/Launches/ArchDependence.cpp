@@ -8,8 +8,7 @@ using namespace clang;
 
 namespace cuda2ir {
 
-/// The identifiers of Text, with those in comments and strings for good
-/// measure.
+/// The identifiers of Text. Counting those in comments and strings is harmless.
 static SmallVector<StringRef> namesIn(StringRef Text) {
   auto InName = [](char C) { return isAsciiIdentifierContinue(C); };
   SmallVector<StringRef> Names;
@@ -38,8 +37,8 @@ ArchDependence::Saved ArchDependence::save() const {
       for (auto [From, To] : Ranges)
         State.Marked.emplace_back(
             SM.getComposedLoc(File, From).getRawEncoding(), To - From);
-  for (const auto &[Name, Places] : SkippedNames)
-    for (Loc At : Places)
+  for (const auto &[Name, Locations] : SkippedNames)
+    for (Loc At : Locations)
       if (SM.isLocalSourceLocation(At))
         State.SkippedNames.emplace_back(Name, At.getRawEncoding());
   return State;
@@ -118,7 +117,8 @@ void ArchDependence::noteSkipped(SourceRange Range) {
     SkippedNames[Name].push_back(SM.getExpansionLoc(Range.getBegin()));
 }
 
-void ArchDependence::distrust(SourceRange Range, ArrayRef<StringRef> Names) {
+void ArchDependence::markUnparsed(SourceRange Range,
+                                  ArrayRef<StringRef> Names) {
   mark(Range);
   for (StringRef Name : Names)
     SkippedNames[Name].push_back(SM.getExpansionLoc(Range.getBegin()));
@@ -142,7 +142,7 @@ void ArchDependence::MacroExpands(const Token &Name, const MacroDefinition &,
       SM.isInSystemHeader(SM.getExpansionLoc(Range.getBegin())))
     return;
   mark(Range);
-  // Such a macro may drop its arguments on this side.
+  // A macro such as NV_IF_TARGET may drop arguments that the host would see.
   if (Range.getBegin() != Range.getEnd())
     noteSkipped(Range);
 }
@@ -191,7 +191,7 @@ bool ArchDependence::affects(QualType T) {
 bool ArchDependence::affects(const Decl *D) {
   if (!D || Marked.empty())
     return false;
-  if (auto [Known, IsNew] = Verdicts.try_emplace(D, false); !IsNew)
+  if (auto [Known, IsNew] = Results.try_emplace(D, false); !IsNew)
     return Known->second;
   bool Affected = false;
   if (const auto *F = dyn_cast<FunctionDecl>(D)) {
@@ -220,7 +220,7 @@ bool ArchDependence::affects(const Decl *D) {
         if (auto Array = Written.getAs<ArrayTypeLoc>())
           Affected |= affects(Array.getSizeExpr());
   }
-  return Verdicts[D] = Affected;
+  return Results[D] = Affected;
 }
 
 bool ArchDependence::affects(const Stmt *Node) {

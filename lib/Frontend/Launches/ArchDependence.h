@@ -4,17 +4,10 @@
 #ifndef CUDA2IR_FRONTEND_LAUNCHES_ARCHDEPENDENCE_H
 #define CUDA2IR_FRONTEND_LAUNCHES_ARCHDEPENDENCE_H
 
+#include "Frontend/ClangFwd.h"
+
 #include "clang/Lex/PPCallbacks.h"
 #include "llvm/ADT/StringSet.h"
-
-#include <map>
-
-namespace clang {
-class Decl;
-class Preprocessor;
-class QualType;
-class Stmt;
-} // namespace clang
 
 namespace cuda2ir {
 
@@ -34,9 +27,9 @@ public:
   void restore(const Saved &State,
                llvm::function_ref<clang::SourceLocation(uint32_t)> Translate);
 
-  /// For code that we could not parse, and the names in it.
-  void distrust(clang::SourceRange Range,
-                llvm::ArrayRef<llvm::StringRef> Names);
+  /// Treats code that Clang could not parse as code that only the host sees.
+  void markUnparsed(clang::SourceRange Range,
+                    llvm::ArrayRef<llvm::StringRef> Names);
 
   /// Whether the host may see other text somewhere in Range.
   bool touches(clang::SourceRange Range) const;
@@ -73,15 +66,16 @@ private:
   llvm::StringRef textOf(clang::SourceRange Range) const;
 
   const clang::SourceManager &SM;
-  /// For each `#if` that is open, whether it depends on the side.
+  /// For each open `#if`, whether host and device may take different branches.
   llvm::SmallVector<bool> Open;
   llvm::StringSet<> Macros;
   llvm::DenseMap<clang::FileID, std::vector<std::pair<unsigned, unsigned>>>
       Marked;
-  /// Clang reports the last skipped part of a conditional after its `#endif`.
+  /// Assumes that Clang reports the last skipped part of a conditional after
+  /// its `#endif`. Tested by sides.cu in test/launch/reading.test.
   Loc LastDependentEnd;
   llvm::StringMap<llvm::SmallVector<Loc, 1>> SkippedNames;
-  llvm::DenseMap<const clang::Decl *, bool> Verdicts;
+  llvm::DenseMap<const clang::Decl *, bool> Results;
 };
 
 } // namespace cuda2ir

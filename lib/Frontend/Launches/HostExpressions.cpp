@@ -1,5 +1,5 @@
-// The values of expressions, which have no side effects here: statements have
-// already forgotten whatever their expressions change.
+// Evaluates expressions without side effects: HostInterpreter.cpp has already
+// made unknown every variable that the expression changes.
 
 #include "Frontend/Launches/HostInterpreter.h"
 
@@ -11,7 +11,7 @@ using namespace clang;
 
 namespace cuda2ir {
 
-/// Enough for a rounding helper that calls another.
+/// How deeply calls are followed; enough for one rounding helper in another.
 static constexpr unsigned MaxDepth = 4;
 
 HostValue HostInterpreter::number(uint64_t N, QualType T) const {
@@ -39,13 +39,13 @@ HostValue HostInterpreter::evaluateVariable(const VarDecl &Var) {
     return {};
   if (auto Known = Constants.find(&Var); Known != Constants.end())
     return Known->second;
-  // Its initialiser ran at another time, when local values were others.
+  // The initialiser ran earlier, so the current local values do not apply.
   llvm::SaveAndRestore Locals(Now, State());
   llvm::SaveAndRestore Deeper(Depth, Depth + 1);
   HostValue V = evaluate(Var.getAnyInitializer());
-  // The end of a long chain of constants is out of reach, but Clang knows it.
-  if (V.Number.isAbsent() && V.Fields.empty() && Var.isConstexpr() &&
-      !T->isPointerType() && Var.getEvaluatedValue())
+  // Past our depth limit, fall back on the value that Clang computed.
+  if (V.isUnknown() && Var.isConstexpr() && !T->isPointerType() &&
+      Var.getEvaluatedValue())
     V = HostValue::from(*Var.getEvaluatedValue());
   return Constants[&Var] = V;
 }
@@ -82,11 +82,9 @@ HostValue HostInterpreter::evaluateBinary(const BinaryOperator &Binary) {
 HostValue
 HostInterpreter::evaluateConstruction(const CXXConstructExpr &Construct) {
   const CXXConstructorDecl &Constructor = *Construct.getConstructor();
-  bool IsDim3 =
-      Constructor.getParent()->getName() == "dim3" && Constructor.getParent()
-                                                          ->getDeclContext()
-                                                          ->getRedeclContext()
-                                                          ->isTranslationUnit();
+  const CXXRecordDecl &Class = *Constructor.getParent();
+  bool IsDim3 = Class.getName() == "dim3" &&
+                Class.getDeclContext()->getRedeclContext()->isTranslationUnit();
   if (Construct.getNumArgs() == 1 && (IsDim3 || Constructor.isTrivial()))
     return evaluate(Construct.getArg(0));
   if (!IsDim3)
@@ -127,19 +125,15 @@ HostValue HostInterpreter::evaluateCall(const CallExpr &Call) {
       return V;
     }
   }
-  // A helper such as divUp is followed too, when it has anything to go on.
+  // Interpret a helper such as divUp, if something is known of each argument.
   const FunctionDecl *Definition = Callee->getDefinition();
   if (Definition && Definition->hasBody() && Depth < MaxDepth &&
       !Callee->isWeak() &&
-      llvm::all_of(
-          Arguments,
-          [](const HostValue &V) {
-            return !V.Number.isAbsent() || !V.Fields.empty();
-          }) &&
+      llvm::none_of(Arguments, std::mem_fn(&HostValue::isUnknown)) &&
       !Arch.affects(Call.getCallee()) && !Arch.affects(Definition))
     if (HostValue V = HostInterpreter(*Definition, Arch, nullptr, Depth + 1)
                           .run(Arguments);
-        !V.Number.isAbsent() || !V.Fields.empty())
+        !V.isUnknown())
       return V;
   return evaluateConstant(&Call);
 }

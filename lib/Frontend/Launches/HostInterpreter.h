@@ -5,18 +5,12 @@
 #ifndef CUDA2IR_FRONTEND_LAUNCHES_HOSTINTERPRETER_H
 #define CUDA2IR_FRONTEND_LAUNCHES_HOSTINTERPRETER_H
 
+#include "Frontend/ClangFwd.h"
 #include "Frontend/Launches/ArchDependence.h"
 #include "Frontend/Launches/HostValue.h"
 #include "Frontend/Launches/Mutations.h"
 
 #include <set>
-
-namespace clang {
-class CXXConstructExpr;
-class FunctionDecl;
-class IfStmt;
-class LambdaExpr;
-} // namespace clang
 
 namespace cuda2ir {
 
@@ -34,9 +28,9 @@ public:
   HostValue run(llvm::ArrayRef<HostValue> Arguments = {});
   HostValue evaluate(const clang::Expr *E);
 
-  /// Values that an `if` so far has held against a limit that we do not know.
+  /// Known values that an earlier `if` compared with an unknown limit.
   std::set<uint64_t> Tested;
-  /// The dividends whose remainder the function takes, or which it diminishes.
+  /// Known left operands of `%`, `&` and `-`, which may compute a remainder.
   std::set<uint64_t> Remainders;
 
 private:
@@ -77,7 +71,7 @@ private:
   /// The `const` variables that were evaluated from their initialisers.
   llvm::DenseMap<const clang::VarDecl *, HostValue> Constants;
   std::optional<HostValue> Returned;
-  /// How a `case` of the innermost `switch` is entered.
+  /// The state on entry to any `case` of the innermost `switch`.
   const State *AtCase = nullptr;
 };
 

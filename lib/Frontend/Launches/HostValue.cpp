@@ -106,69 +106,57 @@ static std::optional<bool> compare(BinaryOperatorKind Operation, const T &A,
   }
 }
 
-static APValue calculateReal(BinaryOperatorKind Operation, const APFloat &A,
-                             const APFloat &B) {
+template <class T>
+static std::optional<T> applyArithmetic(BinaryOperatorKind Operation,
+                                        const T &A, const T &B) {
   switch (Operation) {
   case BO_Add:
-    return APValue(A + B);
+    return A + B;
   case BO_Sub:
-    return APValue(A - B);
+    return A - B;
   case BO_Mul:
-    return APValue(A * B);
+    return A * B;
   case BO_Div:
-    return APValue(A / B);
+    return A / B;
   default:
-    return {};
+    return std::nullopt;
+  }
+}
+
+static std::optional<APSInt> applyToIntegers(BinaryOperatorKind Operation,
+                                             const APSInt &A, const APSInt &B) {
+  switch (Operation) {
+  case BO_Rem:
+    return A % B;
+  case BO_And:
+    return A & B;
+  case BO_Or:
+    return A | B;
+  case BO_Xor:
+    return A ^ B;
+  case BO_Shl:
+    return A << B.getZExtValue();
+  case BO_Shr:
+    return A >> B.getZExtValue();
+  default:
+    return applyArithmetic(Operation, A, B);
   }
 }
 
 /// Works at twice the width, to see a signed overflow.
-static APValue calculateWhole(BinaryOperatorKind Operation, const APSInt &Left,
-                              const APSInt &Right) {
+static APValue calculateInteger(BinaryOperatorKind Operation,
+                                const APSInt &Left, const APSInt &Right) {
   unsigned Width = Left.getBitWidth();
-  APSInt A = Left.extend(2 * Width), Out;
+  APSInt A = Left.extend(2 * Width);
   APSInt B(Right.extOrTrunc(2 * Width), A.isUnsigned());
   bool IsShift = BinaryOperator::isShiftOp(Operation);
   if (IsShift ? B.uge(Width)
               : B.isZero() && (Operation == BO_Div || Operation == BO_Rem))
     return {};
-  switch (Operation) {
-  case BO_Add:
-    Out = A + B;
-    break;
-  case BO_Sub:
-    Out = A - B;
-    break;
-  case BO_Mul:
-    Out = A * B;
-    break;
-  case BO_Div:
-    Out = A / B;
-    break;
-  case BO_Rem:
-    Out = A % B;
-    break;
-  case BO_And:
-    Out = A & B;
-    break;
-  case BO_Or:
-    Out = A | B;
-    break;
-  case BO_Xor:
-    Out = A ^ B;
-    break;
-  case BO_Shl:
-    Out = A << B.getZExtValue();
-    break;
-  case BO_Shr:
-    Out = A >> B.getZExtValue();
-    break;
-  default:
+  std::optional<APSInt> Out = applyToIntegers(Operation, A, B);
+  if (!Out || (Out->isSigned() && !Out->isSignedIntN(Width)))
     return {};
-  }
-  if (Out.isSigned() && !Out.isSignedIntN(Width))
-    return {};
-  return APValue(Out.trunc(Width));
+  return APValue(Out->trunc(Width));
 }
 
 HostValue calculate(BinaryOperatorKind Operation, const HostValue &Left,
@@ -186,9 +174,9 @@ HostValue calculate(BinaryOperatorKind Operation, const HostValue &Left,
                     : compare(Operation, A.getFloat(), B.getFloat()))
     Out.Number = APValue(AST.MakeIntValue(*Holds, Result));
   else if (A.isInt())
-    Out.Number = calculateWhole(Operation, A.getInt(), B.getInt());
-  else
-    Out.Number = calculateReal(Operation, A.getFloat(), B.getFloat());
+    Out.Number = calculateInteger(Operation, A.getInt(), B.getInt());
+  else if (auto Real = applyArithmetic(Operation, A.getFloat(), B.getFloat()))
+    Out.Number = APValue(*Real);
 
   Out.IsSum = BinaryOperator::isAdditiveOp(Operation) || Left.IsSum;
   std::optional<uint64_t> Dividend = Left.count(), Divisor = Right.count();

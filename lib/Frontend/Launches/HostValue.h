@@ -1,4 +1,4 @@
-// What is certain of a value in host code, and C++'s arithmetic on that.
+// Constant values of host code, possibly unknown, and C++'s arithmetic on them.
 
 #ifndef CUDA2IR_FRONTEND_LAUNCHES_HOSTVALUE_H
 #define CUDA2IR_FRONTEND_LAUNCHES_HOSTVALUE_H
@@ -9,7 +9,7 @@
 
 namespace cuda2ir {
 
-/// A default one is unknown.
+/// A default-constructed value is unknown.
 struct HostValue {
   clang::APValue Number;         ///< An integer, a real number, or absent.
   std::vector<HostValue> Fields; ///< Of a struct; the missing are unknown.
@@ -17,13 +17,14 @@ struct HostValue {
   /// Set if this is the quotient of a division that left a remainder.
   struct Division {
     uint64_t Dividend, Divisor;
-    /// Such a dividend may have been padded so as to round up.
+    /// The dividend is a sum, as in `(n + 255) / 256`, and so may round up.
     bool OfSum;
   };
   std::optional<Division> Truncated;
   bool IsSum = false;
 
   static HostValue from(const clang::APValue &Constant);
+  bool isUnknown() const { return Number.isAbsent() && Fields.empty(); }
   HostValue field(unsigned Index) const;
   std::optional<uint64_t> count() const; ///< If it is an integer, not negative.
   std::optional<bool> truth() const;

@@ -33,11 +33,6 @@ const FunctionDecl *kernelNamedBy(const Stmt *Node) {
   return F && F->hasAttr<CUDAGlobalAttr>() ? F->getCanonicalDecl() : nullptr;
 }
 
-StringRef calleeName(const CallExpr &Call) {
-  const FunctionDecl *Callee = Call.getDirectCallee();
-  return Callee && Callee->getIdentifier() ? Callee->getName() : "";
-}
-
 /// The expression that gives the kernel, in a launch of any form.
 const Expr *launchedBy(const CallExpr &Call) {
   if (isa<CUDAKernelCallExpr>(Call))
@@ -80,7 +75,7 @@ public:
           Arch.isNamedInSkippedText(Kernel->getName()))
         Uses.Host = {"code that only the host compiler sees names it",
                      AnyAmount};
-    // The rest were in the body of a function, where nothing reaches them.
+    // An unread launch inside a function body is unreachable, and so harmless.
     for (const auto &[Call, Kernel] : Unread)
       if (!InBodies.contains(Call))
         escape(Kernel, Call, "a launch could not be read");
@@ -114,7 +109,7 @@ private:
     if (const auto *Call = dyn_cast<CallExpr>(Node))
       scanCall(*Call);
     if (const FunctionDecl *Kernel = kernelNamedBy(Node)) {
-      if (!Explained.contains(Node))
+      if (!NonEscaping.contains(Node))
         escape(Kernel, Node, "its address is taken");
       return true;
     }
@@ -124,7 +119,7 @@ private:
 
   void scanCall(const CallExpr &Call) {
     if (const Expr *Launched = launchedBy(Call); kernelNamedBy(Launched)) {
-      Explained.insert(Launched);
+      NonEscaping.insert(Launched);
       Unread[&Call] = kernelNamedBy(Launched);
       if (InBody)
         InBodies.insert(&Call);
@@ -133,7 +128,7 @@ private:
     StringRef Name = calleeName(Call);
     if (Name.starts_with("cudaFunc") || Name.starts_with("cudaOccupancy"))
       for (const Expr *Argument : Call.arguments())
-        Explained.insert(pointee(Argument));
+        NonEscaping.insert(pointee(Argument));
     if (const FunctionDecl *Callee = Call.getDirectCallee();
         Callee && Callee->isTemplateInstantiation())
       Instantiations.emplace(Callee->getCanonicalDecl(),
@@ -258,7 +253,7 @@ private:
         Site.Truncations.push_back({Axis, Cut->Dividend, Cut->Divisor});
     Site.Guarded = isGuarded(Site, Host.Tested);
     Found[&Kernel].Launches.push_back(std::move(Site));
-    Fresh.emplace_back(&Kernel, Found[&Kernel].Launches.size() - 1);
+    InCurrentFunction.emplace_back(&Kernel, Found[&Kernel].Launches.size() - 1);
   }
 
   static bool isGuarded(const LaunchSite &Site,
@@ -269,7 +264,7 @@ private:
       if (std::optional<Sides> All = Shape->sides())
         Numbers.push_back(productOf(*All));
     }
-    // Small numbers are compared with everything.
+    // A small number may equal a tested value by chance, so it does not count.
     return llvm::any_of(Numbers,
                         [&](auto N) { return N > 64u && Tested.count(*N); });
   }
@@ -300,8 +295,8 @@ private:
     };
     HostInterpreter Host(F, Arch, OnCall);
     Host.run();
-    // A function that works out the remainder sees to it in some other way.
-    for (auto [Kernel, Index] : std::exchange(Fresh, {}))
+    // A function that computes the remainder presumably handles those elements.
+    for (auto [Kernel, Index] : std::exchange(InCurrentFunction, {}))
       llvm::erase_if(Found[Kernel].Launches[Index].Truncations,
                      [&](const Truncation &Cut) {
                        return Host.Remainders.count(Cut.Dividend);
@@ -315,13 +310,13 @@ private:
   LaunchMap Found;
   const FunctionDecl *Current = nullptr;
   bool InBody = false, HasErrors = false;
-  llvm::DenseSet<const Stmt *> Explained, InBodies;
+  llvm::DenseSet<const Stmt *> NonEscaping, InBodies;
   llvm::MapVector<const CallExpr *, const FunctionDecl *> Unread;
   /// For each instantiation, its calls and the functions that they are in.
   std::multimap<const FunctionDecl *,
                 std::pair<const CallExpr *, const FunctionDecl *>>
       Instantiations;
-  std::vector<std::pair<const FunctionDecl *, size_t>> Fresh;
+  std::vector<std::pair<const FunctionDecl *, size_t>> InCurrentFunction;
 };
 
 } // namespace

@@ -4,13 +4,9 @@
 #ifndef CUDA2IR_FRONTEND_LAUNCHES_LAUNCHREADER_H
 #define CUDA2IR_FRONTEND_LAUNCHES_LAUNCHREADER_H
 
+#include "Frontend/ClangFwd.h"
 #include "Frontend/Launches/ArchDependence.h"
 #include "Kernel/LaunchSite.h"
-
-namespace clang {
-class DeclaratorDecl;
-class FunctionDecl;
-} // namespace clang
 
 namespace cuda2ir {
 

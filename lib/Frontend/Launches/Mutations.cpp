@@ -57,7 +57,7 @@ public:
       return;
     }
 
-    // These pass an object on. A statement drops the value of its parts.
+    // Some expressions yield their operand itself. Statements discard values.
     bool Passes =
         isa<ParenExpr, ConditionalOperator, FullExpr, MaterializeTemporaryExpr,
             InitListExpr>(Node) ||
@@ -145,11 +145,13 @@ private:
 
 } // namespace
 
-bool isLaunchFunction(const CallExpr &Call) {
+StringRef calleeName(const CallExpr &Call) {
   const FunctionDecl *Callee = Call.getDirectCallee();
-  if (!Callee || !Callee->getIdentifier())
-    return false;
-  StringRef Name = Callee->getName();
+  return Callee && Callee->getIdentifier() ? Callee->getName() : "";
+}
+
+bool isLaunchFunction(const CallExpr &Call) {
+  StringRef Name = calleeName(Call);
   Name.consume_back("_ptsz");
   return llvm::is_contained<StringRef>(
       {"cudaLaunchKernel", "cudaLaunchCooperativeKernel", "cudaLaunchKernelEx",

@@ -4,13 +4,10 @@
 #ifndef CUDA2IR_FRONTEND_LAUNCHES_MUTATIONS_H
 #define CUDA2IR_FRONTEND_LAUNCHES_MUTATIONS_H
 
-#include "llvm/ADT/SmallPtrSet.h"
+#include "Frontend/ClangFwd.h"
 
-namespace clang {
-class CallExpr;
-class Stmt;
-class VarDecl;
-} // namespace clang
+#include "llvm/ADT/SmallPtrSet.h"
+#include "llvm/ADT/StringRef.h"
 
 namespace cuda2ir {
 
@@ -20,6 +17,8 @@ struct Mutations {
 
 Mutations findMutations(const clang::Stmt *Code);
 
+/// Empty for an indirect call or an operator.
+llvm::StringRef calleeName(const clang::CallExpr &Call);
 /// Whether this is one of the runtime's `cudaLaunch...Kernel...` functions.
 bool isLaunchFunction(const clang::CallExpr &Call);
 

@@ -145,7 +145,7 @@ __cuda2ir_swap(unsigned, "r", ".b32");
 __cuda2ir_swap(unsigned long long, "l", ".b64");
 __cuda2ir_swap(unsigned __int128, "q", ".b128");
 
-/// The one order that serves a comparison's success and its failure.
+/// A memory order strong enough for both outcomes of a compare-and-swap.
 __cuda2ir_inline int __stronger(int __success, int __failure) {
   if (__success == __NV_ATOMIC_RELEASE && __failure != __NV_ATOMIC_RELAXED)
     __success = __NV_ATOMIC_ACQ_REL;

@@ -7,7 +7,7 @@
 #undef __CUDA_INCLUDE_COMPILER_INTERNAL_HEADERS__
 
 // `__device__` is `__location__(device)`, and so on. The attributes that begin
-// with cuda2ir are those of Dialect/Marks.cpp.
+// with cuda2ir are those of Dialect/Specifiers.cpp.
 #undef __location__
 #define __location__(Name) __cuda2ir_location_##Name
 #define __cuda2ir_location_host __attribute__((cuda2ir_host))

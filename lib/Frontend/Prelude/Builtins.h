@@ -1,4 +1,4 @@
-// What nvcc knows without any declaration.
+// nvcc's built-ins, which no header of the toolkit declares.
 
 #pragma clang system_header
 
@@ -14,7 +14,7 @@ __device__ unsigned __match64_all_sync(unsigned, unsigned long long, int *);
 // See Dialect/RemovedApi.cpp.
 template <class... _Args> cudaError_t __cuda2ir_removed(_Args &&...);
 
-// Dialect/ExecutionSpaces.cpp fills in `kind`.
+// Dialect/ExtendedLambdas.cpp fills in `kind`.
 template <class> struct __cuda2ir_lambda {
   enum { kind = 0, __largest = 7 };
 };

@@ -5,16 +5,16 @@
 
 #pragma clang system_header
 
-// Never ended: see Dialect/ExecutionSpaces.cpp.
+// This stays in force to the end of the file; see Dialect/ExecutionSpaces.cpp.
 #pragma clang force_cuda_host_device begin
 
-// First, as the toolkit's headers include the C library's.
+// This must come first, because the toolkit's headers include the C library's.
 #include "CLibrary.h"
 
 #include "Attributes.h"
 
-// Clang takes their pointers to be as aligned as their types suggest, and nvcc
-// does not. Under another symbol they stay calls, for LowerRuntime.cpp.
+// Clang, unlike nvcc, assumes that their pointers are aligned for their types.
+// Renaming them keeps them calls, which lib/Passes then lowers.
 #pragma redefine_extname memcpy __cuda2ir_memcpy
 #pragma redefine_extname memset __cuda2ir_memset
 
@@ -41,7 +41,7 @@ using namespace std;
 #include <crt/math_functions.h>
 #undef __MATH_FUNCTIONS_HPP__
 #undef std
-// Its definitions were held back, since CUDA 13.5's add to the real std.
+// The definitions come after `#undef std`: CUDA 13.5's add to the real std.
 #include <crt/math_functions.hpp>
 #undef __CUDA_INCLUDE_COMPILER_INTERNAL_HEADERS__
 #pragma pop_macro("__NV_NO_HOST_COMPILER_CHECK")

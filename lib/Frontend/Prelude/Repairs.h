@@ -1,4 +1,4 @@
-// What the repairs of Dialect/ put into the user's code.
+// The helpers that the repairs in Dialect/ insert into the user's code.
 //
 // To change one operator without knowing where its operands begin and end, a
 // repair doubles it around a tag:

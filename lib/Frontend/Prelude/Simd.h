@@ -32,7 +32,7 @@ __cuda2ir_inline unsigned __cuda2ir_choose(unsigned __mask, unsigned __a,
   __cuda2ir_compare(lt##Sign, N, Top, ~__cuda2ir_ge##Sign##N(__a, __b));       \
   __cuda2ir_compare(gt##Sign, N, Top, ~__cuda2ir_ge##Sign##N(__b, __a))
 
-// Top is the top bit of each lane, and Signs makes `prmt` spread it.
+// Top has each lane's top bit set. Signs makes `prmt` copy it over the lane.
 #define __cuda2ir_tests(N, Top, Signs)                                         \
   __cuda2ir_unary(__cuda2ir_spread##N, __nvvm_prmt(__a, 0, Signs));            \
   __cuda2ir_binary(__cuda2ir_low_ge##N, (__a | Top) - (__b & ~Top));           \

@@ -1,5 +1,3 @@
-// What a template may use of the declarations that follow it.
-//
 // nvcc looks up a dependent operator when the template is instantiated, so it
 // finds one that argument-dependent lookup does not:
 //
@@ -10,7 +8,7 @@
 //
 // Other names are bound where the template is written, as in ISO C++.
 
-#include "Frontend/Dialect/Dialect.h"
+#include "Frontend/Internals/Internals.h"
 
 #include "clang/AST/ExprCXX.h"
 #include "clang/Sema/Sema.h"
@@ -139,54 +137,10 @@ private:
   llvm::DenseSet<const FunctionDecl *> Done;
 };
 
-void rejectLaterNames(const Stmt *Node, const FunctionDecl &Template) {
-  if (!Node)
-    return;
-  const ASTContext &AST = Template.getASTContext();
-  auto IsLater = [&](const NamedDecl *D) {
-    const Decl *First = D->getCanonicalDecl();
-    return D->getIdentifier() && !First->isImplicit() &&
-           !First->isFromASTFile() &&
-           First->getDeclContext()->getRedeclContext()->isFileContext() &&
-           AST.getSourceManager().isBeforeInTranslationUnit(
-               Template.getEndLoc(), First->getLocation());
-  };
-  const NamedDecl *Later = nullptr;
-  if (const auto *Reference = dyn_cast<DeclRefExpr>(Node)) {
-    if (IsLater(Reference->getDecl()))
-      Later = Reference->getDecl();
-  } else if (const auto *Overloads = dyn_cast<UnresolvedLookupExpr>(Node)) {
-    // If all are later, nvcc has one of them by its arguments, or none.
-    if (auto Found = llvm::find_if(Overloads->decls(), IsLater);
-        Found != Overloads->decls_end() &&
-        !llvm::all_of(Overloads->decls(), IsLater))
-      Later = *Found;
-  }
-  DiagnosticsEngine &Diags = AST.getDiagnostics();
-  if (Later)
-    Diags.Report(Node->getBeginLoc(),
-                 Diags.getCustomDiagID(
-                     DiagnosticsEngine::Error,
-                     "%0 is declared after this template, which cannot be "
-                     "parsed where it stands; declare it earlier"))
-        << Later;
-  for (const Stmt *Child : Node->children())
-    rejectLaterNames(Child, Template);
-}
-
 } // namespace
 
 void findOperatorsLate(Sema &S) {
   S.TemplateInstCallbacks.push_back(std::make_unique<LateOperators>(S));
-}
-
-void rejectLaterDeclarations(const FunctionDecl &Template) {
-  if (Template.isLateTemplateParsed())
-    return;
-  if (const auto *Constructor = dyn_cast<CXXConstructorDecl>(&Template))
-    for (const CXXCtorInitializer *Initializer : Constructor->inits())
-      rejectLaterNames(Initializer->getInit(), Template);
-  rejectLaterNames(Template.getBody(), Template);
 }
 
 } // namespace cuda2ir

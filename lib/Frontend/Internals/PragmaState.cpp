@@ -1,7 +1,7 @@
 // Clang has no public interface to its stacks of macros and diagnostics, so
 // this file alone is compiled with -fno-access-control.
 
-#include "Frontend/Cache/PragmaState.h"
+#include "Frontend/Internals/PrecompiledState.h"
 
 #include "clang/Basic/DiagnosticLex.h"
 #include "clang/Lex/Preprocessor.h"
@@ -16,7 +16,7 @@ template <class Stack> bool isInForce(const Stack &Pragmas) {
   return Pragmas.hasValue() || !Pragmas.Stack.empty();
 }
 
-/// Clang stores some of these, but still warns that they are unterminated.
+/// Clang serialises some of these, but would warn that they are unterminated.
 bool hasUncarriedPragma(Sema &S) {
   return isInForce(S.AlignPackStack) || isInForce(S.FpPragmaStack) ||
          S.VisContext || S.MSStructPragmaOn ||
@@ -69,7 +69,7 @@ public:
     if ((Why == LexedFileChangeReason::EnterFile ? File : Left) !=
         PP.getPredefinesFileID())
       return;
-    // Any change would do, and this remark is off already.
+    // Force a state change with no effect: this remark is off already.
     PP.getDiagnostics().setSeverity(
         diag::remark_pp_search_path_usage, diag::Severity::Ignored,
         PP.getSourceManager().getLocForStartOfFile(File));

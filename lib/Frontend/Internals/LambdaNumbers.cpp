@@ -1,4 +1,9 @@
-#include "Frontend/Dialect/LambdaNumbers.h"
+// The symbol of a lambda outside any function or class has a number, which
+// tells it from others with the same parameters in its namespace. Clang counts
+// anew in each block of a namespace and after each precompiled header, and two
+// lambdas with one symbol get one body.
+
+#include "Frontend/Internals/Internals.h"
 
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/DeclCXX.h"

@@ -1,4 +1,4 @@
-#include "Frontend/Cache/Instantiations.h"
+#include "Frontend/Internals/Internals.h"
 
 #include "Frontend/HostOnly.h"
 
@@ -16,7 +16,12 @@ constexpr StringRef Libraries[] = {
     "std", "__gnu_cxx", "cuda",  "thrust",
     "cub", "nvcuda",    "nvtx3", "cooperative_groups"};
 
-class InstantiationHolder : public SemaConsumer {
+/// A plain parse instantiates function templates at the end of the file, where
+/// they see every overload and specialisation. Doing so at the end of a layer
+/// instead saves much time, but is safe only where no later declaration can
+/// matter: for a standard library's template whose arguments are built in or of
+/// those libraries too. This postpones all others to the end of the file.
+class InstantiationPostponer : public SemaConsumer {
   void InitializeSema(Sema &Given) override { S = &Given; }
 
   bool HandleTopLevelDecl(DeclGroupRef) override {
@@ -48,8 +53,15 @@ class InstantiationHolder : public SemaConsumer {
 
 } // namespace
 
-std::unique_ptr<ASTConsumer> createInstantiationHolder() {
-  return std::make_unique<InstantiationHolder>();
+void cancelInstantiationIf(Sema &S, const FunctionDecl &F,
+                           llvm::function_ref<bool()> Condition) {
+  auto &Pending = S.PendingInstantiations;
+  if (!Pending.empty() && Pending.back().first == &F && Condition())
+    Pending.pop_back();
+}
+
+std::unique_ptr<ASTConsumer> createInstantiationPostponer() {
+  return std::make_unique<InstantiationPostponer>();
 }
 
 } // namespace cuda2ir

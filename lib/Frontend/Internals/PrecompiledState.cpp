@@ -1,8 +1,9 @@
-#include "Frontend/Cache/Spellings.h"
+#include "Frontend/Internals/PrecompiledState.h"
 
 #include "clang/Basic/SourceManagerInternals.h"
 #include "clang/Lex/HeaderSearch.h"
 #include "clang/Lex/Preprocessor.h"
+#include "clang/Serialization/ASTWriter.h"
 #include "llvm/Support/Path.h"
 
 using namespace clang;
@@ -15,8 +16,8 @@ static bool isStoredAsWritten(StringRef Path) {
   return Plain.starts_with("/") && Plain == Path;
 }
 
-Spellings Spellings::save(Preprocessor &PP) {
-  Spellings Saved;
+WrittenPaths WrittenPaths::save(Preprocessor &PP) {
+  WrittenPaths Saved;
   SourceManager &SM = PP.getSourceManager();
   for (unsigned I = 1; I < SM.local_sloc_entry_size(); ++I) {
     const SrcMgr::SLocEntry &Entry = SM.getLocalSLocEntry(I);
@@ -44,7 +45,7 @@ Spellings Spellings::save(Preprocessor &PP) {
   return Saved;
 }
 
-void Spellings::restore(
+void WrittenPaths::restore(
     SourceManager &SM,
     llvm::function_ref<SourceLocation(uint32_t)> Translate) const {
   for (const auto &[Raw, Name] : Headers)
@@ -64,6 +65,21 @@ void Spellings::restore(
       const_cast<LineEntry *>(Line)->FilenameID =
           SM.getLineTableFilenameID(Name);
   }
+}
+
+uint64_t precompiledID(ASTWriter &Writer, const Decl *D) {
+  return Writer.getDeclID(D).getRawValue();
+}
+
+bool isAfterLayer(const SourceManager &SM, SourceLocation Loc,
+                  uint32_t BaseOffset) {
+  return SM.getExpansionLoc(Loc).getRawEncoding() < BaseOffset;
+}
+
+void skipRestOfMainFile(Preprocessor &PP) {
+  const SourceManager &SM = PP.getSourceManager();
+  static_cast<Lexer *>(PP.getCurrentFileLexer())
+      ->seek(SM.getBufferData(SM.getMainFileID()).size(), true);
 }
 
 } // namespace cuda2ir
