@@ -5,8 +5,8 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 cuda2ir_library(Support)
 cuda2ir_library(Ptx)
 cuda2ir_library(Target)
-cuda2ir_library(Bundle USES Ptx)
-cuda2ir_library(Report USES Bundle Target)
+cuda2ir_library(Bundle USES Ptx Target)
+cuda2ir_library(Report USES Bundle Target HEADERS_OF Kernel)
 cuda2ir_library(Validate USES Bundle Target HEADERS_OF Kernel)
 unset(CMAKE_POSITION_INDEPENDENT_CODE)
 
@@ -31,7 +31,6 @@ cuda2ir_library(Emulator LLVM USES Backend Bundle Kernel Passes Ptx Report Targe
 cuda2ir_library(Driver LLVM
   USES Backend Bundle Check Emulator Frontend Gpu Inject Kernel Options Report Target Validate)
 
-target_link_libraries(cuda2ir-driver PRIVATE cuda2ir-cuda-headers)
 target_compile_definitions(cuda2ir-driver PUBLIC CUDA2IR_VERSION="${PROJECT_VERSION}")
 
 target_precompile_headers(cuda2ir-passes PRIVATE

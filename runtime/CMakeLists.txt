@@ -11,6 +11,8 @@ add_executable(cuda2ir-run Run/Main.cpp)
 cuda2ir_link_rules(cuda2ir-run ${CMAKE_CURRENT_SOURCE_DIR}/Run USES Bundle Gpu Inject Report)
 target_compile_definitions(cuda2ir-run PRIVATE CUDA2IR_RUN_VERSION="${PROJECT_VERSION}")
 target_link_libraries(cuda2ir-run PRIVATE CLI11::CLI11)
+# For ProgramFlags.h, which it shares with cuda2ir.
+target_include_directories(cuda2ir-run PRIVATE ${PROJECT_SOURCE_DIR}/tool)
 # It is copied to other machines, whose C++ library may be older. Unused parts
 # of ours would ask for the newest glibc, so drop them.
 target_link_options(cuda2ir-run PRIVATE -static-libstdc++ -static-libgcc LINKER:--gc-sections)

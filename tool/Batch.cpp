@@ -1,9 +1,9 @@
 #include "Batch.h"
 
-#include "Driver/TimeTrace.h"
-#include "Options/Flags.h"
+#include "Driver/Flags.h"
 #include "Support/Files.h"
 #include "Support/InputFiles.h"
+#include "TimeTrace.h"
 
 #include <CLI/CLI.hpp>
 
@@ -28,10 +28,10 @@ bool Batch::takesValue(const std::string &Word) const {
   if (const CLI::Option *Ours = App.get_option_no_throw(Word))
     return Ours->get_items_expected_max() > 0;
   CompileOptions Ignored;
-  return !takeCompilerFlags({Word}, Ignored);
+  return !takeFlags({Word}, Ignored, FlagContext::WordsAlone);
 }
 
-/// Our command line, narrowed to one input.
+/// Our own command line, changed so that it runs only this job.
 std::vector<std::string> Batch::wordsFor(const Job &Work) const {
   std::set<std::string> Inputs(From.Inputs.begin(), From.Inputs.end());
   std::vector<std::string> Kept;
@@ -62,18 +62,18 @@ Status Batch::run(const std::vector<Job> &Jobs,
       S.showProgress(I, Jobs.size(), Jobs[I].Input);
   };
   Show(0);
-  runBatch(
+  runInWorkers(
       Jobs, {Workers, !TracePath.empty()}, Do, [&](size_t I, JobResult Done) {
         S.showProgress(I, Jobs.size(), "");
         S.Out << Done.Printed;
         S.Errors << Done.PrintedErrors;
         Times.add(Done.Trace);
-        if (!Done.Crash.empty()) {
+        if (Done.Crash) {
           Diagnostic &Crash = Done.File.Messages.emplace_back(
               Diagnostic{Severity::Error,
                          {Jobs[I].Input},
                          "internal error for " + Done.File.Architecture + ": " +
-                             Done.Crash});
+                             *Done.Crash});
           Crash.Notes.push_back({Severity::Note, Crash.Position,
                                  "this is a bug in cuda2ir; to reproduce it: " +
                                      formatCommand(wordsFor(Jobs[I]))});

@@ -6,7 +6,7 @@
 
 #include "Command.h"
 
-#include "Driver/Batch.h"
+#include "Workers.h"
 
 namespace cuda2ir {
 
@@ -16,7 +16,7 @@ public:
   Batch(CLI::App &App, Session &S, const std::string &WhatInputs);
   Batch(const Batch &) = delete;
 
-  /// As runBatch. Take finds a crash among the messages.
+  /// Calls runInWorkers. A crash reaches Take as an error among the messages.
   Status run(const std::vector<Job> &Jobs,
              llvm::function_ref<CheckedFile(size_t)> Do,
              llvm::function_ref<void(CheckedFile)> Take);

@@ -1,9 +1,8 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(cuda2ir ${sources})
-cuda2ir_link_rules(cuda2ir ${CMAKE_CURRENT_SOURCE_DIR} LLVM USES Driver Report
-  HEADERS_OF Frontend Gpu Inject Options Target Validate)
+cuda2ir_link_rules(cuda2ir ${CMAKE_CURRENT_SOURCE_DIR} LLVM USES Driver Report)
 target_link_libraries(cuda2ir PRIVATE CLI11::CLI11)
 cuda2ir_host_plugins(cuda2ir)
-target_precompile_headers(cuda2ir PRIVATE <CLI/CLI.hpp> <nlohmann/json.hpp>)
+target_precompile_headers(cuda2ir PRIVATE <CLI/CLI.hpp>)
 # Nothing here is hot, and CLI11 is slow to optimise.
 target_compile_options(cuda2ir PRIVATE -O1)

@@ -1,7 +1,6 @@
 #include "Batch.h"
 
 #include "Driver/Check.h"
-#include "Report/CiReports.h"
 #include "Support/InputFiles.h"
 
 #include <CLI/CLI.hpp>
@@ -16,24 +15,6 @@ struct Given {
   Batch Inputs;
   std::string Baseline, NewBaseline;
 };
-
-std::string formatReport(const CheckReport &Report, const std::string &Format) {
-  if (Format == "json")
-    return formatCheckJson(Report);
-  if (Format == "sarif")
-    return formatSarif(casesOf(Report));
-  if (Format == "junit")
-    return formatJUnit("cuda2ir check", casesOf(Report));
-  // Each architecture, and each file that includes a header, may find the same.
-  std::string Text;
-  std::set<std::string> Shown;
-  for (const CheckedFile &File : Report)
-    for (const Diagnostic &Message : File.Messages)
-      if (std::string Lines = formatDiagnostic(Message);
-          Shown.insert(Lines).second)
-        Text += Lines;
-  return Text + formatCheckSummary(Report);
-}
 
 Result<ExitStatus> check(Given &Asked, Session &S) {
   const JobSource &From = Asked.Inputs.From;
@@ -60,7 +41,7 @@ Result<ExitStatus> check(Given &Asked, Session &S) {
   else if (size_t Hidden = compareWithBaseline(
                withRealArchitectures(Known, Jobs), Report, From, S.Options))
     S.Errors << "not shown, as they are in the baseline: " << Hidden << '\n';
-  CUDA2IR_TRY(S.writeReport(formatReport(Report, S.Format)));
+  CUDA2IR_TRY(S.writeReport(formatCheck(Report, S.Format)));
   if (!S.Options.Output.empty() && S.Options.Output != "-")
     S.Out << formatCheckSummary(Report);
   CUDA2IR_TRY(Asked.Inputs.writeTrace());

@@ -1,8 +1,7 @@
 #include "Command.h"
 
-#include "Driver/Jobs.h"
+#include "Driver/Flags.h"
 #include "Manual.h"
-#include "Options/Flags.h"
 #include "Report/Rules.h"
 #include "Support/Files.h"
 
@@ -72,24 +71,24 @@ ExitStatus describeTool(std::span<const std::string> Given, Session &S) {
   return ExitStatus::Success;
 }
 
-/// nvcc's variables count for a command that compiles with its own flags. A
-/// database applies them to each of its entries.
-Result<std::vector<std::string>> takeFlags(std::vector<std::string> Given,
-                                           CompileOptions &Options) {
+/// nvcc's environment variables apply only to a command that compiles with its
+/// own flags. With -p, they are applied to each entry of the database instead.
+FlagContext contextOf(const std::vector<std::string> &Given) {
   auto Excludes = [](const std::string &Word) {
     return Word == "-p" || Word == "-h" || Word == "--help" || Word == "-V" ||
            Word == "--version";
   };
   return std::ranges::any_of(Given, Excludes) ||
                  (!Given.empty() && Given[0] == "cache")
-             ? takeCompilerFlags(std::move(Given), Options)
-             : takeCommandFlags(std::move(Given), Options, FlagOrigin::Cuda2ir);
+             ? FlagContext::WordsAlone
+             : FlagContext::Cuda2irCommand;
 }
 
-Result<ExitStatus> dispatch(std::vector<std::string> Given, Session &S) {
+Result<ExitStatus> dispatch(Session &S) {
+  const std::vector<std::string> &Given = S.Words;
   if (!Given.empty() && (Given[0] == "--man-page" || Given[0] == "--complete"))
     return describeTool(Given, S);
-  CUDA2IR_TRY_VALUE(Words, takeFlags(std::move(Given), S.Options));
+  CUDA2IR_TRY_VALUE(Words, takeFlags(Given, S.Options, contextOf(Given)));
   CLI::App App;
   Subcommand Chosen = chooseSubcommand(Words, App);
   App.description(Chosen.Summary);
@@ -223,8 +222,8 @@ void addFormatOption(CLI::App &App, Session &S,
 ExitStatus runTool(std::vector<std::string> Words, std::ostream &Out,
                    std::ostream &Errors) {
   Session S{Out, Errors};
-  S.Words = Words;
-  Result<ExitStatus> Ended = dispatch(std::move(Words), S);
+  S.Words = std::move(Words);
+  Result<ExitStatus> Ended = dispatch(S);
   if (!Out.flush())
     return S.fail(inputError("cannot write to standard output"));
   return Ended ? *Ended : S.fail(Ended.failure());

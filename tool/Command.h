@@ -3,8 +3,9 @@
 #ifndef CUDA2IR_TOOL_COMMAND_H
 #define CUDA2IR_TOOL_COMMAND_H
 
-#include "Options/CompileOptions.h"
-#include "Support/Diagnostic.h"
+#include "Crash.h"
+
+#include "Driver/Jobs.h"
 
 #include <functional>
 #include <iosfwd>
@@ -16,8 +17,6 @@ class App;
 
 namespace cuda2ir {
 
-struct JobSource;
-
 /// What every subcommand is given.
 struct Session {
   std::ostream &Out, &Errors;
@@ -28,6 +27,7 @@ struct Session {
   void print(const Diagnostics &Messages) const;
   /// On a terminal, shows which of several jobs is at work. Empty clears it.
   void showProgress(size_t Index, size_t Count, const std::string &What) const;
+  void clearProgress() const { showProgress(0, 2, ""); }
   /// To the file that `-o` names, or else to Out.
   Status writeReport(const std::string &Text) const;
   /// Prints the failure, and returns its exit status.
@@ -55,14 +55,6 @@ void addFormatOption(CLI::App &App, Session &S,
 
 ExitStatus runTool(std::vector<std::string> Words, std::ostream &Out,
                    std::ostream &Errors);
-
-/// Our own name and these words, quoted for a shell.
-std::string formatCommand(const std::vector<std::string> &Words);
-
-/// From here on, a crash says what it was working on and exits with 70.
-void reportCrashes(int Argc, char **Argv);
-/// Names the file or kernel that is now at work.
-void blameCrashesOn(const std::string &What);
 
 } // namespace cuda2ir
 

@@ -1,7 +1,9 @@
-#include "Command.h"
 
-#include "Driver/Retry.h"
-#include "Frontend/Cache/Store.h"
+#include "Crash.h"
+#include "Driver/FatalErrors.h"
+#include "Driver/Installation.h"
+#include "Support/Files.h"
+#include "Support/InputFiles.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/ErrorHandling.h"
@@ -10,6 +12,8 @@
 #include <csignal>
 #include <cstdio>
 #include <cstring>
+#include <sys/mman.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 namespace cuda2ir {
@@ -22,13 +26,35 @@ static char Subject[4096];
 static char **Arguments;
 static std::vector<char *> EnvironmentWithoutCache;
 static sigset_t InitialSignalMask;
-static unsigned OpeningsBeforeSubject = 0;
+static unsigned UsesBeforeSubject = 0;
+
+/// Replaces standard input by a file that holds the text already read from it.
+static bool rewindStandardInput() {
+  // It is empty if another reader took it, as for `--options-file /dev/stdin`.
+  const Result<std::string> &Text = readStandardInput();
+  if (!Text || Text->empty())
+    return false;
+  int Copy = ::memfd_create("stdin", MFD_CLOEXEC);
+  bool Done = Copy >= 0 && writeAll(Copy, *Text, "") &&
+              ::dup2(Copy, STDIN_FILENO) == STDIN_FILENO;
+  ::close(Copy);
+  return Done;
+}
+
+bool rewindInputs() {
+  for (const std::string &Path : notedInputs())
+    if (struct stat Info; ::stat(Path.c_str(), &Info) == 0 &&
+                          !S_ISREG(Info.st_mode) && !S_ISDIR(Info.st_mode) &&
+                          !(Path == "/dev/stdin" && rewindStandardInput()))
+      return false;
+  return true;
+}
 
 /// If the work on the current subject used the header cache, replaces this
 /// process by one that does not. Results are printed only after translation,
 /// so none appears twice.
 static void retryWithoutCache() {
-  if (cacheOpenings() == std::exchange(OpeningsBeforeSubject, cacheOpenings()))
+  if (cacheUses() == std::exchange(UsesBeforeSubject, cacheUses()))
     return;
   ::sigprocmask(SIG_SETMASK, &InitialSignalMask, nullptr);
   if (rewindInputs())
@@ -61,7 +87,7 @@ std::string formatCommand(const std::vector<std::string> &Words) {
 void blameCrashesOn(const std::string &What) {
   std::snprintf(Subject, sizeof Subject, ", while working on '%s'",
                 What.c_str());
-  OpeningsBeforeSubject = cacheOpenings();
+  UsesBeforeSubject = cacheUses();
 }
 
 void reportCrashes(int Argc, char **Argv) {
@@ -88,10 +114,7 @@ void reportCrashes(int Argc, char **Argv) {
   // A write that fails is reported where it happens.
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
-  llvm::install_fatal_error_handler(
-      [](void *, const char *Reason, bool) { die(Reason); });
-  llvm::install_bad_alloc_error_handler(
-      [](void *, const char *, bool) { die("out of memory"); });
+  handleFatalErrors(die);
   llvm::install_out_of_memory_new_handler();
 }
 

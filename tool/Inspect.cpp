@@ -26,11 +26,8 @@ static Result<ExitStatus> inspectFile(const std::string &Input, Session &S) {
       Worst = std::max(Worst, S.fail(*Seen->Refusal));
     All.push_back(std::move(*Seen));
   }
-  if (S.Format == "json")
-    S.Out << formatInspectionsJson(All);
-  else
-    for (const Inspection &Seen : All)
-      S.Out << (&Seen == All.data() ? "" : "\n") << formatInspectionText(Seen);
+  S.Out << (S.Format == "json" ? formatInspectionsJson(All)
+                               : formatInspectionsText(All));
   return Worst;
 }
 

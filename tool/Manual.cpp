@@ -1,7 +1,6 @@
 #include "Manual.h"
 
-#include "Options/FlagTable.h"
-#include "Target/Toolkit.h"
+#include "Driver/Flags.h"
 
 #include "llvm/ADT/StringExtras.h"
 
@@ -32,29 +31,10 @@ Names namesOf(const CLI::Option &Option) {
   return All;
 }
 
-Names namesOf(const Flag &Entry) {
-  Names All;
-  for (StringRef Spelling : split(Entry.Spellings, ' '))
-    All.push_back(Spelling.rtrim('*').str());
-  return All;
-}
-
 /// CLI11 tells the members of a set only in the type's name: `TEXT:{a,b}`.
 Names choicesOf(const CLI::Option &Option) {
   std::string Type = Option.get_type_name();
   return splitAt(StringRef(Type).split(":{").second.split('}').first, ',');
-}
-
-/// The table has rows of many unrelated flags, which are ignored or refused.
-bool steersTranslation(const Flag &Entry) {
-  auto EffectOf = [](StringRef Name) {
-    return find_if(
-               flagTable(),
-               [&](const Flag &F) { return is_contained(namesOf(F), Name); })
-        ->Apply;
-  };
-  static const auto Ignore = EffectOf("--compile"), Refuse = EffectOf("--run");
-  return Entry.Apply && Entry.Apply != Ignore && Entry.Apply != Refuse;
 }
 
 std::string roff(StringRef Text) {
@@ -130,17 +110,11 @@ std::optional<Names> valuesOf(const CLI::App &Command, StringRef Name) {
     if (is_contained(namesOf(*Option), Name) &&
         Option->get_items_expected_min() > 0)
       return choicesOf(*Option);
-  for (const Flag &Entry : flagTable()) {
-    Names All = namesOf(Entry);
-    if (Entry.Shape == FlagShape::Switch || !is_contained(All, Name))
-      continue;
-    if (!is_contained(All, "-arch"))
-      return Names();
-    Result<Toolkit> Kit = findToolkit("");
-    return splitAt("all all-major native " +
-                       (Kit ? knownArchitectures(Kit->Cuda) : ""),
-                   ' ');
-  }
+  for (const FlagDescription &Flag : describeFlags())
+    if (Flag.TakesValue && is_contained(Flag.Names, Name))
+      return is_contained(Flag.Names, "-arch")
+                 ? splitAt(architectureChoices(), ' ')
+                 : Names();
   return std::nullopt;
 }
 
@@ -163,8 +137,9 @@ Names candidates(const CLI::App &Tool, std::span<const std::string> Before,
     for (const CLI::Option *Option : Command->get_options())
       if (!Option->get_group().empty())
         append_range(All, namesOf(*Option));
-    for (const Flag &Entry : make_filter_range(flagTable(), steersTranslation))
-      append_range(All, namesOf(Entry));
+    for (const FlagDescription &Flag : describeFlags())
+      if (Flag.HasEffect)
+        append_range(All, Flag.Names);
   } else if (Before.empty()) {
     for (const CLI::App *Sub : Tool.get_subcommands({}))
       All.push_back(Sub->get_name());
@@ -195,11 +170,12 @@ std::string manPage(const CLI::App &Tool) {
           "what they mean to nvcc or Clang. Flags that steer only the host "
           "side or the linker are ignored, and any after \\fB\\-\\-\\fR go to "
           "Clang.\n";
-  for (const Flag &Entry : make_filter_range(flagTable(), steersTranslation))
-    Page += ".HP\n" + boldList(namesOf(Entry)) +
-            (Entry.Shape == FlagShape::Switch  ? "\n"
-             : Entry.Shape == FlagShape::Value ? " \\fIVALUE\\fR\n"
-                                               : " \\fIVALUE\\fR,...\n");
+  for (const FlagDescription &Flag : describeFlags())
+    if (Flag.HasEffect)
+      Page += ".HP\n" + boldList(Flag.Names) +
+              (!Flag.TakesValue  ? "\n"
+               : !Flag.TakesList ? " \\fIVALUE\\fR\n"
+                                 : " \\fIVALUE\\fR,...\n");
   return Page + Closing;
 }
 

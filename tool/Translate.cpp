@@ -13,13 +13,8 @@ static Result<ExitStatus> translate(Batch &Inputs, Session &S) {
   CUDA2IR_TRY_VALUE(Outputs, planOutputs(Jobs));
   auto Translate = [&](size_t I) {
     CheckedFile File;
-    if (Status Done = translateTo(Jobs[I], Outputs[I], File.Messages); !Done) {
-      File.Status = Done.failure().Status;
-      if (!Done.failure().Diagnosed)
-        File.Messages.push_back({Severity::Error,
-                                 {From.Database.empty() ? "" : Jobs[I].Input},
-                                 Done.failure().Message});
-    }
+    if (Status Done = translateTo(Jobs[I], Outputs[I], File.Messages); !Done)
+      File.fail(Done.failure(), From.Database.empty() ? "" : Jobs[I].Input);
     return File;
   };
   ExitStatus Worst = ExitStatus::Success;

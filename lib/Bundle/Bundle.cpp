@@ -1,6 +1,7 @@
 #include "Bundle/Bundle.h"
 
 #include "Support/Selector.h"
+#include "Target/Sides.h"
 
 #include <algorithm>
 #include <cctype>
@@ -9,10 +10,7 @@
 
 namespace cuda2ir {
 
-std::string formatDim3(Dim3 Sides) {
-  return std::to_string(Sides.X) + " x " + std::to_string(Sides.Y) + " x " +
-         std::to_string(Sides.Z);
-}
+std::string formatDim3(Dim3 D) { return formatSides({D.X, D.Y, D.Z}); }
 
 bool holdsFloats(const ElementLayout &Element) {
   return std::ranges::any_of(Element.Members, [](const ElementMember &Member) {
@@ -54,7 +52,7 @@ static Status checkRange(FillRange Range, ScalarType Type) {
     return success();
   if (std::ceil(Range.Low) > std::floor(Range.High))
     return inputError("the random range holds no integer");
-  // From here on a double would silently move the bound.
+  // Beyond 2^53 a double cannot hold every integer, so the bound could move.
   if (Range.Low <= -0x1p53 || Range.High >= 0x1p53)
     return inputError("a random range of integers must stay below 2^53");
   return success();
@@ -159,8 +157,7 @@ Status checkRun(const KernelRun &Run) {
 
 Status checkBundle(const Bundle &Job) {
   for (const BundleModule &Unit : Job.Modules) {
-    // The driver would stop reading there, and run something else than is
-    // shown.
+    // The driver would stop at a NUL byte, and run less than the file shows.
     for (const std::string *Text : {&Unit.Ptx, &Unit.ReferencePtx})
       if (Text->find('\0') != std::string::npos)
         return inputError("the PTX of '" + Unit.Source + "' is not text");

@@ -1,5 +1,6 @@
-// A bundle on disk. It may come from anyone, so reading trusts nothing in it;
-// and writing replaces a whole folder, so it first makes sure whose that is.
+// A bundle on disk. It may come from anyone, so reading trusts nothing in it.
+// Writing replaces a whole folder, so it first checks that the folder is a
+// bundle.
 
 #include "Bundle/Bundle.h"
 #include "Bundle/Manifest.h"

@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include "Support/Assert.h"
+
 namespace cuda2ir {
 
 bool scalarsAgree(ScalarType Type, uint64_t Ours, uint64_t Reference,
@@ -25,6 +27,8 @@ BufferComparison compareBuffer(const BufferSpec &Buffer,
                                const Tolerances &Tolerance,
                                std::string_view Input, std::string_view Ours,
                                std::string_view Reference) {
+  assert(Ours.size() == Buffer.bytes() && Reference.size() == Ours.size() &&
+         Input.size() == Ours.size() && "each side holds the whole buffer");
   BufferComparison Found;
   if (Ours == Input && Reference == Input)
     return Found;

@@ -16,7 +16,7 @@ static FillRange usualRange(ScalarType Type) {
   return Info.IsSigned ? FillRange{-128, 127} : FillRange{0, 255};
 }
 
-/// Floats wrap where they could no longer tell neighbours apart.
+/// Floats wrap around before consecutive integers would round to one value.
 static uint64_t iotaScalar(ScalarType Type, uint64_t Position) {
   const ScalarInfo &Info = scalarInfo(Type);
   if (Info.isFloat())
@@ -69,7 +69,7 @@ std::string makeInput(const BufferSpec &Buffer, uint64_t Seed) {
   if (Fill.Kind == FillRecipe::Zeros)
     return Bytes;
 
-  // By name, so that adding an argument leaves the others' values alone.
+  // Seeded by name, so that adding an argument does not change the others.
   uint64_t Stream = mixBits(Seed);
   for (unsigned char Letter : Buffer.Name)
     Stream = mixBits(Stream ^ Letter);

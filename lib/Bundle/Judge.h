@@ -21,7 +21,8 @@ struct Execution {
     Completed,
   };
   OutcomeType Outcome = Unavailable;
-  /// Unless Completed, a phrase to follow "our kernel" or "the reference".
+  /// Unless Completed, what went wrong, worded to follow "our kernel" or "the
+  /// reference".
   std::string Detail;
   std::vector<std::string> Buffers; ///< If Completed, as the run orders them.
   std::vector<StrayWrite> StrayWrites;

@@ -26,13 +26,17 @@ std::string dataFileName(std::string_view Bytes) {
 
 //===-- Writing -----------------------------------------------------------===//
 
-static Json toJson(const BufferSpec &Buffer) {
+Json toJson(const ElementLayout &Element) {
   Json Members = Json::array();
-  for (const ElementMember &Member : Buffer.Element.Members)
+  for (const ElementMember &Member : Element.Members)
     Members.push_back({{"path", Member.Path},
                        {"offset", Member.Offset},
                        {"type", scalarInfo(Member.Type).Name},
                        {"count", Member.Count}});
+  return {{"size", Element.Size}, {"members", Members}};
+}
+
+static Json toJson(const BufferSpec &Buffer) {
   Json Fill = {{"kind", std::string(FillNames[Buffer.Fill.Kind])}};
   if (const auto &Range = Buffer.Fill.Range)
     Fill["range"] = {{"low", Range->Low}, {"high", Range->High}};
@@ -40,11 +44,10 @@ static Json toJson(const BufferSpec &Buffer) {
     Fill["nan_period"] = Buffer.Fill.NanPeriod;
   if (Buffer.Fill.Kind == FillRecipe::Data)
     Fill["file"] = dataFileName(Buffer.Fill.Bytes);
-  Json Out = {
-      {"name", Buffer.Name},
-      {"count", Buffer.Count},
-      {"element", {{"size", Buffer.Element.Size}, {"members", Members}}},
-      {"fill", Fill}};
+  Json Out = {{"name", Buffer.Name},
+              {"count", Buffer.Count},
+              {"element", toJson(Buffer.Element)},
+              {"fill", Fill}};
   if (!Buffer.Symbol.empty())
     Out["symbol"] = Buffer.Symbol;
   if (!Buffer.Expected.empty())
@@ -107,8 +110,8 @@ static Json toJson(const KernelRun &Run) {
   return Out;
 }
 
-/// An older reader would ignore `start` or `nan_period`, and run another
-/// launch. It may well ignore whole probes.
+/// An older reader would ignore `start` or `nan_period` and run a different
+/// launch, so they raise the version. Ignoring a whole probe is harmless.
 static uint64_t versionFor(const KernelRun &Run) {
   uint64_t Version = 1;
   for (const RunParameter &Parameter : Run.Parameters)
@@ -153,8 +156,8 @@ std::string formatManifest(const Bundle &Job) {
 //===-- Reading -----------------------------------------------------------===//
 
 namespace {
-/// A place in the document. The first complaint is kept and reading goes on
-/// with empty values, so that the code below can simply say what it expects.
+/// A JSON value and its path. The first error is recorded and reading goes on
+/// with empty values, so that the code below needs no check after each step.
 class Node {
 public:
   Node(const Json *Value, std::string Path, std::string &Error)

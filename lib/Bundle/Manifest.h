@@ -8,6 +8,7 @@
 #include "Bundle/Bundle.h"
 
 #include <functional>
+#include <nlohmann/json_fwd.hpp>
 
 namespace cuda2ir {
 
@@ -21,6 +22,7 @@ std::string ptxFileName(size_t ModuleIndex, bool IsReference);
 /// The file that holds these values of a buffer.
 std::string dataFileName(std::string_view Bytes);
 
+nlohmann::json toJson(const ElementLayout &Element);
 std::string formatManifest(const Bundle &Job);
 
 /// Gives the contents of a file in the bundle's folder. The name has no slash.

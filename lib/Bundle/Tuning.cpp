@@ -5,9 +5,12 @@
 
 #include <algorithm>
 
+#include "Support/Assert.h"
+
 namespace cuda2ir {
 
 static Timing summarize(std::vector<double> Times) {
+  assert(!Times.empty() && "a clean trial is timed at least once");
   std::ranges::sort(Times);
   auto Quantile = [&](double Share) {
     double At = Share * double(Times.size() - 1);

@@ -28,7 +28,8 @@ struct TrialResult {
 struct KernelTuning {
   std::string Source, Kernel, Symbol, Label;
   Geometry Given;
-  /// Set if the given launch is no standard to hold the others to.
+  /// Set if the given launch failed or wrote nothing, so nothing can be
+  /// compared.
   std::optional<Failure> Trouble;
   std::vector<TrialResult> Trials;
 

@@ -162,7 +162,7 @@ Conclusion validateRun(const BundleModule &Unit, const KernelRun &Run,
   Conclusion Best;
   unsigned Matches = 0;
   for (size_t I = 0; I <= Run.Alternatives.size(); ++I) {
-    // Where no guess suits the kernel, a probe would only fail in the same way.
+    // Probes run only after a match; other inputs, until enough have matched.
     if (Run.input(I).IsProbe ? !Matches : Matches >= WantedMatches)
       continue;
     Conclusion Next = Attempt(Unit, Run, I, Launch).conclude();

@@ -1,37 +1,14 @@
 #include "Driver/Check.h"
 
 #include "Check/Checks.h"
-#include "Driver/Examine.h"
+#include "Driver/Inspect.h"
 #include "Report/Rules.h"
 
 #include "llvm/ADT/STLExtras.h"
-#include "llvm/Support/FormatVariadic.h"
 
 using namespace llvm;
 
 namespace cuda2ir {
-
-/// ptxas itself refuses too much static shared memory, in these words:
-/// `Entry function 'k' uses too much shared data (0xc004 bytes, 0xc000 max)`.
-static void explainRefusal(const KernelFacts &Kernel, StringRef Refusal,
-                           Diagnostics &Findings) {
-  const KernelSignature &Signature = Kernel.Signature;
-  StringRef Numbers =
-      Refusal.split("'" + Signature.Symbol + "' uses too much shared data (")
-          .second;
-  uint64_t Used, Most;
-  if (Numbers.consumeInteger(0, Used) || !Numbers.consume_front(" bytes, ") ||
-      Numbers.consumeInteger(0, Most))
-    return;
-  Findings.push_back(makeFinding(
-      Rule::SharedMemoryTooLarge, Signature.Position,
-      formatv("'{0}' declares {1} bytes of __shared__ variables; a kernel may "
-              "declare {2}",
-              Signature.Name, Used, Most)));
-  Findings.back().Notes.push_back(
-      {Severity::Note, Signature.Position,
-       "to fix this, use an extern __shared__ array and opt in to its size"});
-}
 
 static CheckedKernel summarize(const KernelFacts &Kernel) {
   KernelResources Used = Kernel.Resources.value_or(KernelResources());
@@ -49,14 +26,9 @@ static CheckedKernel summarize(const KernelFacts &Kernel) {
 
 CheckedFile checkJob(const Job &Work) {
   CheckedFile File{Work.Input, Work.gpu().name()};
-  auto Fail = [&](const Failure &Why) {
-    File.Status = Why.Status;
-    if (!Why.Diagnosed)
-      File.Messages.push_back({Severity::Error, {Work.Input}, Why.Message});
-  };
-  Result<Examination> Seen = examine(Work, File.Messages);
+  Result<AssembledKernels> Seen = assembleKernels(Work, File.Messages);
   if (!Seen) {
-    Fail(Seen.failure());
+    File.fail(Seen.failure(), Work.Input);
     return File;
   }
 
@@ -64,18 +36,19 @@ CheckedFile checkJob(const Job &Work) {
   Diagnostics Findings, Explained;
   for (const KernelFacts &Kernel : Seen->Kernels) {
     File.Kernels.push_back(summarize(Kernel));
-    append_range(Findings, checkLaunches(Kernel, limitsOf(Seen->Arch.Number),
-                                         File.Architecture));
+    append_range(Findings, checkLaunches(Kernel, Seen->Arch));
     if (Seen->Refusal)
-      explainRefusal(Kernel, Seen->Refusal->Message, Explained);
+      if (auto Finding = explainRefusal(Kernel, Seen->Refusal->Message))
+        Explained.push_back(*Finding);
   }
-  if (Seen->Refusal)
-    Fail({Seen->Refusal->Status,
-          Explained.empty() ? Seen->Refusal->Message : ""});
+  if (std::optional<Failure> &Why = Seen->Refusal) {
+    Why->Diagnosed = !Explained.empty();
+    File.fail(*Why, Work.Input);
+  }
 
   erase_if(Findings, isSuppressed);
   applyWarningFlags(Findings, Work.Options);
-  // Nothing turns off a finding that left the file unassembled.
+  // A finding that explains why ptxas refused the file cannot be turned off.
   append_range(Findings, Explained);
   auto Key = [](const Diagnostic &D) {
     return std::tie(D.Position.File, D.Position.Line, D.Position.Column,
@@ -108,8 +81,8 @@ Baseline withRealArchitectures(Baseline Known, const std::vector<Job> &Jobs) {
 size_t compareWithBaseline(const Baseline &Known, CheckReport &Report,
                            const JobSource &From,
                            const CompileOptions &Options) {
-  // Kernels that --kernel leaves out are not gone, and one shard is enough to
-  // miss a file.
+  // A kernel that --kernel leaves out has not been removed. Only the first
+  // shard reports deleted files, so that each is reported once.
   Baseline Relevant = Known;
   for (BaselineFile &File : Relevant.Files)
     erase_if(File.Kernels, [&](const CheckedKernel &Kernel) {

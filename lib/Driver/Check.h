@@ -3,7 +3,7 @@
 #ifndef CUDA2IR_DRIVER_CHECK_H
 #define CUDA2IR_DRIVER_CHECK_H
 
-#include "Driver/Translate.h"
+#include "Driver/Jobs.h"
 #include "Report/Baseline.h"
 
 namespace cuda2ir {
@@ -15,7 +15,7 @@ CheckedFile checkJob(const Job &Work);
 /// such result to the real architecture that the jobs assemble for.
 Baseline withRealArchitectures(Baseline Known, const std::vector<Job> &Jobs);
 
-/// Leaves in the report what is new, and returns how much was known.
+/// Removes the findings that the baseline has, and returns their number.
 size_t compareWithBaseline(const Baseline &Known, CheckReport &Report,
                            const JobSource &From,
                            const CompileOptions &Options);

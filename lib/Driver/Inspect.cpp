@@ -1,26 +1,63 @@
 #include "Driver/Inspect.h"
 
-#include "Driver/Validate.h"
+#include "Backend/Ptxas.h"
 
 #include <algorithm>
 
 namespace cuda2ir {
 
-std::optional<uint64_t> threadsPerBlock(const LaunchSite &Site) {
-  std::optional<Sides> Block = Site.Block.sides();
-  return Block ? std::optional(productOf(*Block)) : std::nullopt;
+Result<AssembledKernels> assembleKernels(const Job &Work,
+                                         Diagnostics &Messages) {
+  // Findings must name real paths, which -ffile-prefix-map would rewrite.
+  Job Unmapped = Work;
+  Unmapped.Options.PrefixMaps.clear();
+  CUDA2IR_TRY_VALUE(Translated, Translation::create(Unmapped, Messages));
+  AssembledKernels Seen{Translated.target().gpu(), Translated.facts()};
+  CUDA2IR_TRY_VALUE(Ptx, Translated.emit(OutputKind::Ptx, Messages));
+  Result<Assembly> Assembled = assemble(Ptx, Work.Options, Translated.target());
+  if (!Assembled) {
+    Seen.Refusal = Assembled.failure();
+    return Seen;
+  }
+  if (Work.Options.ShowPtxasMessages)
+    reportPtxasMessages(*Assembled, Work.Options, Messages);
+  for (KernelFacts &Kernel : Seen.Kernels)
+    if (auto Found = Assembled->Resources.find(Kernel.Signature.Symbol);
+        Found != Assembled->Resources.end())
+      Kernel.Resources = Found->second;
+  return Seen;
 }
 
-std::optional<uint64_t> totalThreads(const KernelFacts &Kernel,
-                                     const LaunchSite &Site) {
-  std::optional<Sides> Grid = Site.Grid.sides();
-  std::optional<uint64_t> Threads = threadsPerBlock(Site);
-  if (!Grid || !Threads)
-    return std::nullopt;
-  uint64_t Blocks = Kernel.GridCountsClusters && Kernel.Cluster
-                        ? productOf(*Kernel.Cluster)
-                        : 1;
-  return productOf({productOf(*Grid), Blocks, *Threads});
+bool isSelected(const KernelSignature &Kernel, const CompileOptions &Options) {
+  return Options.Kernels.empty() ||
+         std::ranges::any_of(Options.Kernels, [&](const std::string &Selector) {
+           return selects(Selector, Kernel);
+         });
+}
+
+std::vector<KernelFacts> selectedKernels(const Translation &Translated,
+                                         const CompileOptions &Options) {
+  std::vector<KernelFacts> Kernels = Translated.facts();
+  std::erase_if(Kernels, [&](const KernelFacts &Kernel) {
+    return !isSelected(Kernel.Signature, Options);
+  });
+  return Kernels;
+}
+
+LargestBlock largestBlock(const KernelFacts &Kernel, unsigned Architecture) {
+  LargestBlock Largest = {Limits::ThreadsPerBlock, "architecture"};
+  if (Kernel.MaxThreads && *Kernel.MaxThreads < Largest.Threads)
+    Largest = {*Kernel.MaxThreads, "launch bounds"};
+  if (Kernel.Resources)
+    if (uint64_t Most = limitsOf(Architecture)
+                            .threadsForRegisters(Kernel.Resources->Registers);
+        Most < Largest.Threads)
+      Largest = {Most, "registers"};
+  if (!Kernel.RequiredBlock)
+    return Largest;
+  if (productOf(*Kernel.RequiredBlock) > Largest.Threads)
+    return {0, Largest.LimitedBy};
+  return {productOf(*Kernel.RequiredBlock), "required block"};
 }
 
 static std::set<uint64_t> sizesToChart(const KernelFacts &Kernel,
@@ -45,19 +82,20 @@ static KernelInspection inspectKernel(const KernelFacts &Kernel,
         std::max(Seen.DynamicShared, Site.SharedBytes.value_or(0));
   if (Kernel.Resources)
     for (uint64_t Threads : sizesToChart(Kernel, Seen.Largest.Threads))
-      if (auto Held = occupancyOf(*Kernel.Resources, Threads,
-                                  Seen.DynamicShared, Architecture))
+      if (auto Held = occupancyOf(Threads, Kernel.Resources->Registers,
+                                  Kernel.Resources->Shared, Seen.DynamicShared,
+                                  Architecture))
         Seen.Chart.push_back(std::move(*Held));
   return Seen;
 }
 
 Result<Inspection> inspect(const Job &Work, Diagnostics &Messages) {
-  CUDA2IR_TRY_VALUE(Examined, examine(Work, Messages));
+  CUDA2IR_TRY_VALUE(Assembled, assembleKernels(Work, Messages));
   Inspection Seen{Work.Input == "-" ? "<stdin>" : Work.Input,
-                  Examined.Arch,
+                  Assembled.Arch,
                   {},
-                  Examined.Refusal};
-  for (const KernelFacts &Kernel : Examined.Kernels)
+                  Assembled.Refusal};
+  for (const KernelFacts &Kernel : Assembled.Kernels)
     if (isSelected(Kernel.Signature, Work.Options))
       Seen.Kernels.push_back(inspectKernel(Kernel, Seen.Arch.Number));
   return Seen;

@@ -1,41 +1,34 @@
-// What `inspect` shows: an examination, with what follows from it for the size
-// of each kernel's blocks. The two formats show the same values.
+// What is known of a job's kernels without running them. `inspect` shows it,
+// and `check`, `validate` and `tune` start from parts of it.
 
 #ifndef CUDA2IR_DRIVER_INSPECT_H
 #define CUDA2IR_DRIVER_INSPECT_H
 
-#include "Driver/Examine.h"
-#include "Driver/Occupancy.h"
+#include "Driver/Translate.h"
+#include "Report/Inspection.h"
 
 namespace cuda2ir {
 
-struct KernelInspection {
-  KernelFacts Facts;
-  LargestBlock Largest;
-  /// What the chart assumes: the most that a launch is known to ask for.
-  uint64_t DynamicShared = 0;
-  /// For each legal multiple of a warp, and each legal block that is launched.
-  /// Empty without resources.
-  std::vector<Occupancy> Chart;
-};
-
-struct Inspection {
-  std::string Source;
-  Architecture Arch;
-  std::vector<KernelInspection> Kernels;
-  std::optional<Failure> Refusal; ///< Why there are no resources.
-};
-
 Result<Inspection> inspect(const Job &Work, Diagnostics &Messages);
 
-/// Of a launch, where enough is known.
-std::optional<uint64_t> threadsPerBlock(const LaunchSite &Site);
-std::optional<uint64_t> totalThreads(const KernelFacts &Kernel,
-                                     const LaunchSite &Site);
+struct AssembledKernels {
+  Architecture Arch;
+  std::vector<KernelFacts> Kernels;
+  /// Set if ptxas is missing or refused the PTX. Resources are then unknown.
+  std::optional<Failure> Refusal;
+};
 
-/// Both end in a newline.
-std::string formatInspectionText(const Inspection &Seen);
-std::string formatInspectionsJson(const std::vector<Inspection> &All);
+/// Translates and assembles the job, to learn what resources each kernel uses.
+Result<AssembledKernels> assembleKernels(const Job &Work,
+                                         Diagnostics &Messages);
+
+/// Whether `--kernel` selects this kernel, or is not given.
+bool isSelected(const KernelSignature &Kernel, const CompileOptions &Options);
+std::vector<KernelFacts> selectedKernels(const Translation &Translated,
+                                         const CompileOptions &Options);
+
+/// Registers limit the block only if the kernel has been assembled.
+LargestBlock largestBlock(const KernelFacts &Kernel, unsigned Architecture);
 
 } // namespace cuda2ir
 

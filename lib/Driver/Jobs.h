@@ -20,11 +20,11 @@ struct Job {
   std::optional<Architecture> Real;
   /// With `--link-ir`: all inputs, the first included.
   std::vector<std::string> Linked;
-  /// What was amiss with its entry in a database.
-  Diagnostics Notices;
+  Diagnostics Notices; ///< About its flags; shown when it runs.
+  /// Set if its entry in a database is unusable. The job then fails with this.
   std::optional<Failure> Problem;
 
-  /// Not for an IR input that records its own.
+  /// The GPU to assemble for. An IR input may turn out to record another.
   Architecture gpu() const {
     return Real.value_or(Arch.value_or(defaultArchitecture(Kit.Cuda)));
   }

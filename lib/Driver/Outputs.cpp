@@ -125,7 +125,7 @@ Result<std::vector<Job>> selectTranslations(const JobSource &From,
   if (kindOf(Options) != OutputKind::Cubin)
     return std::move(Jobs);
   std::vector<Job> Split = splitByRealArchitecture(Jobs);
-  // One name holds one cubin, and the oldest GPU's runs on the most.
+  // -o names one cubin. Take the oldest GPU's, which runs on the most GPUs.
   if (!Options.Output.empty() && Jobs.size() == 1)
     Split.resize(1);
   return Split;
@@ -157,10 +157,10 @@ Status translateTo(const Job &Work, const Output &To, Diagnostics &Messages) {
   llvm::TimeTraceScope Timed("Write", To.Path);
   std::vector<std::string> Dependencies = Translated.dependencies();
   llvm::BuryPointer(std::make_unique<Translation>(std::move(Translated)));
-  // Only now are the headers known.
+  // Check again, since the headers are known as inputs only now.
   CUDA2IR_TRY(refuseOverwriting(To.Path));
   std::error_code Ignored;
-  // Both files are written, or neither. A pipe may keep us waiting.
+  // Delay signals until both files are written, unless a pipe could block us.
   std::optional<DeferredStop> Tidy;
   if (!To.Path.empty() && !fs::is_other(To.Path, Ignored) &&
       !fs::is_other(To.DependencyFile, Ignored))

@@ -1,5 +1,8 @@
-#include "Driver/Program.h"
+// `validate --program`. nvcc is not run: the reference is the code in the
+// user's program.
 
+#include "Driver/RunSupport.h"
+#include "Support/InputFiles.h"
 #include "Validate/Layout.h"
 
 #include "llvm/ADT/SetVector.h"
@@ -16,7 +19,7 @@ using namespace llvm;
 namespace cuda2ir {
 namespace {
 
-/// One whose value the host or a kernel can change.
+/// Whether the host or a kernel can change the variable.
 bool isState(const GlobalVariable &Variable) {
   constexpr unsigned Global = 1, Constant = 4;
   unsigned Space = Variable.getAddressSpace();
@@ -51,7 +54,7 @@ bool mayHoldPointer(const ValueType &Type) {
 }
 
 /// Notes the effects that restoring memory would not undo.
-void examineCall(const CallBase &Call, ProgramKernel &Kernel) {
+void noteCallEffects(const CallBase &Call, ProgramKernel &Kernel) {
   if (Call.isIndirectCall()) {
     Kernel.SkipReason =
         "it calls through pointers, which may lead to the program's own code";
@@ -75,8 +78,9 @@ void examineCall(const CallBase &Call, ProgramKernel &Kernel) {
                         Text.contains("atom.") || Text.contains("red.");
 }
 
-/// Walks all that the kernel refers to, and gives the variables among that.
-std::vector<std::string> examine(const Module &M, ProgramKernel &Kernel) {
+/// Notes the effects of everything that the kernel reaches, and returns the
+/// variables that it reaches.
+std::vector<std::string> noteEffects(const Module &M, ProgramKernel &Kernel) {
   std::vector<std::string> Variables;
   SetVector<const Constant *> Reached;
   auto Follow = [&](const User &From) {
@@ -99,7 +103,7 @@ std::vector<std::string> examine(const Module &M, ProgramKernel &Kernel) {
         Kernel.UsesAtomics |= isa<AtomicRMWInst, AtomicCmpXchgInst>(I);
         Kernel.FollowsPointers |= isa<IntToPtrInst>(I);
         if (const auto *Call = dyn_cast<CallBase>(&I))
-          examineCall(*Call, Kernel);
+          noteCallEffects(*Call, Kernel);
       }
   }
   return Variables;
@@ -152,7 +156,7 @@ Result<ProgramModule> makeModule(const Job &Work, const std::string &Ir,
   for (const KernelSignature &Signature : Source.kernels())
     if (isSelected(Signature, Work.Options)) {
       ProgramKernel &Kernel = Unit.Kernels.emplace_back(describe(Signature));
-      Kernel.Variables = examine(Source.module(), Kernel);
+      Kernel.Variables = noteEffects(Source.module(), Kernel);
     }
   if (Unit.Kernels.empty())
     return Unit;
@@ -164,7 +168,7 @@ Result<ProgramModule> makeModule(const Job &Work, const std::string &Ir,
     Edited.emplace(std::move(Read));
     addVariables(Edited->module(), Unit);
     for (ProgramKernel &Kernel : Unit.Kernels) {
-      Kernel.Variables = examine(Edited->module(), Kernel);
+      Kernel.Variables = noteEffects(Edited->module(), Kernel);
       if (!Edited->module().getFunction(Kernel.Symbol))
         Kernel.SkipReason = "'" + Ir + "' does not define it";
     }
@@ -175,8 +179,9 @@ Result<ProgramModule> makeModule(const Job &Work, const std::string &Ir,
   return Unit;
 }
 
-/// A launch tells only the kernel's name. Instances of one template are the
-/// same in every file, but other kernels of one name need not be.
+/// A launch identifies its kernel only by name, so keep one kernel of each
+/// name. Template instances are the same in every file; other namesakes are
+/// skipped.
 void resolveNamesakes(ProgramJob &Made) {
   std::map<std::string, ProgramKernel *> First;
   for (ProgramModule &Unit : Made.Modules) {
@@ -203,11 +208,9 @@ Status parseTolerance(StringRef Option, StringRef Text,
   return success();
 }
 
-} // namespace
-
 Result<ProgramJob> makeProgramJob(const ValidateRequest &Request,
                                   CompileOptions Options, Diagnostics &Messages,
-                                  const Progress &OnJob, FailedFiles &Failed) {
+                                  FailedFiles &Failed) {
   ProgramJob Made{"cuda2ir " CUDA2IR_VERSION};
   CUDA2IR_TRY(parseTolerance("--rtol", Request.Run.RelativeTolerance,
                              Made.Tolerance.Relative));
@@ -225,8 +228,8 @@ Result<ProgramJob> makeProgramJob(const ValidateRequest &Request,
                         "takes one architecture, so choose it with -arch");
   CUDA2IR_TRY(HasGpu);
   for (auto [Index, Work] : enumerate(Jobs)) {
-    OnJob(Index, Jobs.size(), Work.Input);
-    Diagnostics Own; // An error in them stops a translation.
+    Request.Settings.OnRun(Index, Jobs.size(), Work.Input);
+    Diagnostics Own; // An earlier file's errors must not fail this one.
     Result<ProgramModule> Unit = makeModule(Work, Request.Ir, Own);
     append_range(Messages, Own);
     if (!Unit)
@@ -238,6 +241,29 @@ Result<ProgramJob> makeProgramJob(const ValidateRequest &Request,
     return Failed.explainNoKernels();
   resolveNamesakes(Made);
   return Made;
+}
+
+} // namespace
+
+Result<RunOutcome<ProgramReport>>
+validateProgram(const ValidateRequest &Request, ProgramOptions Program,
+                const CompileOptions &Options) {
+  if (Request.RunsHere || !Program.Command.empty())
+    CUDA2IR_TRY(splitCommand(Program.Command));
+  Diagnostics Messages;
+  FailedFiles Failed(Request.RunsHere);
+  Result<ProgramJob> Made = makeProgramJob(Request, Options, Messages, Failed);
+  Request.OnTranslated(Messages);
+  CUDA2IR_TRY(Made);
+  CUDA2IR_TRY(refuseOverwriting(Options.Output));
+  if (!Request.RunsHere) {
+    CUDA2IR_TRY(writeProgramJob(*Made, Request.BundleFolder));
+    return RunOutcome<ProgramReport>();
+  }
+  Program.TimeoutSeconds = Request.Settings.TimeoutSeconds;
+  CUDA2IR_TRY_VALUE(Report, validateInProgram(*Made, Program));
+  ExitStatus Whole = Failed.conclude(Report.Validation);
+  return RunOutcome<ProgramReport>{std::move(Report), Whole};
 }
 
 } // namespace cuda2ir

@@ -2,7 +2,7 @@
 
 #include "Backend/Backend.h"
 #include "Backend/UndefinedValues.h"
-#include "Driver/ScreenIr.h"
+#include "Driver/FatalErrors.h"
 #include "Driver/UnlinkableCode.h"
 #include "Frontend/Frontend.h"
 #include "Frontend/HostCompiler.h"
@@ -126,7 +126,7 @@ Translation::Translation(const Job &Work)
 Translation::Translation(Translation &&) = default;
 Translation::~Translation() = default;
 
-/// The first input settles the architecture.
+/// With --link-ir, the first input decides the architecture for all.
 Result<ParsedUnit> Translation::load(const std::string &Path, const Job &Work,
                                      const CompileOptions &With,
                                      Diagnostics &Messages) {
@@ -136,7 +136,7 @@ Result<ParsedUnit> Translation::load(const std::string &Path, const Job &Work,
   std::optional<Architecture> Recorded;
   if (isIr(Input)) {
     noteInput(fs::path(With.WorkingDirectory) / Path);
-    CUDA2IR_TRY(screenIr(Input.Path, Input.Text));
+    CUDA2IR_TRY(checkIrIsSafeToRead(Input.Path, Input.Text));
     CUDA2IR_TRY_VALUE(Read,
                       readModule(Input.Path, Input.Text, *Context, Messages));
     Unit.Module = std::move(Read);
@@ -211,9 +211,12 @@ Result<Translation> Translation::create(const Job &Work,
   Translation Made(Work);
   Status Built = Made.build(Work, Messages);
   applyWarningFlags(Messages, Work.Options);
-  // Tracking lines slows the optimiser, so it is done only to place a warning.
-  auto LacksLine = [](const Diagnostic &Message) {
-    return Message.Rule == UndefinedValueRule && !Message.Position.Line;
+  // Line tables slow the optimiser, so build them only if a warning needs one.
+  auto IsUndefinedValue = [](const Diagnostic &Message) {
+    return Message.Rule == UndefinedValueRule;
+  };
+  auto LacksLine = [&](const Diagnostic &Message) {
+    return IsUndefinedValue(Message) && !Message.Position.Line;
   };
   if (any_of(Messages, LacksLine) && !Work.Options.LineInfo) {
     Translation WithLines(Work);
@@ -221,13 +224,8 @@ Result<Translation> Translation::create(const Job &Work,
     Diagnostics Again;
     if (WithLines.build(Work, Again)) {
       applyWarningFlags(Again, Work.Options);
-      erase_if(Messages, [](const Diagnostic &Message) {
-        return Message.Rule == UndefinedValueRule;
-      });
-      copy_if(Again, std::back_inserter(Messages),
-              [](const Diagnostic &Message) {
-                return Message.Rule == UndefinedValueRule;
-              });
+      erase_if(Messages, IsUndefinedValue);
+      copy_if(Again, std::back_inserter(Messages), IsUndefinedValue);
     }
   }
   CUDA2IR_TRY(Built);

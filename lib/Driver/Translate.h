@@ -28,14 +28,14 @@ public:
 
   const Target &target() const { return For; }
   const std::vector<KernelSignature> &kernels() const { return Kernels; }
-  /// Not after PTX has been made.
+  /// Call this before emitting PTX, which changes the module.
   std::vector<KernelFacts> facts() const { return gatherFacts(*Module); }
   const llvm::Module &module() const { return *Module; }
 
   /// The files that it was made from, if dependencies were asked for.
   const std::vector<std::string> &dependencies() const { return Dependencies; }
 
-  /// PTX or a cubin can be made once, and nothing after it.
+  /// Emitting PTX or a cubin changes the module, so it must come last.
   Result<std::string> emit(OutputKind Kind, Diagnostics &Messages);
 
 private:

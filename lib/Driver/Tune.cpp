@@ -1,10 +1,25 @@
-#include "Driver/Tune.h"
-
 #include "Backend/Ptxas.h"
-#include "Driver/Occupancy.h"
+#include "Driver/RunSupport.h"
+#include "Gpu/Runner.h"
+#include "Validate/Defaults.h"
 #include "Validate/Trials.h"
 
 namespace cuda2ir {
+
+/// The kernels that `--kernel` selects, or the only one.
+static Result<std::vector<KernelFacts>>
+chooseKernels(const Translation &Translated, const Job &Work) {
+  std::vector<KernelFacts> Kernels = selectedKernels(Translated, Work.Options);
+  if (Kernels.empty())
+    return unavailable("'" + Work.Input + "' has no kernel to run");
+  if (Kernels.size() == 1 || !Work.Options.Kernels.empty())
+    return Kernels;
+  std::string Names;
+  for (const KernelFacts &Kernel : Kernels)
+    Names += "\n  " + Kernel.Signature.Name;
+  return usageError("choose a kernel of '" + Work.Input +
+                    "' with --kernel:" + Names);
+}
 
 static Result<TrialRules> rulesFor(const KernelFacts &Kernel, const Job &Work,
                                    unsigned Architecture) {
@@ -49,9 +64,10 @@ makeModule(const Job &Work, const RunRequest &Request, Diagnostics &Messages) {
   return Module;
 }
 
-Result<Bundle> makeTuningBundle(const std::string &Input,
-                                const BundleRequest &Request,
-                                CompileOptions Options, Diagnostics &Messages) {
+static Result<Bundle> makeBundle(const std::string &Input,
+                                 const BundleRequest &Request,
+                                 CompileOptions Options,
+                                 Diagnostics &Messages) {
   Status HasGpu = targetThisGpu(Request, Options);
   CUDA2IR_TRY_VALUE(Jobs, makeJobs({Input}, Options));
   Bundle Made{"cuda2ir " CUDA2IR_VERSION, {}, Bundle::Tune};
@@ -61,6 +77,21 @@ Result<Bundle> makeTuningBundle(const std::string &Input,
   }
   CUDA2IR_TRY(HasGpu);
   return Made;
+}
+
+Result<RunOutcome<TuningReport>> tune(const std::string &Input,
+                                      const BundleRequest &Request,
+                                      const CompileOptions &Options) {
+  Diagnostics Messages;
+  Result<Bundle> Made = makeBundle(Input, Request, Options, Messages);
+  Request.OnTranslated(Messages);
+  CUDA2IR_TRY(Made);
+  if (!Request.RunsHere) {
+    CUDA2IR_TRY(writeBundle(*Made, Request.BundleFolder));
+    return RunOutcome<TuningReport>();
+  }
+  CUDA2IR_TRY_VALUE(Report, tuneBundleOnGpu(*Made, Request.Settings));
+  return RunOutcome<TuningReport>{Report, exitStatusOf(Report)};
 }
 
 } // namespace cuda2ir

@@ -1,6 +1,5 @@
-#include "Driver/Validate.h"
-
 #include "Driver/Reference.h"
+#include "Driver/RunSupport.h"
 #include "Frontend/Frontend.h"
 #include "Gpu/Runner.h"
 #include "Support/Files.h"
@@ -16,42 +15,7 @@ using namespace llvm;
 
 namespace cuda2ir {
 
-Status targetThisGpu(const BundleRequest &Request, CompileOptions &Options) {
-  if (!Request.RunsHere)
-    return success();
-  CUDA2IR_TRY_VALUE(Gpu, queryGpu());
-  if (Options.Architectures.empty()) {
-    CUDA2IR_TRY_VALUE(Arch, parseArchitecture(Gpu.Architecture));
-    Options.Architectures = {Arch};
-  }
-  return success();
-}
-
-bool isSelected(const KernelSignature &Kernel, const CompileOptions &Options) {
-  return Options.Kernels.empty() ||
-         any_of(Options.Kernels, [&](const std::string &Selector) {
-           return selects(Selector, Kernel);
-         });
-}
-
-Result<std::vector<KernelFacts>> chooseKernels(const Translation &Translated,
-                                               const Job &Work) {
-  std::vector<KernelFacts> Kernels = Translated.facts();
-  erase_if(Kernels, [&](const KernelFacts &Kernel) {
-    return !isSelected(Kernel.Signature, Work.Options);
-  });
-  if (Kernels.empty())
-    return unavailable("'" + Work.Input + "' has no kernel to run");
-  if (Kernels.size() == 1 || !Work.Options.Kernels.empty())
-    return Kernels;
-  std::string Names;
-  for (const KernelFacts &Kernel : Kernels)
-    Names += "\n  " + Kernel.Signature.Name;
-  return usageError("choose a kernel of '" + Work.Input +
-                    "' with --kernel:" + Names);
-}
-
-/// The source at this level, without the user's passes.
+/// Translates the source at this optimisation level, without the user's passes.
 static Result<Translation> translatePlainly(Job Work, const Target &For,
                                             unsigned Level) {
   Work.Arch = For.Arch;
@@ -64,8 +28,9 @@ static Result<Translation> translatePlainly(Job Work, const Target &For,
   return Translation::create(Work, Messages);
 }
 
-/// Input is synthesised for the axes that a kernel reads. A pass that lost such
-/// a read must not thereby lose the input that would show it.
+/// Synthetic input varies only along the axes that a kernel reads. If a user's
+/// pass wrongly removed such a read, the source still tells us to test the
+/// axis.
 static void addReadsOfSource(std::vector<KernelFacts> &Kernels, const Job &Work,
                              const Target &For) {
   Result<Translation> Plain = translatePlainly(Work, For, 2);
@@ -90,7 +55,7 @@ static Result<Translation> unoptimized(const Job &Work, const Target &For) {
   return Plain;
 }
 
-/// Each of these two drops the variables that a side lacks.
+/// Like addIr, this drops from Variables those that either side lacks.
 static Status addPtx(BundleModule &Module, Translation &Ours, const Job &Work,
                      bool AgainstO0, std::vector<ModuleVariable> &Variables,
                      Diagnostics &Messages) {
@@ -143,8 +108,8 @@ static Status addIr(EmulatedModule &Code, Translation &Ours, Job Work,
 }
 
 namespace {
-/// Gathers runs over all files, and remembers which of the user's values found
-/// a kernel, since one that found none is a mistake.
+/// Plans the runs of all files. It records which `--arg` values and launch file
+/// entries were used, since one that fits no kernel is the user's mistake.
 class Planner {
 public:
   Planner(const ValidateRequest &Request, std::vector<LaunchEntry> Entries,
@@ -233,10 +198,8 @@ Result<BundleModule> Planner::makeModule(const Job &Work,
     Ours.Options.Kernels.clear();
   CUDA2IR_TRY_VALUE(Translated, Translation::create(Ours, Messages));
   BundleModule Module{Work.Input, Translated.target().Arch.name()};
-  std::vector<KernelFacts> Kernels = Translated.facts();
-  erase_if(Kernels, [&](const KernelFacts &Kernel) {
-    return !isSelected(Kernel.Signature, Work.Options);
-  });
+  std::vector<KernelFacts> Kernels = selectedKernels(Translated, Work.Options);
+  bool AgainstO0 = Request.Reference == "O0";
   if (Kernels.empty())
     return Module;
   if (!Request.Ir.empty() || !Work.Options.Passes.empty() ||
@@ -245,8 +208,8 @@ Result<BundleModule> Planner::makeModule(const Job &Work,
   std::vector<ModuleVariable> Variables = gatherVariables(Translated.module());
 
   CUDA2IR_TRY(ForCpu ? addIr(*ForCpu, Translated, Work, Variables, Messages)
-                     : addPtx(Module, Translated, Work, Request.AgainstO0,
-                              Variables, Messages));
+                     : addPtx(Module, Translated, Work, AgainstO0, Variables,
+                              Messages));
   for (const KernelFacts &Kernel : Kernels) {
     CUDA2IR_TRY_VALUE(
         Runs,
@@ -260,7 +223,7 @@ Result<BundleModule> Planner::makeModule(const Job &Work,
       Module.Runs.push_back(std::move(Run));
     }
   }
-  if (Request.AgainstO0 || ForCpu)
+  if (AgainstO0 || ForCpu)
     Module.ReferenceName = "cuda2ir -O0";
   return Module;
 }
@@ -282,10 +245,11 @@ readEntries(const ValidateRequest &Request) {
   return Entries;
 }
 
-Result<Bundle> makeBundle(const ValidateRequest &Request,
-                          CompileOptions Options, Diagnostics &Messages,
-                          const Progress &OnJob, FailedFiles &Failed,
-                          std::vector<EmulatedModule> *ForCpu) {
+/// With ForCpu, the bundle has no PTX, and the IR of each module goes there.
+static Result<Bundle> makeBundle(const ValidateRequest &Request,
+                                 CompileOptions Options, Diagnostics &Messages,
+                                 FailedFiles &Failed,
+                                 std::vector<EmulatedModule> *ForCpu) {
   for (StringRef Input : Request.From.Inputs)
     if (Input == "-" || Input.ends_with(".ll") || Input.ends_with(".bc"))
       return usageError(
@@ -305,9 +269,9 @@ Result<Bundle> makeBundle(const ValidateRequest &Request,
   Planner Plan(Request, std::move(Entries), AmongMany);
   Bundle Made{"cuda2ir " CUDA2IR_VERSION};
   for (auto [Index, Work] : enumerate(Jobs)) {
-    OnJob(Index, Jobs.size(), Work.Input);
+    Request.Settings.OnRun(Index, Jobs.size(), Work.Input);
     EmulatedModule Code;
-    Diagnostics Own; // An error in them stops a translation.
+    Diagnostics Own; // An earlier file's errors must not fail this one.
     Result<BundleModule> Module =
         Plan.makeModule(Work, ForCpu ? &Code : nullptr, Own);
     append_range(Messages, Own);
@@ -328,6 +292,46 @@ Result<Bundle> makeBundle(const ValidateRequest &Request,
   if (Made.Modules.empty())
     return Failed.explainNoKernels();
   return Made;
+}
+
+static Result<bool> choosesCpu(const ValidateRequest &Request) {
+  bool NeedsCpu = !Request.Cpu.Checks || Request.Cpu.Blocks;
+  if (NeedsCpu && Request.Device == "gpu")
+    return usageError("--no-checks and --blocks are for the CPU");
+  NeedsCpu |= Request.Device == "cpu";
+  if (NeedsCpu && Request.Reference == "nvcc")
+    return usageError("the CPU cannot run nvcc's PTX; its reference is O0");
+  if (NeedsCpu && !Request.BundleFolder.empty())
+    return usageError("a bundle runs only on a GPU");
+  return NeedsCpu || (Request.Device == "auto" && Request.RunsHere &&
+                      Request.Reference != "nvcc" && !queryGpu());
+}
+
+Result<RunOutcome<ValidationReport>> validate(const ValidateRequest &Request,
+                                              const CompileOptions &Options) {
+  CUDA2IR_TRY_VALUE(OnCpu, choosesCpu(Request));
+  Diagnostics Messages;
+  std::vector<EmulatedModule> Code;
+  FailedFiles Failed(Request.RunsHere);
+  Result<Bundle> Made =
+      makeBundle(Request, Options, Messages, Failed, OnCpu ? &Code : nullptr);
+  Request.OnTranslated(Messages);
+  CUDA2IR_TRY(Made);
+  CUDA2IR_TRY(refuseOverwriting(Options.Output));
+  if (!Request.RunsHere) {
+    CUDA2IR_TRY(Request.LaunchOutput.empty()
+                    ? writeBundle(*Made, Request.BundleFolder)
+                    : writeFileAtomically(Request.LaunchOutput,
+                                          formatLaunchFile(*Made)));
+    return RunOutcome<ValidationReport>();
+  }
+  CpuRunOptions Cpu = Request.Cpu;
+  Cpu.Given = optionsOf(Request.Run);
+  CUDA2IR_TRY_VALUE(Report,
+                    OnCpu ? runBundleOnCpu(*Made, Code, Request.Settings, Cpu)
+                          : runBundleOnGpu(*Made, Request.Settings));
+  ExitStatus Whole = Failed.conclude(Report);
+  return RunOutcome<ValidationReport>{std::move(Report), Whole};
 }
 
 } // namespace cuda2ir

@@ -21,6 +21,9 @@ namespace {
 
 using Words = std::vector<std::string>;
 
+/// One entry. Clang's JSONCompilationDatabase is not used: it refuses an entry
+/// with a key that it does not know, and prints syntax errors itself, where we
+/// must return them.
 struct Command {
   std::string Directory, File;
   Words Arguments;
@@ -89,11 +92,12 @@ Words deviceFlags(ArrayRef<std::string> Flags, Words &Unknown) {
   return Kept;
 }
 
-/// A library's static and shared builds differ in these, and count as one.
+/// -fPIC and -fPIE. Two entries that differ only in these are checked once.
 bool isAboutLinking(StringRef Flag) {
   return Flag.starts_with_insensitive("-fpi");
 }
 
+/// Puts back what our own command line set, which wins over the entry's flags.
 void restoreGiven(CompileOptions &Options, const CompileOptions &Given) {
   Options.OptLevel = Given.OptLevel;
   Options.Emit = Given.Emit;
@@ -170,7 +174,7 @@ Result<std::vector<DatabaseEntry>> parseCompileDatabase(std::string_view Text,
     return inputError("'" + File.string() + "' is no compilation database: " +
                       toString(Commands.takeError()));
 
-  // Each entry has a working folder of its own.
+  // Our own relative paths must not start at each entry's working folder.
   for (auto *Paths :
        {&Given.IncludeDirs, &Given.SystemIncludeDirs, &Given.PreIncludes})
     for (std::string &Relative : *Paths)

@@ -365,6 +365,10 @@ constexpr Flag Table[] = {
 
 ArrayRef<Flag> flagTable() { return Table; }
 
+bool hasEffect(const Flag &Entry) {
+  return Entry.Apply && Entry.Apply != ignore && Entry.Apply != refuse;
+}
+
 std::vector<std::string> splitList(StringRef List) {
   std::vector<std::string> Parts(1);
   int Depth = 0;

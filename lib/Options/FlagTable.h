@@ -27,10 +27,13 @@ struct Flag {
 
 llvm::ArrayRef<Flag> flagTable();
 
+/// False for a flag that is ignored or refused.
+bool hasEffect(const Flag &Entry);
+
 /// Splits at the commas that are not escaped, quoted or in brackets.
 std::vector<std::string> splitList(llvm::StringRef List);
 
-/// Splits as a shell does.
+/// Splits at white space, honouring quotes and backslashes.
 std::vector<std::string> splitWords(llvm::StringRef Text);
 
 /// Escapes a file's name for a rule of Make's.

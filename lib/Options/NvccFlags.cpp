@@ -47,7 +47,7 @@ Status checkForNvccShell(const CompileOptions &Options,
   for (StringRef Path : Paths)
     if (size_t At = Path.find_first_of("$`\"\\"); At != Path.npos)
       return Refuse(Path, Path[At]);
-  // These it does not even quote.
+  // nvcc does not even quote these.
   std::vector<std::string> Bare = Options.HostFlags;
   Bare.push_back(std::filesystem::path(Options.HostCompiler).filename());
   for (StringRef Word : Bare)

@@ -4,6 +4,8 @@
 #include <cmath>
 #include <cstdio>
 
+#include "Support/Assert.h"
+
 namespace cuda2ir {
 
 std::string formatTable(const std::vector<TableRow> &Rows,
@@ -12,10 +14,12 @@ std::string formatTable(const std::vector<TableRow> &Rows,
     return Column + 1 == Row.size() && Row.size() < Alignment.size();
   };
   std::vector<size_t> Widths(Alignment.size());
-  for (const TableRow &Row : Rows)
+  for (const TableRow &Row : Rows) {
+    assert(Row.size() <= Alignment.size() && "a column has no alignment");
     for (size_t I = 0; I < Row.size(); ++I)
       if (!RunsOn(Row, I))
         Widths[I] = std::max(Widths[I], Row[I].size());
+  }
 
   std::string Text;
   for (const TableRow &Row : Rows) {

@@ -4,6 +4,7 @@
 #ifndef CUDA2IR_REPORT_CHART_H
 #define CUDA2IR_REPORT_CHART_H
 
+#include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -21,6 +22,12 @@ std::string formatTable(const std::vector<TableRow> &Rows,
 std::string formatBar(double Share, unsigned Width);
 
 std::string formatFixed(double Value, int Decimals);
+
+/// `1 byte`, `2 bytes`
+inline std::string counted(uint64_t Count, const std::string &Noun,
+                           const char *Plural = "s") {
+  return std::to_string(Count) + " " + Noun + (Count == 1 ? "" : Plural);
+}
 
 } // namespace cuda2ir
 

@@ -1,6 +1,7 @@
 #include "Report/CheckReport.h"
 
-#include "Report/DiagnosticJson.h"
+#include "Report/Chart.h"
+#include "Report/CiReports.h"
 
 #include <nlohmann/json.hpp>
 #include <set>
@@ -30,11 +31,6 @@ struct Totals {
   }
 };
 
-std::string counted(uint64_t Count, const std::string &Noun,
-                    const char *Plural = "s") {
-  return std::to_string(Count) + " " + Noun + (Count == 1 ? "" : Plural);
-}
-
 } // namespace
 
 Json toJson(const CheckedKernel &Kernel) {
@@ -56,7 +52,7 @@ std::string formatCheckSummary(const CheckReport &Report) {
          counted(Sum.Warnings, "warning") + "\n";
 }
 
-std::string formatCheckJson(const CheckReport &Report) {
+static std::string formatCheckJson(const CheckReport &Report) {
   Json Files = Json::array();
   for (const CheckedFile &File : Report) {
     Json Findings = Json::array(), Kernels = Json::array();
@@ -80,6 +76,24 @@ std::string formatCheckJson(const CheckReport &Report) {
                        {"known_blocks", Sum.KnownBlocks},
                        {"errors", Sum.Errors},
                        {"warnings", Sum.Warnings}}}});
+}
+
+std::string formatCheck(const CheckReport &Report, const std::string &Format) {
+  if (Format == "json")
+    return formatCheckJson(Report);
+  if (Format == "sarif")
+    return formatSarif(casesOf(Report));
+  if (Format == "junit")
+    return formatJUnit("cuda2ir check", casesOf(Report));
+  // Each architecture, and each file that includes a header, may find the same.
+  std::string Text;
+  std::set<std::string> Shown;
+  for (const CheckedFile &File : Report)
+    for (const Diagnostic &Message : File.Messages)
+      if (std::string Lines = formatDiagnostic(Message);
+          Shown.insert(Lines).second)
+        Text += Lines;
+  return Text + formatCheckSummary(Report);
 }
 
 ExitStatus exitStatusOf(const CheckReport &Report) {

@@ -23,6 +23,14 @@ struct CheckedFile {
   ExitStatus Status = ExitStatus::Success;
   Diagnostics Messages;
   std::vector<CheckedKernel> Kernels;
+
+  /// Takes the failure's status, and adds its message as an error in Where,
+  /// unless Messages explain it already.
+  void fail(const Failure &Why, const std::string &Where) {
+    Status = Why.Status;
+    if (!Why.Diagnosed)
+      Messages.push_back({Severity::Error, {Where}, Why.Message});
+  }
 };
 
 using CheckReport = std::vector<CheckedFile>;
@@ -31,7 +39,8 @@ Json toJson(const CheckedKernel &Kernel);
 
 /// One line: `2 files, 5 kernels, 4 launches: 1 error, 0 warnings`.
 std::string formatCheckSummary(const CheckReport &Report);
-std::string formatCheckJson(const CheckReport &Report);
+/// Format is `text`, `json`, `sarif` or `junit`.
+std::string formatCheck(const CheckReport &Report, const std::string &Format);
 ExitStatus exitStatusOf(const CheckReport &Report);
 
 } // namespace cuda2ir

@@ -12,6 +12,16 @@ namespace fs = std::filesystem;
 namespace cuda2ir {
 namespace {
 
+/// Relative to the working folder if it is below it, and otherwise absolute.
+std::string portablePath(const std::string &Path) {
+  std::error_code Ignored;
+  auto Real = [&](const std::string &Given) {
+    return fs::weakly_canonical(fs::absolute(Given, Ignored), Ignored);
+  };
+  fs::path Below = Real(Path).lexically_relative(Real("."));
+  return Below.empty() || *Below.begin() == ".." ? Real(Path) : Below;
+}
+
 std::string uriOf(const std::string &File) {
   std::string Path = portablePath(File);
   std::string Uri = Path.starts_with('/') ? "file://" : "";
@@ -81,15 +91,6 @@ std::string attribute(const char *Name, const std::string &Value) {
 }
 
 } // namespace
-
-std::string portablePath(const std::string &Path, const std::string &Base) {
-  std::error_code Ignored;
-  auto Real = [&](const std::string &Given) {
-    return fs::weakly_canonical(fs::absolute(Given, Ignored), Ignored);
-  };
-  fs::path Below = Real(Path).lexically_relative(Real(Base));
-  return Below.empty() || *Below.begin() == ".." ? Real(Path) : Below;
-}
 
 std::vector<ReportedCase> casesOf(const CheckReport &Report) {
   std::vector<ReportedCase> Cases;
@@ -182,15 +183,6 @@ std::string formatJUnit(const std::string &Suite,
          attribute("errors", "0") +
          attribute("skipped", std::to_string(Skipped)) + ">\n" + Body +
          "  </testsuite>\n</testsuites>\n";
-}
-
-std::string formatValidation(const ValidationReport &Report,
-                             const std::string &Format) {
-  if (Format == "sarif")
-    return formatSarif(casesOf(Report));
-  if (Format == "junit")
-    return formatJUnit("cuda2ir validate", casesOf(Report));
-  return Format == "json" ? formatReportJson(Report) : formatReportText(Report);
 }
 
 } // namespace cuda2ir

@@ -4,8 +4,8 @@
 #ifndef CUDA2IR_REPORT_CIREPORTS_H
 #define CUDA2IR_REPORT_CIREPORTS_H
 
+#include "Bundle/Verdict.h"
 #include "Report/CheckReport.h"
-#include "Report/ValidationReport.h"
 
 namespace cuda2ir {
 
@@ -22,14 +22,6 @@ std::vector<ReportedCase> casesOf(const ValidationReport &Report);
 std::string formatSarif(const std::vector<ReportedCase> &Cases);
 std::string formatJUnit(const std::string &Suite,
                         const std::vector<ReportedCase> &Cases);
-
-/// In `text`, `json`, `sarif` or `junit`.
-std::string formatValidation(const ValidationReport &Report,
-                             const std::string &Format);
-
-/// Relative to Base if it is below it, and otherwise absolute.
-std::string portablePath(const std::string &Path,
-                         const std::string &Base = ".");
 
 } // namespace cuda2ir
 

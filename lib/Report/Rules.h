@@ -24,7 +24,7 @@ struct RuleInfo {
 std::span<const RuleInfo> allRules();
 const RuleInfo *findRule(std::string_view Name);
 
-/// A finding at that place, with its source line.
+/// A finding with the rule's severity and the source line at that position.
 Diagnostic makeFinding(Rule Which, const SourcePosition &At,
                        std::string Message);
 

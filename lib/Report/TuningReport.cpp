@@ -81,7 +81,7 @@ static std::string formatBest(const KernelTuning &Tuned,
   return Text + "\n";
 }
 
-std::string formatReportText(const TuningReport &Report) {
+static std::string formatText(const TuningReport &Report) {
   std::string Text =
       "device: " + Report.DeviceName + " (" + Report.Architecture + ")\n";
   for (const KernelTuning &Tuned : Report.Kernels) {
@@ -120,7 +120,10 @@ static Json toJson(const TrialResult &Trial) {
   return Out;
 }
 
-std::string formatReportJson(const TuningReport &Report) {
+std::string formatTuning(const TuningReport &Report,
+                         const std::string &Format) {
+  if (Format != "json")
+    return formatText(Report);
   Json Kernels = Json::array();
   for (const KernelTuning &Tuned : Report.Kernels) {
     Json Trials = Json::array();

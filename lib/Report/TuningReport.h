@@ -7,9 +7,8 @@
 
 namespace cuda2ir {
 
-/// Both end in a newline.
-std::string formatReportText(const TuningReport &Report);
-std::string formatReportJson(const TuningReport &Report);
+/// Format is `text` or `json`.
+std::string formatTuning(const TuningReport &Report, const std::string &Format);
 
 } // namespace cuda2ir
 

@@ -1,10 +1,13 @@
 #include "Report/ValidationReport.h"
 
+#include "Report/CiReports.h"
 #include "Report/DiagnosticJson.h"
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
 #include <sstream>
+
+#include "Support/Assert.h"
 
 namespace cuda2ir {
 
@@ -25,7 +28,7 @@ static std::string formatPrinted(const std::string &Printed) {
   return Text;
 }
 
-std::string formatReportText(const ValidationReport &Report) {
+static std::string formatText(const ValidationReport &Report) {
   std::string Text =
       "device: " + Report.DeviceName + " (" + Report.Architecture + ")" +
       (Report.DeviceKind == "cpu" ? ", which tests the IR and not the PTX\n"
@@ -46,7 +49,7 @@ std::string formatReportText(const ValidationReport &Report) {
   }
   if (Report.Verdicts.size() == 1)
     return Text;
-  // Only verdicts that occurred, so that searching for `mismatch` is a test.
+  // Counts of 0 are left out, so that a script can search for `mismatch`.
   Text += std::to_string(Report.Verdicts.size()) + " runs";
   const char *Separator = ": ";
   for (Verdict Kind : AllVerdicts)
@@ -80,18 +83,48 @@ static Json toJson(const RunVerdict &Run) {
           {"seconds", Run.Seconds}};
 }
 
-std::string formatReportJson(const ValidationReport &Report) {
+static Json toJson(const ValidationReport &Report) {
   Json Runs = Json::array();
   for (const RunVerdict &Run : Report.Verdicts)
     Runs.push_back(toJson(Run));
-  Json Root = {{"format", "cuda2ir-validation"},
-               {"version", 1},
-               {"device",
-                {{"kind", Report.DeviceKind},
-                 {"name", Report.DeviceName},
-                 {"architecture", Report.Architecture},
-                 {"tests", Report.DeviceKind == "cpu" ? "ir" : "ptx"}}},
-               {"runs", Runs}};
+  return {{"format", "cuda2ir-validation"},
+          {"version", 1},
+          {"device",
+           {{"kind", Report.DeviceKind},
+            {"name", Report.DeviceName},
+            {"architecture", Report.Architecture},
+            {"tests", Report.DeviceKind == "cpu" ? "ir" : "ptx"}}},
+          {"runs", Runs}};
+}
+
+std::string formatValidation(const ValidationReport &Report,
+                             const std::string &Format) {
+  if (Format == "sarif")
+    return formatSarif(casesOf(Report));
+  if (Format == "junit")
+    return formatJUnit("cuda2ir validate", casesOf(Report));
+  return Format == "json" ? formatJson(toJson(Report)) : formatText(Report);
+}
+
+std::string formatProgramReport(const ProgramReport &Report,
+                                const std::string &Format) {
+  assert(Report.Times.size() <= Report.Validation.Verdicts.size() &&
+         "each time belongs to a verdict");
+  if (Format == "text")
+    return formatText(Report.Validation) +
+           (Report.Stopped ? "the program was stopped by --stop-after\n"
+                           : "the program ended with status " +
+                                 std::to_string(Report.ExitCode) + "\n");
+  if (Format != "json")
+    return formatValidation(Report.Validation, Format);
+  Json Root = toJson(Report.Validation);
+  Root["program"] = {{"exit_status", Report.ExitCode},
+                     {"stopped", Report.Stopped}};
+  for (size_t I = 0; I < Report.Times.size(); ++I)
+    if (auto [Ours, Reference] = Report.Times[I]; Reference > 0)
+      Root["runs"][I]["time"] = {{"ours_us", Ours},
+                                 {"reference_us", Reference},
+                                 {"ratio", Ours / Reference}};
   return formatJson(Root);
 }
 

@@ -1,4 +1,4 @@
-// The verdicts of `validate`, as text and as JSON.
+// The verdicts of `validate`, in the format `text`, `json`, `sarif` or `junit`.
 
 #ifndef CUDA2IR_REPORT_VALIDATIONREPORT_H
 #define CUDA2IR_REPORT_VALIDATIONREPORT_H
@@ -7,9 +7,23 @@
 
 namespace cuda2ir {
 
-/// Both end in a newline.
-std::string formatReportText(const ValidationReport &Report);
-std::string formatReportJson(const ValidationReport &Report);
+struct KernelTimes {
+  /// Sums over the launches that were timed.
+  double OurMicroseconds = 0, ReferenceMicroseconds = 0;
+};
+
+/// What `validate --program` reports.
+struct ProgramReport {
+  ValidationReport Validation;
+  std::vector<KernelTimes> Times; ///< One for each verdict.
+  int ExitCode = 0;               ///< 128 plus the signal, if one ended it.
+  bool Stopped = false;           ///< By `--stop-after`.
+};
+
+std::string formatValidation(const ValidationReport &Report,
+                             const std::string &Format);
+std::string formatProgramReport(const ProgramReport &Report,
+                                const std::string &Format);
 
 } // namespace cuda2ir
 

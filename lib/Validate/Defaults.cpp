@@ -29,15 +29,10 @@ void mergeShape(const std::string &What, const LaunchShape &Shape,
                 std::string &Option, Merged &Into) {
   if (!Option.empty())
     return;
-  std::string Text;
-  for (const std::optional<uint64_t> &Side : Shape.Known) {
-    if (!Side || *Side == 0)
-      return Into.lack(What, Shape.Text);
-    Text += (Text.empty() ? "" : ",") + std::to_string(*Side);
-  }
-  while (Text.ends_with(",1"))
-    Text.resize(Text.size() - 2);
-  Into.take("--" + What, Option = Text);
+  std::optional<Sides> Known = Shape.sides();
+  if (!Known || !productOf(*Known))
+    return Into.lack(What, Shape.Text);
+  Into.take("--" + What, Option = formatOption(*Known));
 }
 
 void mergeArgument(const Field &Parameter, const LaunchArgument &Argument,
@@ -98,7 +93,7 @@ makeKernelRuns(const KernelFacts &Kernel, const RunRequest &Request,
                       ? "this launch has no usable value for "
                       : "this launch is not run: it has no usable value for ") +
                      Launch.Unknown);
-  // With no whole launch, the error names what the first one still needs.
+  // If no launch is complete, the error says what the first one lacks.
   if (Known.empty())
     Known.push_back(Partial.empty() ? Merged{Request} : Partial.front());
 

@@ -244,7 +244,7 @@ std::string formatLaunchFile(const Bundle &Job) {
       if (Written.insert(Entry).second)
         Text += Entry;
     }
-  // Cut short, a number at the very end would still be a number.
+  // A truncated file could otherwise end in a shorter number that still parses.
   if (!Text.empty() && !Text.ends_with("\"\n")) {
     Text.insert(Text.rfind(' ') + 1, "\"");
     Text.insert(Text.size() - 1, "\"");

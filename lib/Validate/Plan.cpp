@@ -10,8 +10,8 @@ namespace cuda2ir {
 Result<std::vector<KernelRun>>
 planRuns(const KernelFacts &Kernel, const RunRequest &Request,
          const std::vector<ModuleVariable> &Variables, Diagnostics &Messages) {
-  // With nothing given, even a launch that is known in full lacks whatever the
-  // host put in variables.
+  // If the user gave nothing, always synthesise: even a fully known launch does
+  // not tell what the host stored in device variables.
   if (!Request.Grid.empty() || !Request.Block.empty() ||
       !Request.SharedBytes.empty() || !Request.Arguments.empty()) {
     Diagnostics Notes;
@@ -20,14 +20,14 @@ planRuns(const KernelFacts &Kernel, const RunRequest &Request,
       return Runs;
     }
   }
-  // Where the options are wrong, not just short, this fails in the same way.
+  // Options that are wrong, and not just incomplete, fail again below.
   auto Requests = synthesizeRequests(Kernel, Request, Variables);
   if (!Requests)
     Requests = std::vector{SyntheticRequest{Request}};
   std::vector<KernelRun> Runs;
   for (const auto &[Whole, IsProbe] : *Requests) {
     Result<KernelRun> Run = makeKernelRun(Kernel.Signature, Whole, Variables);
-    // With no option to blame, the trouble costs only this kernel's verdict.
+    // If the user gave no option, skip this kernel and go on with the others.
     if (!Run && Runs.empty() && Request == RunRequest())
       return std::vector<KernelRun>{{Kernel.Signature.Name,
                                      Kernel.Signature.Symbol, "",

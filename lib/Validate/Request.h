@@ -28,7 +28,7 @@ struct RunRequest {
   bool operator==(const RunRequest &) const = default;
 };
 
-/// As they would be typed, but for `--kernel`.
+/// The request as command-line options. `--kernel` is not among them.
 OptionList optionsOf(const RunRequest &Request);
 
 /// One scalar or pointer of the parameters, which needs one value.
@@ -41,7 +41,7 @@ struct ArgumentSlot {
   ElementLayout Pointee;
 };
 
-/// A failure is the reason to skip the kernel.
+/// If this fails, the kernel is skipped, with the message as the reason.
 Result<std::vector<ArgumentSlot>> slotsOf(const KernelSignature &Kernel);
 
 /// Every failure is a usage error. A kernel whose arguments no option can

@@ -10,13 +10,13 @@
 namespace cuda2ir {
 namespace {
 
-/// One guess at what a kernel is like.
+/// One recipe for an input: the shape of the launch, the sizes and the values.
 struct Style {
   bool FollowsLaunch; ///< Takes the grid and the scalars that a launch gives.
   uint32_t Row, Tile; ///< A side of a block of one dimension, and of two.
   uint32_t Blocks;    ///< On each axis that the kernel reads.
-  /// How a size relates to the threads on the x axis; Whole and Long, to all
-  /// of them.
+  /// How an integer argument compares with the number of threads; chooseSize
+  /// has the formulas. Whole and Long count all axes, and the others only x.
   enum { Ragged, Several, Exact, Small, Tiny, Whole, Long } Size;
   enum { Signed, Positive, Bits, Nans } Values;
   enum {
@@ -47,12 +47,12 @@ std::vector<Style> probesFor(const KernelFacts &Kernel) {
   bool StridesAcross = Kernel.MayStride[0] && Kernel.MayStride[1];
   if (StridesAcross)
     Probes.push_back({false, 256, 16, 2, Style::Long, Style::Signed});
-  // One axis taken for another, where launches have equal sides or sides of 1.
+  // Finds a mix-up of two axes, which equal sides or sides of 1 would hide.
   if (Kernel.MayStride[1] || Kernel.Builtins.contains("blockIdx.z"))
     Probes.push_back({false, 256, 16, 4,
                       StridesAcross ? Style::Whole : Style::Ragged,
                       Style::Signed, Style::Uneven});
-  // A lost test for NaN, or a stray value that is then multiplied by zero.
+  // Finds a lost test for NaN, or a stray read that is multiplied by zero.
   Probes.push_back(Guesses[0]);
   Probes.back().Values = Style::Nans;
   return Probes;
@@ -61,15 +61,6 @@ std::vector<Style> probesFor(const KernelFacts &Kernel) {
 constexpr uint64_t MaxLaunchThreads = 1 << 18;
 constexpr uint64_t MinElements = 1 << 16;
 constexpr uint64_t MaxBufferBytes = 16 << 20;
-
-std::string formatOption(const Sides &Shape) {
-  std::string Text;
-  for (uint64_t Side : Shape)
-    Text += (Text.empty() ? "" : ",") + std::to_string(Side);
-  while (Text.ends_with(",1"))
-    Text.resize(Text.size() - 2);
-  return Text;
-}
 
 std::optional<Sides> readOption(const std::string &Text) {
   if (Result<Dim3> Read = parseDim3(Text))
@@ -84,7 +75,7 @@ bool mentions(std::string Name, std::initializer_list<const char *> Words) {
       Words, [&](const char *Word) { return Name.find(Word) != Name.npos; });
 }
 
-/// Whether the name is that of a count of steps or a place, not of a size.
+/// Whether the name suggests a step count or a position, and not a size.
 bool soundsSmall(const std::string &Name) {
   return mentions(Name, {"iter", "pass", "radius", "level", "offset", "shift",
                          "bit", "log", "idx", "index", "start", "begin",
@@ -199,8 +190,8 @@ Sides InputSynthesizer::chooseBlock() const {
   for (unsigned Axis = 0; Axis < 3; ++Axis)
     if (Site.Block.Known[Axis].value_or(0))
       Block[Axis] = *Site.Block.Known[Axis];
-  // But one that asks for the depth of a block works out any shape, unless its
-  // arrays are laid out for one.
+  // A kernel that reads blockDim.z probably handles any shape, so flatten its
+  // block, unless its __shared__ arrays may assume one shape.
   if (How.Shape == Style::Lone && reads("blockDim", 2) &&
       !Kernel.UsesStaticShared)
     Block = {productOf(Block), 1, 1};
@@ -251,7 +242,7 @@ uint64_t InputSynthesizer::chooseSize(uint64_t Threads) const {
 std::string InputSynthesizer::chooseScalar(const ArgumentSlot &Slot,
                                            uint64_t Size,
                                            unsigned Ordinal) const {
-  // They differ, so that taking one for another shows.
+  // The values differ, so that swapping two parameters changes the result.
   static constexpr const char *Reals[] = {"0.75", "1.25", "0.375", "1.5",
                                           "0.625"};
   switch (Slot.Type->Kind) {
@@ -314,7 +305,7 @@ InputSynthesizer::complete(const std::vector<ModuleVariable> &Variables) {
     Made.Block = formatOption(Block);
   if (Made.Grid.empty())
     Made.Grid = formatOption(Grid);
-  // With no room to spare where the launch is known, so that an overrun faults.
+  // For a fully known launch, give no spare shared memory, so overruns fault.
   bool IsAsLaunched =
       FollowsLaunch && Site.SharedBytes.value_or(0) &&
       Site.Block.sides() == Block && Site.Grid.sides() == Grid &&

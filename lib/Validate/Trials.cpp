@@ -31,7 +31,7 @@ static std::vector<Dim3> blocksLike(Dim3 Given, const TrialRules &Rules) {
   return Blocks;
 }
 
-/// A number that is too large stays so, for the driver to refuse.
+/// Saturates, so that the driver still refuses a number that is too large.
 static uint32_t saturated(uint64_t Number) {
   return std::min<uint64_t>(Number, UINT32_MAX);
 }

@@ -94,6 +94,15 @@ Result<Dim3> parseDim3(std::string_view Text) {
   return usageError("expected X, X,Y or X,Y,Z, each from 1 to 4294967295");
 }
 
+std::string formatOption(const Sides &Shape) {
+  std::string Text;
+  for (uint64_t Side : Shape)
+    Text += (Text.empty() ? "" : ",") + std::to_string(Side);
+  while (Text.ends_with(",1"))
+    Text.resize(Text.size() - 2);
+  return Text;
+}
+
 Result<double> parseTolerance(std::string_view Text) {
   CUDA2IR_TRY_VALUE(Value, parseReal(trimSpaces(Text)));
   if (!std::isfinite(Value) || Value < 0)

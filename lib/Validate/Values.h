@@ -6,6 +6,7 @@
 #define CUDA2IR_VALIDATE_VALUES_H
 
 #include "Bundle/Bundle.h"
+#include "Target/Sides.h"
 
 namespace cuda2ir {
 
@@ -16,6 +17,7 @@ Result<uint64_t> parseScalar(std::string_view Text, ScalarType Type);
 
 /// `X[,Y[,Z]]`
 Result<Dim3> parseDim3(std::string_view Text);
+std::string formatOption(const Sides &Shape);
 
 Result<double> parseTolerance(std::string_view Text);
 

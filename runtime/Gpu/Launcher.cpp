@@ -234,7 +234,8 @@ Result<bool> Launch::start() {
   CUresult Code = enqueue();
   if (Code == CUDA_ERROR_OUT_OF_MEMORY)
     CUDA2IR_TRY(Driver.check(Code, "cuLaunchKernel"));
-  // A fault outlasts the call that first reports it, and a refusal does not.
+  // After a fault every later call fails too; after a refused launch, none
+  // does.
   if (CUresult Ended = Driver.SynchronizeContext())
     return stop(Ended == CUDA_ERROR_LAUNCH_TIMEOUT ? Execution::TimedOut
                                                    : Execution::Faulted,
@@ -324,7 +325,7 @@ Status Launch::release() {
   return Module ? CUDA2IR_CALL(Driver, cuModuleUnload, Module) : success();
 }
 
-bool spoilsProcess(const Execution &Seen) {
+bool poisonsProcess(const Execution &Seen) {
   return Seen.Outcome == Execution::Faulted ||
          Seen.Outcome == Execution::TimedOut ||
          Seen.Outcome == Execution::Unavailable;
@@ -339,7 +340,7 @@ Execution launchOnGpu(CudaDriver &Driver, Scrubber &Shared,
   Status Done = One.run(Ptx, Symbol, OnKernel);
   if (Done && IsTimed && ranCleanly(One.Seen))
     Done = One.time(OnKernel);
-  if (Done && !spoilsProcess(One.Seen))
+  if (Done && !poisonsProcess(One.Seen))
     Done = One.release();
   if (!Done)
     return {Execution::Unavailable, "could not run: " + Done.failure().Message};

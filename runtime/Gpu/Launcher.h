@@ -28,8 +28,8 @@ Execution launchOnGpu(CudaDriver &Driver, Scrubber &Shared,
                       const std::function<void(bool Running)> &OnKernel,
                       bool IsPerturbed);
 
-/// Whether the process that saw this must not use the driver again.
-bool spoilsProcess(const Execution &Seen);
+/// Whether this outcome leaves the process unable to use the driver again.
+bool poisonsProcess(const Execution &Seen);
 
 } // namespace cuda2ir
 

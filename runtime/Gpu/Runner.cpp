@@ -1,7 +1,7 @@
-// Both ends of the talk with the worker:
+// Both ends of the protocol between the parent and its worker:
 //
-//   worker:  an error or nothing, then the GpuInfo
-//   parent:  module, run, LaunchRequest, trial           } for each
+//   worker:  true and the GpuInfo, or false and the reason
+//   parent:  a Command                                 } for each
 //   worker:  {KernelStarted | KernelEnded} Finished,   } launch
 //            then the Execution                        }
 
@@ -13,75 +13,51 @@
 #include "Gpu/Worker.h"
 #include "Ptx/Unfuse.h"
 
-#include <bit>
+#include "Support/Assert.h"
 
 namespace cuda2ir {
 
-/// For all that is not the kernel: starting the driver, the JIT, the copies.
+/// The time limit for everything but the kernel: start-up, the JIT and copies.
 static constexpr int SetupSeconds = 600;
 
 namespace {
 enum Progress : uint64_t { Silence, KernelStarted, KernelEnded, Finished };
+
+struct Command {
+  size_t Module, Run; ///< Indices into the bundle, which the worker inherits.
+  LaunchRequest Request;
+  std::optional<size_t> Trial;
+};
 } // namespace
 
-static void sendExecution(Channel &Line, const Execution &Seen) {
-  Line.sendNumber(Seen.Outcome);
-  Line.sendText(Seen.Detail);
-  Line.sendNumber(Seen.Buffers.size());
-  for (const std::string &Bytes : Seen.Buffers)
-    Line.sendText(Bytes);
-  Line.sendNumber(Seen.StrayWrites.size());
-  for (const StrayWrite &Stray : Seen.StrayWrites) {
-    Line.sendText(Stray.Buffer);
-    Line.sendNumber(Stray.Offset);
-  }
-  Line.sendNumber(Seen.Microseconds.size());
-  for (double Time : Seen.Microseconds)
-    Line.sendNumber(std::bit_cast<uint64_t>(Time));
+static auto fieldsOf(GpuInfo &Info) {
+  return std::tie(Info.Name, Info.Architecture, Info.DriverVersion);
 }
-
-static Execution receiveExecution(Channel &Line) {
-  Execution Seen;
-  Seen.Outcome = Execution::OutcomeType(Line.receiveNumber());
-  Seen.Detail = Line.receiveText();
-  Seen.Buffers.resize(Line.receiveNumber());
-  for (std::string &Bytes : Seen.Buffers)
-    Bytes = Line.receiveText();
-  Seen.StrayWrites.resize(Line.receiveNumber());
-  for (StrayWrite &Stray : Seen.StrayWrites) {
-    Stray.Buffer = Line.receiveText();
-    Stray.Offset = Line.receiveNumber();
-  }
-  Seen.Microseconds.resize(Line.receiveNumber());
-  for (double &Time : Seen.Microseconds)
-    Time = std::bit_cast<double>(Line.receiveNumber());
-  return Seen;
+static auto fieldsOf(StrayWrite &Stray) {
+  return std::tie(Stray.Buffer, Stray.Offset);
+}
+static auto fieldsOf(Execution &Seen) {
+  return std::tie(Seen.Outcome, Seen.Detail, Seen.Buffers, Seen.StrayWrites,
+                  Seen.Microseconds);
 }
 
 static void serve(const Bundle &Job, Channel &Line) {
   Result<CudaDriver> Driver = CudaDriver::open();
   Result<GpuInfo> Info = Driver ? Driver->info() : Driver.failure();
-  Line.sendText(Info ? "" : Info.failure().Message);
+  Line.send(bool(Info));
   if (!Info)
-    return;
-  Line.sendText(Info->Name);
-  Line.sendText(Info->Architecture);
-  Line.sendNumber(Info->DriverVersion);
+    return Line.send(Info.failure().Message);
+  Line.send(*Info);
 
   Scrubber Shared(*Driver);
   while (true) {
-    size_t UnitIndex = Line.receiveNumber(), RunIndex = Line.receiveNumber();
-    LaunchRequest Request;
-    Request.Input = Line.receiveNumber();
-    Request.IsOurs = Line.receiveNumber();
-    Request.Variant = LaunchRequest::VariantType(Line.receiveNumber());
-    size_t Trial = Line.receiveNumber(); // From 1, or 0 for none.
+    auto [UnitIndex, RunIndex, Request, Trial] = Line.receive<Command>();
     if (Line.state() != Channel::Open)
       return;
     const BundleModule &Unit = Job.Modules[UnitIndex];
     KernelRun Run = Unit.Runs[RunIndex].input(Request.Input);
     if (Trial)
-      Run.setGeometry(Run.Trials[Trial - 1]);
+      Run.setGeometry(Run.Trials[*Trial]);
     Run.Seed += Request.Variant == LaunchRequest::OtherSeed;
     bool IsOurs = Request.IsOurs;
     bool IsPerturbed = Request.Variant == LaunchRequest::Unoptimized;
@@ -90,13 +66,11 @@ static void serve(const Bundle &Job, Channel &Line) {
       Ptx = unfusePtx(Ptx);
     Execution Seen = launchOnGpu(
         *Driver, Shared, Ptx, IsOurs ? Run.Symbol : Run.referenceEntry(), Run,
-        Trial != 0,
-        [&](bool Running) {
-          Line.sendNumber(Running ? KernelStarted : KernelEnded);
-        },
+        Trial.has_value(),
+        [&](bool Running) { Line.send(Running ? KernelStarted : KernelEnded); },
         IsPerturbed);
-    Line.sendNumber(Finished);
-    sendExecution(Line, Seen);
+    Line.send(Finished);
+    Line.send(Seen);
   }
 }
 
@@ -119,6 +93,7 @@ private:
 } // namespace
 
 std::string GpuSession::dropLostWorker() {
+  assert(Current->Line.state() != Channel::Open && "the worker still answers");
   bool TimedOut = Current->Line.state() == Channel::TimedOut;
   std::string Ending = std::exchange(Current, nullptr)->stop();
   return TimedOut ? "the driver gave no answer in " +
@@ -132,16 +107,13 @@ Result<GpuInfo> GpuSession::startWorker() {
   Current = std::move(Started);
   Channel &Line = Current->Line;
   Line.setTimeLimit(SetupSeconds);
-  if (std::string Error = Line.receiveText(); !Error.empty()) {
-    Current.reset();
-    return unavailable(Error);
-  }
-  GpuInfo Info;
-  Info.Name = Line.receiveText();
-  Info.Architecture = Line.receiveText();
-  Info.DriverVersion = Line.receiveNumber();
+  Result<GpuInfo> Info = Line.receive<bool>()
+                             ? Result(Line.receive<GpuInfo>())
+                             : unavailable(Line.receive<std::string>());
   if (Line.state() != Channel::Open)
     return unavailable("no GPU to run on: " + dropLostWorker());
+  if (!Info)
+    Current.reset();
   return Info;
 }
 
@@ -152,22 +124,17 @@ Execution GpuSession::execute(size_t Unit, size_t Run, LaunchRequest Request,
       return {Execution::Unavailable,
               "could not run: " + Started.failure().Message};
   Channel &Line = Current->Line;
-  Line.sendNumber(Unit);
-  Line.sendNumber(Run);
-  Line.sendNumber(Request.Input);
-  Line.sendNumber(Request.IsOurs);
-  Line.sendNumber(Request.Variant);
-  Line.sendNumber(Trial ? *Trial + 1 : 0);
+  Line.send(Command{Unit, Run, Request, Trial});
 
   Progress Reached = Silence;
   while (Reached != Finished && Line.state() == Channel::Open) {
     Line.setTimeLimit(Reached == KernelStarted ? Seconds : SetupSeconds);
-    if (Progress Next = Progress(Line.receiveNumber()))
+    if (Progress Next = Line.receive<Progress>())
       Reached = Next;
   }
-  Execution Seen = receiveExecution(Line);
+  Execution Seen = Line.receive<Execution>();
   if (Line.state() == Channel::Open) {
-    if (spoilsProcess(Seen))
+    if (poisonsProcess(Seen))
       Current.reset();
     return Seen;
   }

@@ -23,7 +23,7 @@ void Channel::setTimeLimit(double Seconds) {
              std::chrono::microseconds(int64_t(std::min(Seconds, 1e9) * 1e6));
 }
 
-void Channel::send(const char *Bytes, size_t Size) {
+void Channel::write(const char *Bytes, size_t Size) {
   while (Size && State == Open) {
     ssize_t Count = ::send(Socket, Bytes, Size, MSG_NOSIGNAL);
     if (Count >= 0) {
@@ -35,7 +35,8 @@ void Channel::send(const char *Bytes, size_t Size) {
   }
 }
 
-void Channel::receive(char *Bytes, size_t Size) {
+void Channel::read(char *Bytes, size_t Size) {
+  char *Begin = Bytes;
   while (Size && State == Open) {
     int Wait = -1;
     if (Deadline) {
@@ -57,29 +58,9 @@ void Channel::receive(char *Bytes, size_t Size) {
       State = Closed;
     }
   }
-}
-
-void Channel::sendNumber(uint64_t Number) {
-  send(reinterpret_cast<const char *>(&Number), sizeof Number);
-}
-
-void Channel::sendText(std::string_view Text) {
-  sendNumber(Text.size());
-  send(Text.data(), Text.size());
-}
-
-uint64_t Channel::receiveNumber() {
-  uint64_t Number = 0;
-  receive(reinterpret_cast<char *>(&Number), sizeof Number);
-  return State == Open ? Number : 0;
-}
-
-std::string Channel::receiveText() {
-  std::string Text(receiveNumber(), '\0');
-  receive(Text.data(), Text.size());
-  if (State != Open)
-    Text.clear();
-  return Text;
+  // Half of a length must not be taken for a length.
+  if (Size)
+    std::fill(Begin, Bytes, 0);
 }
 
 // noexcept, so that an exception cannot unwind into the parent's code.

@@ -1,26 +1,25 @@
-// A forked copy of this process, and a line to talk to it. It knows nothing of
-// GPUs. The child sees everything that the parent held at the fork, so requests
-// can be mere indices; and it never outlives its Worker or its parent.
+// A forked copy of this process, and a socket to talk to it. It knows nothing
+// of GPUs. The child sees everything that the parent held at the fork, so
+// requests can be mere indices; and it never outlives its Worker or its parent.
 
 #ifndef CUDA2IR_GPU_WORKER_H
 #define CUDA2IR_GPU_WORKER_H
 
 #include "Support/Result.h"
+#include "Support/Serialize.h"
 
 #include <chrono>
-#include <cstdint>
 #include <functional>
 #include <memory>
 #include <optional>
 #include <string>
-#include <string_view>
 #include <sys/types.h>
 
 namespace cuda2ir {
 
-/// One end of a stream of numbers and strings. After the first trouble, sending
-/// does nothing and receiving gives 0 or nothing, so a caller may exchange a
-/// whole message and then look at state() once.
+/// One end of a stream of values. After the first error, sending does nothing
+/// and receiving gives default values, so a caller may exchange a whole message
+/// and then check state() once.
 class Channel {
 public:
   enum StateType { Open, Closed, TimedOut };
@@ -29,18 +28,24 @@ public:
   Channel(const Channel &) = delete;
   ~Channel();
 
-  void sendNumber(uint64_t Number);
-  void sendText(std::string_view Text);
-  uint64_t receiveNumber();
-  std::string receiveText();
+  template <class T> void send(const T &Value) {
+    serialize(std::bind_front(&Channel::write, this), const_cast<T &>(Value));
+  }
+  template <class T> T receive() {
+    T Value{};
+    serialize(std::bind_front(&Channel::read, this), Value);
+    if (State != Open)
+      return T{};
+    return Value;
+  }
 
-  /// From now, for all receiving until the next call. At first there is none.
+  /// All receiving until the next call must end within Seconds from now.
   void setTimeLimit(double Seconds);
   StateType state() const { return State; }
 
 private:
-  void send(const char *Bytes, size_t Size);
-  void receive(char *Bytes, size_t Size);
+  void write(const char *Bytes, size_t Size);
+  void read(char *Bytes, size_t Size);
 
   int Socket;
   StateType State = Open;

@@ -11,7 +11,7 @@ namespace {
 struct Tally {
   uint64_t Values = 0, Bytes = 0; ///< Evidence with a type, and without.
   bool Changed = false, Identical = true, MayBeRounding = true;
-  std::string Unstable; ///< A place that differs, but also from run to run.
+  std::string Unstable; ///< A buffer that differs, but is not deterministic.
   LaunchOutcome Outcome;
 };
 

@@ -11,6 +11,7 @@
 
 namespace cuda2ir {
 
+/// The name and the element type of a pointer or a variable.
 struct TypedAddress {
   std::string Name;
   ElementLayout Element; ///< No members if the type is not known.

@@ -1,5 +1,6 @@
 #include "Inject/Job.h"
 
+#include "Bundle/Manifest.h"
 #include "Support/Files.h"
 #include "Support/Text.h"
 
@@ -32,7 +33,7 @@ std::string comparableName(const std::string &Symbol) {
 }
 
 Status keepProgramKernel(ProgramJob &Job, const std::string &Selector) {
-  // A bundle of the names alone, so that there is one rule for selectors.
+  // Reuse keepKernel and its message, on a bundle that holds only the names.
   Bundle Names;
   Names.Modules.emplace_back();
   for (const ProgramModule &Unit : Job.Modules)
@@ -48,16 +49,6 @@ Status keepProgramKernel(ProgramJob &Job, const std::string &Selector) {
 }
 
 //===-- Writing -----------------------------------------------------------===//
-
-static Json toJson(const ElementLayout &Element) {
-  Json Members = Json::array();
-  for (const ElementMember &Member : Element.Members)
-    Members.push_back({{"path", Member.Path},
-                       {"offset", Member.Offset},
-                       {"type", scalarInfo(Member.Type).Name},
-                       {"count", Member.Count}});
-  return {{"size", Element.Size}, {"members", Members}};
-}
 
 static Json toJson(const ProgramKernel &Kernel) {
   Json Parameters = Json::array();
@@ -199,7 +190,7 @@ Result<ProgramJob> parseProgramJob(std::string_view Text) try {
                  {tolerance(Root, "rtol"), tolerance(Root, "atol")}};
   for (const Json &Entry : list(Root, "modules")) {
     ProgramModule Unit{Entry.at("source"), Entry.at("ptx")};
-    // The driver would stop reading there.
+    // The driver would stop reading at a NUL byte.
     require(Unit.Ptx.find('\0') == std::string::npos, "its PTX is not text");
     for (const Json &Variable : list(Entry, "variables"))
       Unit.Variables.push_back(

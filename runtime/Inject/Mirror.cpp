@@ -68,7 +68,7 @@ Status Mirror::map(const SharedMemory &From) {
 }
 
 Status Mirror::fill(const SharedMemory &From) {
-  // First, or the shared allocation might take addresses that we want.
+  // Map first, or opening the shared allocation might take these addresses.
   CUDA2IR_TRY(map(From));
   CUdeviceptr Store = 0;
   CUDA2IR_TRY_CALL(Driver, cuIpcOpenMemHandle, &Store, From.Handle,

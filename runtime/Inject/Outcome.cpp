@@ -1,15 +1,11 @@
 #include "Inject/Outcome.h"
 
-#include "Report/CiReports.h"
-
 #include <algorithm>
 #include <map>
 #include <nlohmann/json.hpp>
 #include <sstream>
 
 namespace cuda2ir {
-
-using Json = nlohmann::ordered_json;
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(BufferMismatch, Buffer, Index, Member, Ours,
                                    Reference, Count, Total)
@@ -18,8 +14,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LaunchOutcome, Kind, Message, Mismatches,
                                    Module, Kernel)
 
 std::string formatOutcome(const LaunchOutcome &Outcome) {
-  return nlohmann::json(Outcome).dump(-1, ' ', false,
-                                      Json::error_handler_t::replace) +
+  return nlohmann::json(Outcome).dump(
+             -1, ' ', false, nlohmann::json::error_handler_t::replace) +
          "\n";
 }
 
@@ -77,26 +73,6 @@ ProgramReport summarizeLog(const ProgramJob &Job, const std::string &Log) {
       Report.Validation.Verdicts.push_back(std::move(Run));
     }
   return Report;
-}
-
-std::string formatProgramReport(const ProgramReport &Report,
-                                const std::string &Format) {
-  std::string Text = formatValidation(Report.Validation, Format);
-  if (Format == "text")
-    return Text + (Report.Stopped ? "the program was stopped by --stop-after\n"
-                                  : "the program ended with status " +
-                                        std::to_string(Report.ExitCode) + "\n");
-  if (Format != "json")
-    return Text;
-  Json Root = Json::parse(Text);
-  Root["program"] = {{"exit_status", Report.ExitCode},
-                     {"stopped", Report.Stopped}};
-  for (size_t I = 0; I < Report.Times.size(); ++I)
-    if (auto [Ours, Reference] = Report.Times[I]; Reference > 0)
-      Root["runs"][I]["time"] = {{"ours_us", Ours},
-                                 {"reference_us", Reference},
-                                 {"ratio", Ours / Reference}};
-  return Root.dump(2) + "\n";
 }
 
 } // namespace cuda2ir

@@ -5,17 +5,18 @@
 #ifndef CUDA2IR_INJECT_OUTCOME_H
 #define CUDA2IR_INJECT_OUTCOME_H
 
-#include "Bundle/Verdict.h"
 #include "Inject/Job.h"
+#include "Report/ValidationReport.h"
 
 namespace cuda2ir {
 
-/// How the library is told its job.
+/// The environment variables that give the library its job.
 constexpr const char *FolderVariable = "CUDA2IR_PROGRAM_FOLDER";
 constexpr const char *LimitsVariable = "CUDA2IR_PROGRAM_LIMITS";
 constexpr const char *LogFileName = "launches.jsonl";
-/// Exists once the library has started, and holds the reason if it gave up.
+/// The library writes this as it is loaded: Watching, or else GaveUp and why.
 constexpr const char *StartFileName = "started";
+constexpr char Watching = '+', GaveUp = '-';
 
 struct LaunchOutcome {
   Verdict Kind = Verdict::Inconclusive;
@@ -28,25 +29,9 @@ struct LaunchOutcome {
 /// One line of the log, with its newline.
 std::string formatOutcome(const LaunchOutcome &Outcome);
 
-struct KernelTimes {
-  /// Sums over the launches that were timed.
-  double OurMicroseconds = 0, ReferenceMicroseconds = 0;
-};
-
-struct ProgramReport {
-  ValidationReport Validation;
-  std::vector<KernelTimes> Times; ///< One for each verdict.
-  int ExitCode = 0;               ///< 128 plus the signal, if one ended it.
-  bool Stopped = false;           ///< By `--stop-after`.
-};
-
 /// A kernel gets the worst verdict of its launches, not counting inconclusive
 /// ones if there are others. Lines that were cut short are ignored.
 ProgramReport summarizeLog(const ProgramJob &Job, const std::string &Log);
-
-/// In `text`, `json`, `sarif` or `junit`.
-std::string formatProgramReport(const ProgramReport &Report,
-                                const std::string &Format);
 
 } // namespace cuda2ir
 

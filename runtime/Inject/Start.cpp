@@ -77,7 +77,7 @@ static Result<pid_t> spawn(const std::vector<std::string> &Words,
 
 static volatile std::sig_atomic_t Interruption = 0;
 
-/// Gives the exit code, and whether the time ran out. An interrupt ends the
+/// Returns the exit code, and whether the time ran out. An interrupt ends the
 /// program and not us, so what was checked until then is still reported.
 static std::pair<int, bool> await(pid_t Child, double StopAfter) {
   constexpr double GraceSeconds = 2;
@@ -118,7 +118,7 @@ Result<ProgramReport> validateInProgram(const ProgramJob &Job,
   fs::path Folder = fs::absolute(Scratch.path());
   CUDA2IR_TRY(writeProgramJob(Job, Folder));
   CUDA2IR_TRY(writeFileAtomically(Folder / LogFileName, ""));
-  // Without it, the report says of each kernel that it had no trial.
+  // If the server fails to start, each kernel's verdict says so.
   Result<std::unique_ptr<Worker>> Trials = serveTrials(Job, Folder);
   CUDA2IR_TRY_VALUE(
       Child, spawn(Words,
@@ -130,15 +130,15 @@ Result<ProgramReport> validateInProgram(const ProgramJob &Job,
                    Options));
   auto [ExitCode, Stopped] = await(Child, Options.StopAfterSeconds);
 
-  Result<std::string> Problem = readFile(Folder / StartFileName);
-  if (!Problem)
+  Result<std::string> Started = readFile(Folder / StartFileName);
+  if (!Started)
     return unavailable("the program " +
                        (Stopped
                             ? "was stopped"
                             : "ended with status " + std::to_string(ExitCode)) +
                        " before it used CUDA");
-  if (!Problem->empty())
-    return unavailable(*Problem);
+  if (Started->starts_with(GaveUp))
+    return unavailable(Started->substr(1));
   CUDA2IR_TRY_VALUE(Log, readFile(Folder / LogFileName));
   ProgramReport Report = summarizeLog(Job, Log);
   Report.Validation.DeviceKind = "gpu";

@@ -1,11 +1,10 @@
-// A fault or a hang takes the whole context with it, so our kernel is tried in
-// another process, on a copy of the memory, before it runs in the user's. The
-// process that started the program keeps a server for that. The program thus
-// gets no children that it does not know of, and the trial no injected library.
+// A fault or a hang destroys the whole CUDA context. So before our kernel runs
+// in the user's program, it has a trial run in another process, on a copy of
+// the memory. The process that started the program runs a server for trials, so
+// the program gets no unexpected children.
 //
-// Not all of a launch can be copied: textures cannot, for one. So where our
-// kernel fails its trial, the original gets the same trial before we are
-// blamed.
+// Some state, such as textures, cannot be copied. So if our kernel fails its
+// trial, the original gets the same trial before we are blamed.
 
 #ifndef CUDA2IR_INJECT_TRIAL_H
 #define CUDA2IR_INJECT_TRIAL_H
@@ -49,10 +48,12 @@ struct TrialAnswer {
   std::string Message;
 };
 
-void sendRequest(Channel &Line, const TrialRequest &Request);
-TrialRequest receiveRequest(Channel &Line);
-void sendAnswer(Channel &Line, const TrialAnswer &Answer);
-TrialAnswer receiveAnswer(Channel &Line);
+inline auto fieldsOf(TrialRequest &R) {
+  return std::tie(R.Module, R.Kernel, R.OriginalSymbol, R.OriginalCubin, R.Gpu,
+                  R.StackBytes, R.Seconds, R.Config, R.Attributes, R.Settings,
+                  R.Arguments, R.Variables, R.Memory.Handle, R.Memory.Regions);
+}
+inline auto fieldsOf(TrialAnswer &A) { return std::tie(A.Kind, A.Message); }
 
 /// Gives a socket in Folder: the server's, or one that is connected to it.
 Result<int> openTrialSocket(const std::filesystem::path &Folder, bool AsServer);

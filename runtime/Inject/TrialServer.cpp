@@ -17,20 +17,20 @@ constexpr double SetUpSeconds = 600;
 
 /// The worker's side. It answers once when all is set up, and again when the
 /// kernel has ended, so that the time limit covers only the kernel.
-class Bench {
+class TrialWorker {
 public:
-  Bench(const ProgramJob &Job, Channel &Line) : Job(Job), Line(Line) {}
+  TrialWorker(const ProgramJob &Job, Channel &Line) : Job(Job), Line(Line) {}
 
   void serve() {
     while (true) {
-      bool IsOurs = Line.receiveNumber();
-      TrialRequest Request = receiveRequest(Line);
+      bool IsOurs = Line.receive<bool>();
+      TrialRequest Request = Line.receive<TrialRequest>();
       if (Line.state() != Channel::Open)
         return;
       Result<TrialAnswer> Ran = run(Request, IsOurs);
-      sendAnswer(Line, Ran ? *Ran
-                           : TrialAnswer{TrialAnswer::Impossible,
-                                         Ran.failure().Message});
+      Line.send<TrialAnswer>(
+          Ran ? *Ran
+              : TrialAnswer{TrialAnswer::Impossible, Ran.failure().Message});
     }
   }
 
@@ -99,7 +99,7 @@ private:
     Request.Config.attrs = Request.Attributes.data();
     Request.Config.numAttrs = Request.Attributes.size();
 
-    sendAnswer(Line, {TrialAnswer::Passed});
+    Line.send<TrialAnswer>({TrialAnswer::Passed});
     CUDA2IR_TRY_CALL(*Driver, cuLaunchKernelEx, &Request.Config, Kernel,
                      Arguments.data(), nullptr);
     if (CUresult Code = Driver->SynchronizeContext(); Code != CUDA_SUCCESS)
@@ -138,7 +138,7 @@ private:
   TrialAnswer run(const TrialRequest &Request, bool IsOurs) {
     if (!Current || Gpu != Request.Gpu) {
       auto Started =
-          Worker::start([&](Channel &Line) { Bench(Job, Line).serve(); });
+          Worker::start([&](Channel &Line) { TrialWorker(Job, Line).serve(); });
       if (!Started)
         return {TrialAnswer::Impossible, Started.failure().Message};
       Current = std::move(*Started);
@@ -152,17 +152,17 @@ private:
 
   TrialAnswer converse(const TrialRequest &Request, bool IsOurs) {
     Channel &Line = Current->Line;
-    Line.sendNumber(IsOurs);
-    sendRequest(Line, Request);
+    Line.send<bool>(IsOurs);
+    Line.send(Request);
     Line.setTimeLimit(SetUpSeconds);
-    TrialAnswer Answer = receiveAnswer(Line);
+    TrialAnswer Answer = Line.receive<TrialAnswer>();
     if (Line.state() != Channel::Open)
       return {TrialAnswer::Impossible,
               "the worker ended with " + Current->stop()};
     if (Answer.Kind != TrialAnswer::Passed)
       return Answer;
     Line.setTimeLimit(Request.Seconds);
-    Answer = receiveAnswer(Line);
+    Answer = Line.receive<TrialAnswer>();
     if (Line.state() == Channel::TimedOut)
       return {TrialAnswer::Faulted, "did not finish in the time limit"};
     if (Line.state() == Channel::Closed)
@@ -192,9 +192,9 @@ serveTrials(const ProgramJob &Job, const std::filesystem::path &Folder) {
       if (Socket < 0)
         continue;
       Channel Line(Socket);
-      TrialRequest Request = receiveRequest(Line);
+      TrialRequest Request = Line.receive<TrialRequest>();
       if (Line.state() == Channel::Open)
-        sendAnswer(Line, Trials.answer(Request));
+        Line.send<TrialAnswer>(Trials.answer(Request));
     }
   });
   ::close(Listener);

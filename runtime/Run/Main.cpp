@@ -1,8 +1,8 @@
 // `cuda2ir-run`: runs a bundle on a machine that has only a driver.
 
 #include "Gpu/Runner.h"
-#include "Inject/CommandLine.h"
-#include "Report/CiReports.h"
+#include "Inject/Start.h"
+#include "ProgramFlags.h"
 #include "Report/TuningReport.h"
 #include "Report/ValidationReport.h"
 #include "Support/Files.h"
@@ -86,9 +86,7 @@ static Result<ExitStatus> run(const CommandLine &Given) {
   if (Given.Format != "text" && Given.Format != "json")
     return usageError("tuning is reported as text or json");
   CUDA2IR_TRY_VALUE(Report, tuneBundleOnGpu(Job, Given.Gpu));
-  return print(Given.Format == "json" ? formatReportJson(Report)
-                                      : formatReportText(Report),
-               exitStatusOf(Report));
+  return print(formatTuning(Report, Given.Format), exitStatusOf(Report));
 }
 
 static int report(const Failure &Why) {

@@ -166,7 +166,7 @@ Status Watcher::checkProgramState(const ProgramKernel &Kernel,
   if (HasManagedMemory && Threads.size() > 1)
     return unavailable("the program has managed memory and several threads, "
                        "whose writes a replay could undo");
-  // A copy that another thread has begun could be undone by our restoring.
+  // Restoring memory could undo a copy that another thread has begun, so wait.
   for (int Waited = 0; ThreadsInDriver > 1; ++Waited) {
     if (Waited == 200)
       return unavailable("another thread was using the GPU");
@@ -352,6 +352,7 @@ extern "C" int InitializeInjection() {
     return 1;
   Status Started = startWatching(Folder);
   (void)writeFileAtomically(fs::path(Folder) / StartFileName,
-                            Started ? "" : Started.failure().Message);
+                            Started ? std::string{Watching}
+                                    : GaveUp + Started.failure().Message);
   return 1;
 }

@@ -8,7 +8,8 @@
 namespace cuda2ir {
 namespace {
 
-/// The original runs again once as a rule, and more before we are blamed.
+/// The original is rerun once to check that it is stable, and more on a
+/// mismatch.
 constexpr unsigned RerunsBeforeBlame = 6;
 constexpr size_t FewestTimings = 3, MostTimings = 11;
 constexpr double TimingBudgetMicroseconds = 200000;
@@ -53,7 +54,7 @@ private:
     return success();
   }
 
-  /// A slow original earns ours more time than the limit.
+  /// If the original is slow, our kernel gets more time than the limit.
   double timeLimit() const {
     return std::max(Options.TimeoutSeconds, 20 * OriginalSeconds);
   }
@@ -94,7 +95,7 @@ private:
     CUlaunchConfig Config = Launch.Config;
     Config.attrs = Attributes.data();
     Config.numAttrs = Attributes.size();
-    // Behind a pause, the GPU does not wait for us between the two events.
+    // Queue a pause first, so the GPU never waits for us between the events.
     CUDA2IR_TRY_CALL(Driver, cuLaunchKernel, Helpers.Pause, 1, 1, 1, 1, 1, 1, 0,
                      nullptr, nullptr, nullptr);
     CUDA2IR_TRY_CALL(Driver, cuEventRecord, Begin, nullptr);

@@ -43,7 +43,7 @@ struct ReplayPlan {
   std::vector<Variable> Variables; ///< Our module has its own of each.
 };
 
-/// A failure is the reason why the launch is inconclusive.
+/// If this fails, the launch is inconclusive, with the message as the reason.
 Result<ReplayPlan> planReplay(const CudaDriver &Driver, ContextState &Context,
                               const ProgramModule &Unit,
                               const ProgramKernel &Kernel,
@@ -54,8 +54,8 @@ struct ReplayOptions {
   double TimeoutSeconds = 0;
   bool UsesAtomics = false;
   std::filesystem::path Folder; ///< Where the trials' server listens.
-  /// Our kernel has taken the context with it, which no trial foresaw, so this
-  /// must end the process.
+  /// Called if our kernel passed its trial and then destroyed the program's
+  /// context anyway. It must end the process.
   std::function<void(const LaunchOutcome &)> OnFault;
 };
 

@@ -1,0 +1,22 @@
+// LLVM does not return from some errors: it ends the process. Its readers also
+// trust their input, so damaged bitcode can crash them or exhaust memory.
+
+#ifndef CUDA2IR_DRIVER_FATALERRORS_H
+#define CUDA2IR_DRIVER_FATALERRORS_H
+
+#include "Support/Result.h"
+
+namespace cuda2ir {
+
+/// From now on LLVM calls Die, which must not return, on a fatal error or when
+/// memory runs out.
+void handleFatalErrors(void (*Die)(const char *Cause));
+
+/// Reads IR in a fork with limited memory and time, and blames the input if the
+/// fork crashes. Ordinary errors in the IR are left for readModule to report.
+Status checkIrIsSafeToRead(const std::string &Name,
+                           const std::string &Contents);
+
+} // namespace cuda2ir
+
+#endif

@@ -1,0 +1,37 @@
+// What the jobs of Run.h share.
+
+#ifndef CUDA2IR_DRIVER_RUNSUPPORT_H
+#define CUDA2IR_DRIVER_RUNSUPPORT_H
+
+#include "Driver/Inspect.h"
+#include "Driver/Run.h"
+
+namespace cuda2ir {
+
+/// Makes this machine's GPU the default architecture. Check the result last, so
+/// that a wrong command line is reported even where there is no GPU.
+Status targetThisGpu(const BundleRequest &Request, CompileOptions &Options);
+
+/// The files of a validation that did not translate. The others still run.
+class FailedFiles {
+public:
+  /// A bundle that is written out must be complete, so it tolerates no failure.
+  explicit FailedFiles(bool IsTolerant) : IsTolerant(IsTolerant) {}
+
+  /// Records the failure, or returns it if the whole validation must stop.
+  Status add(const std::string &Source, const Failure &Why);
+  bool empty() const { return Files.empty(); }
+  /// Why there is nothing to run.
+  Failure explainNoKernels() const;
+
+  /// Adds an inconclusive verdict for each file, and gives the exit status.
+  ExitStatus conclude(ValidationReport &Report) const;
+
+private:
+  bool IsTolerant;
+  std::vector<std::pair<std::string, Failure>> Files;
+};
+
+} // namespace cuda2ir
+
+#endif

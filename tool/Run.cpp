@@ -1,0 +1,144 @@
+// `validate` and `tune`, the subcommands that run kernels.
+
+#include "Command.h"
+#include "ProgramFlags.h"
+
+#include "Driver/Run.h"
+
+#include <CLI/CLI.hpp>
+
+namespace cuda2ir {
+
+static void addRunOptions(CLI::App &App, BundleRequest &Request) {
+  RunRequest &Run = Request.Run;
+  App.add_option("--grid", Run.Grid,
+                 "Blocks in the grid; by default as the file launches it")
+      ->type_name("X[,Y,Z]");
+  App.add_option("--block", Run.Block, "Threads in a block")
+      ->type_name("X[,Y,Z]");
+  App.add_option("--shared-bytes", Run.SharedBytes, "Dynamic shared memory")
+      ->type_name("N");
+  App.add_option("--arg", Run.Arguments,
+                 "A scalar, or a buffer: [N], [N]:zeros, :iota, :random, "
+                 ":random(LOW,HIGH) or :nans(N), or @FILE.npy")
+      ->type_name("NAME=VALUE")
+      ->allow_extra_args(false);
+  App.add_option("--seed", Run.Seed, "Seeds the input")->type_name("N");
+  App.add_option("--rtol", Run.RelativeTolerance, "Relative tolerance")
+      ->type_name("X");
+  App.add_option("--atol", Run.AbsoluteTolerance, "Absolute tolerance")
+      ->type_name("X");
+  App.add_option("--timeout", Request.Settings.TimeoutSeconds,
+                 "Seconds that one launch may take")
+      ->check(CLI::PositiveNumber);
+  App.add_option("--bundle", Request.BundleFolder,
+                 "Write the job there for cuda2ir-run, and do not run it")
+      ->type_name("DIR")
+      ->each([&](const std::string &) { Request.RunsHere = false; });
+}
+
+static void addValidateOptions(CLI::App &App, ValidateRequest &Request) {
+  addInputOptions(App, Request.From, "CUDA source");
+  App.add_option("--device", Request.Device,
+                 "Where to run; auto takes the CPU if there is no GPU")
+      ->check(CLI::IsMember({"auto", "gpu", "cpu"}));
+  addRunOptions(App, Request);
+  App.add_option("--expect", Request.Run.Expectations,
+                 "What the kernel must leave in a buffer")
+      ->type_name("NAME=@FILE.npy")
+      ->allow_extra_args(false);
+  App.add_option("--save", Request.Settings.SaveFolder,
+                 "Write each buffer there after the run, as NAME.npy")
+      ->type_name("DIR")
+      ->excludes("--bundle");
+  App.add_option("--launch", Request.LaunchFile,
+                 "Take kernels, launches and arguments from a TOML file")
+      ->type_name("FILE");
+  App.add_option("--write-launch", Request.LaunchOutput,
+                 "Write such a file to edit, and run nothing")
+      ->type_name("FILE")
+      ->excludes("--bundle", "--save")
+      ->each([&](const std::string &) { Request.RunsHere = false; });
+  App.add_option("--reference", Request.Reference,
+                 "Compare with nvcc, or with our own unoptimised translation")
+      ->check(CLI::IsMember({"nvcc", "O0"}));
+  App.add_option("--ir", Request.Ir,
+                 "Validate this IR in place of our own translation")
+      ->type_name("FILE");
+  App.add_flag_callback(
+      "--no-checks", [&] { Request.Cpu.Checks = false; },
+      "On the CPU, only compare results");
+  App.add_option("--blocks", Request.Cpu.Blocks,
+                 "On the CPU, run only so many blocks of each grid")
+      ->type_name("N")
+      ->check(CLI::PositiveNumber);
+}
+
+static Result<ExitStatus> runValidate(const ValidateRequest &Request,
+                                      Session &S) {
+  CUDA2IR_TRY_VALUE(Done, validate(Request, S.Options));
+  if (Done.Report) {
+    S.clearProgress();
+    CUDA2IR_TRY(S.writeReport(formatValidation(*Done.Report, S.Format)));
+  }
+  return Done.Status;
+}
+
+static Result<ExitStatus> runInProgram(const ValidateRequest &Request,
+                                       ProgramOptions Program, Session &S) {
+  if (Request.Device == "cpu")
+    return usageError("--program runs only on a GPU");
+  Program.DivertOutput = S.Format != "text" && S.Options.Output.empty();
+  CUDA2IR_TRY_VALUE(Done, validateProgram(Request, Program, S.Options));
+  if (Done.Report)
+    CUDA2IR_TRY(S.writeReport(formatProgramReport(*Done.Report, S.Format)));
+  return Done.Status;
+}
+
+Action defineValidate(CLI::App &App, Session &S) {
+  auto Request = std::make_shared<ValidateRequest>();
+  Request->Settings.OnRun = std::bind_front(&Session::showProgress, &S);
+  Request->OnTranslated = [&S](const Diagnostics &Messages) {
+    S.clearProgress();
+    S.print(Messages);
+  };
+  addValidateOptions(App, *Request);
+  addDisableOption(App, S);
+  addCompileOptions(App, S);
+  addFormatOption(App, S, {"text", "json", "sarif", "junit"});
+
+  auto Options = std::make_shared<ProgramOptions>();
+  // With --bundle, the command may be given later, to cuda2ir-run.
+  CLI::Option *Program = addProgramOptions(App, *Options)->expected(0, 1);
+  for (const char *Name : {"--grid", "--block", "--shared-bytes", "--arg",
+                           "--seed", "--launch", "--write-launch", "--expect",
+                           "--save", "--reference", "--no-checks", "--blocks"})
+    Program->excludes(Name);
+  for (const char *Name : {"--launches", "--stop-after", "--memory-limit"})
+    App.get_option(Name)->excludes("--bundle");
+  return [=, &S] {
+    return Program->count() ? runInProgram(*Request, *Options, S)
+                            : runValidate(*Request, S);
+  };
+}
+
+Action defineTune(CLI::App &App, Session &S) {
+  auto Request = std::make_shared<BundleRequest>();
+  Request->OnTranslated = std::bind_front(&Session::print, &S);
+  auto Input = std::make_shared<std::string>();
+  App.add_option("FILE", *Input, "CUDA source, .ll or .bc")
+      ->type_name("")
+      ->required();
+  addRunOptions(App, *Request);
+  addCompileOptions(App, S);
+  addFormatOption(App, S);
+  return [=, &S]() -> Result<ExitStatus> {
+    blameCrashesOn(*Input);
+    CUDA2IR_TRY_VALUE(Done, tune(*Input, *Request, S.Options));
+    if (Done.Report)
+      S.Out << formatTuning(*Done.Report, S.Format);
+    return Done.Status;
+  };
+}
+
+} // namespace cuda2ir
