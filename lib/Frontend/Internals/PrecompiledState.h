@@ -1,6 +1,6 @@
 // What the header cache takes from Clang's internals, as Internals.h explains:
 // mostly state that a precompiled header loses, and a layer must carry itself.
-// Tested by test/cache/state.test, headers.test and templates.test.
+// Tested by test/internals/layers.test and test/cache/state.test.
 
 #ifndef CUDA2IR_FRONTEND_INTERNALS_PRECOMPILEDSTATE_H
 #define CUDA2IR_FRONTEND_INTERNALS_PRECOMPILEDSTATE_H
