@@ -5,6 +5,8 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/Module.h"
 
+#include "Support/Assert.h"
+
 using namespace llvm;
 
 namespace cuda2ir {
@@ -12,44 +14,42 @@ namespace {
 
 /// NVPTX has no way to write this directive, which goes before a function's
 /// body.
-void addLocalMaxRegisters(std::string &Ptx, const Module &M) {
-  for (const Function &F : M) {
-    Attribute Limit = F.getFnAttribute("cuda2ir.local_maxnreg");
-    if (!Limit.isValid() || F.isDeclaration() || F.hasLocalLinkage())
+void addLocalMaxRegisters(PrintedPtx &Ptx, const Module &M) {
+  for (const ptx::Function &Printed : Ptx.Functions) {
+    const Function *F = M.getFunction(Printed.Name);
+    if (!F || F->hasLocalLinkage() || Printed.Body.empty())
       continue;
-    size_t Begin = Ptx.find("// -- Begin function " + F.getName().str() + "\n");
-    if (size_t Body = Ptx.find("\n{", Begin); Body != std::string::npos)
-      Ptx.insert(Body, "\n.local_maxnreg " + Limit.getValueAsString().str());
+    if (Attribute Limit = F->getFnAttribute("cuda2ir.local_maxnreg");
+        Limit.isValid())
+      Ptx.insertBefore(Printed.Body.front().Text,
+                       ".local_maxnreg " + Limit.getValueAsString().str() +
+                           "\n");
   }
 }
 
 /// CUDA 13.N has PTX 9.N, and its headers use that in inline PTX. LLVM knows
 /// only 9.0, which is kept where it will do, since older drivers can load it.
-void raiseVersion(std::string &Ptx, Version Cuda) {
-  constexpr std::string_view Known = "\n.version 9.0\n";
-  size_t At = Ptx.find(Known);
-  if (Cuda / 10 == 13 && At != Ptx.npos &&
-      Ptx.find("// begin inline asm") != Ptx.npos)
-    Ptx.replace(At, Known.size(),
-                "\n.version " + versionName(Cuda - 40) + "\n");
-}
-
-/// ptxas takes only ASCII, even in comments, where NVPTX writes files' names.
-void replaceNonAscii(std::string &Ptx) {
-  std::ranges::replace_if(Ptx, [](char C) { return !isASCII(C); }, '?');
+void raiseVersion(PrintedPtx &Ptx, Version Cuda) {
+  const ptx::Statement &First = Ptx.Statements.front();
+  assert(First.Name == ".version" && "a module starts with its version");
+  if (Cuda / 10 == 13 && First.Words[0] == "9.0" &&
+      std::ranges::any_of(Ptx.Origins, &PtxOrigin::IsInlinePtx))
+    Ptx.replace(First.Words[0], versionName(Cuda - 40));
 }
 
 } // namespace
 
-std::string amendPtx(std::string Ptx, const Module &M,
+std::string amendPtx(PrintedPtx &Ptx, const Module &M,
                      const CompileOptions &Options, const Target &For) {
   addLocalMaxRegisters(Ptx, M);
   if (Options.PtxVersion.empty())
     raiseVersion(Ptx, For.Kit.Cuda);
   if (Options.SourceInPtx)
-    Ptx = interleaveSource(Ptx, Options);
-  replaceNonAscii(Ptx);
-  return Ptx;
+    interleaveSource(Ptx, Options);
+  std::string Text = Ptx.result();
+  // ptxas takes only ASCII, even in comments, where NVPTX writes files' names.
+  std::ranges::replace_if(Text, [](char C) { return !isASCII(C); }, '?');
+  return Text;
 }
 
 } // namespace cuda2ir

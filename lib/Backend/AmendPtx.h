@@ -3,6 +3,7 @@
 #ifndef CUDA2IR_BACKEND_AMENDPTX_H
 #define CUDA2IR_BACKEND_AMENDPTX_H
 
+#include "Backend/PrintedPtx.h"
 #include "Options/CompileOptions.h"
 #include "Target/Toolkit.h"
 
@@ -12,8 +13,8 @@ class Module;
 
 namespace cuda2ir {
 
-/// Ptx is what NVPTX made of M.
-std::string amendPtx(std::string Ptx, const llvm::Module &M,
+/// Ptx is what NVPTX made of M. Returns its final text, with all edits made.
+std::string amendPtx(PrintedPtx &Ptx, const llvm::Module &M,
                      const CompileOptions &Options, const Target &For);
 
 } // namespace cuda2ir

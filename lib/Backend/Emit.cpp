@@ -11,6 +11,7 @@
 
 #include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/Bitcode/BitcodeWriter.h"
+#include "llvm/CodeGen/AsmPrinter.h"
 #include "llvm/CodeGen/StackProtector.h"
 #include "llvm/IR/LegacyPassManager.h"
 #include "llvm/IR/Module.h"
@@ -42,8 +43,12 @@ struct CodeGenPasses : legacy::PassManager {
   void add(Pass *Next) override {
     if (Next->getPassID() == &StackProtector::ID)
       legacy::PassManager::add(new PrepareSelection);
+    if (auto *Last = dynamic_cast<AsmPrinter *>(Next))
+      Printer = Last;
     legacy::PassManager::add(Next);
   }
+
+  AsmPrinter *Printer = nullptr;
 };
 
 Result<std::string> emitPtx(Module &M, const CompileOptions &Options,
@@ -66,20 +71,23 @@ Result<std::string> emitPtx(Module &M, const CompileOptions &Options,
 
   SmallString<0> Text;
   raw_svector_ostream Out(Text);
+  std::vector<PtxOrigin> Origins;
   {
     CodeGenPasses Passes;
     Passes.add(new TargetLibraryInfoWrapperPass(M.getTargetTriple()));
     if (Machine->addPassesToEmitFile(Passes, Out, nullptr,
                                      CodeGenFileType::AssemblyFile))
       return internalError("NVPTX cannot write PTX");
+    recordOrigins(*Passes.Printer, Text, Origins);
     Passes.run(M);
   }
   if (hasErrors(Messages))
     return diagnosedError();
-  std::string Ptx(Text);
-  for (auto Guard : {guardRegisters, keepSignTests, separateRetryLoops,
-                     guardAssembler, guardComparisons})
-    Ptx = Guard(Ptx);
+  PrintedPtx Ptx(Text.str(), std::move(Origins));
+  for (const ptx::Function &F : Ptx.Functions)
+    for (auto Guard : {guardRegisters, keepSignTests, separateRetryLoops,
+                       guardAssembler, guardComparisons})
+      Guard(F, Ptx);
   return amendPtx(Ptx, M, Options, For);
 }
 

@@ -19,7 +19,7 @@ struct SourceFile {
 
 /// NVPTX escapes a string as C does, with three octal digits for a byte.
 std::string unquote(StringRef Quoted) {
-  StringRef Rest = Quoted.trim().drop_front().drop_back();
+  StringRef Rest = Quoted.drop_front().drop_back();
   std::string Text;
   while (!Rest.empty()) {
     unsigned Byte = 0;
@@ -47,48 +47,34 @@ SourceFile readSource(const std::string &Shown, const CompileOptions &Options) {
   return File;
 }
 
-/// Takes a directive and the number after it off the front of Line.
-std::optional<unsigned> takeDirective(StringRef &Line, StringRef Name) {
-  auto [Word, Rest] = getToken(Line);
-  auto [Digits, Tail] = getToken(Rest);
-  unsigned Number = 0;
-  if (Word != Name || Digits.getAsInteger(10, Number))
-    return std::nullopt;
-  Line = Tail;
-  return Number;
-}
-
 } // namespace
 
-std::string interleaveSource(StringRef Ptx, const CompileOptions &Options) {
-  std::map<unsigned, SourceFile> Files;
-  for (StringRef Line : split(Ptx, '\n'))
-    if (std::optional<unsigned> Index = takeDirective(Line, ".file");
-        Index && Line.trim().size() >= 2)
-      Files[*Index] = readSource(unquote(Line), Options);
+void interleaveSource(PrintedPtx &Ptx, const CompileOptions &Options) {
+  // `.file 1 "name"` numbers a file, and `.loc 1 20 5` is its line 20.
+  std::map<std::string_view, SourceFile> Files;
+  for (const ptx::Statement &S : Ptx.Statements)
+    if (S.Name == ".file" && S.Words.size() >= 2 && S.Words[1].size() >= 2)
+      Files[S.Words[0]] = readSource(unquote(S.Words[1]), Options);
 
-  std::string Interleaved;
-  std::pair<unsigned, unsigned> Shown;
-  for (StringRef Line : split(Ptx.rtrim('\n'), '\n')) {
-    StringRef Rest = Line;
+  std::pair<std::string_view, unsigned> Shown;
+  for (const ptx::Statement &S : Ptx.Statements) {
     unsigned Number = 0;
-    if (std::optional<unsigned> Index = takeDirective(Rest, ".loc");
-        Index && to_integer(getToken(Rest).first, Number, 10) && Number &&
-        Number <= Files[*Index].Lines.size() &&
-        Shown != std::pair(*Index, Number)) {
-      const SourceFile &File = Files[*Index];
-      std::string Comment = "//" + File.Name + ":" + std::to_string(Number) +
-                            " " + File.Lines[Number - 1];
-      // No byte of the source may end the comment or continue it.
-      std::ranges::replace_if(
-          Comment, [](char C) { return C >= 0 && C < ' '; }, ' ');
-      Interleaved += "\n" + StringRef(Comment).rtrim("\\ ").str() + "\n";
-      Shown = {*Index, Number};
-    }
-    Interleaved += Line;
-    Interleaved += '\n';
+    if (S.Name != ".loc" || !S.StartsLine || S.Words.size() < 2 ||
+        !to_integer(S.Words[1], Number, 10))
+      continue;
+    const SourceFile &File = Files[S.Words[0]];
+    if (!Number || Number > File.Lines.size() ||
+        Shown == std::pair(S.Words[0], Number))
+      continue;
+    Shown = {S.Words[0], Number};
+    std::string Comment = "//" + File.Name + ":" + std::to_string(Number) +
+                          " " + File.Lines[Number - 1];
+    // No byte of the source may end the comment or continue it.
+    std::ranges::replace_if(
+        Comment, [](char C) { return C >= 0 && C < ' '; }, ' ');
+    Ptx.insertBefore(Ptx.linesOf(S.Text),
+                     "\n" + StringRef(Comment).rtrim("\\ ").str() + "\n");
   }
-  return Interleaved;
 }
 
 } // namespace cuda2ir

@@ -1,5 +1,6 @@
 #include "Bundle/Manifest.h"
 
+#include "Ptx/Lexer.h"
 #include "Support/Text.h"
 
 #include <algorithm>
@@ -235,17 +236,9 @@ static std::string readNamedFile(const Node &In,
 static std::string readPtx(const Node &In, const BundleFileReader &ReadFile) {
   std::string Ptx = readNamedFile(In, ReadFile);
   int64_t Open = 0;
-  for (size_t At = 0; At < Ptx.size(); ++At) {
-    std::string_view Rest = std::string_view(Ptx).substr(At);
-    if (const char *Close = Rest.starts_with("//")   ? "\n"
-                            : Rest.starts_with("/*") ? "*/"
-                            : Rest.starts_with('"')  ? "\""
-                                                     : nullptr)
-      At = std::min(Ptx.find(Close, At + 1), Ptx.size()) + (Close[0] == '*');
-    else
-      Open += (Rest[0] == '{' || Rest[0] == '(') -
-              (Rest[0] == '}' || Rest[0] == ')');
-  }
+  ptx::Lexer Tokens(Ptx, ptx::Syntax::Module);
+  for (int Kind; (Kind = Tokens.next().Kind) != ptx::Token::End;)
+    Open += (Kind == '{' || Kind == '(') - (Kind == '}' || Kind == ')');
   if (Open > 0)
     In.complain("names a file that is truncated");
   return Ptx;

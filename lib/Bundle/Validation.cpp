@@ -3,6 +3,7 @@
 #include "Bundle/Compare.h"
 #include "Bundle/Inputs.h"
 #include "Bundle/Npy.h"
+#include "Ptx/Effects.h"
 #include "Support/Files.h"
 #include "Support/InputFiles.h"
 
@@ -54,11 +55,10 @@ static void overrule(RunVerdict &Judged, Verdict Kind, std::string Message) {
 }
 
 static bool readsClock(std::string_view Ptx, const std::string &Symbol) {
-  std::string_view Body =
-      Ptx.substr(std::min(Ptx.find(".entry " + Symbol + "("), Ptx.size()));
-  Body = Body.substr(0, std::min(Body.find(".entry ", 1), Body.find(".func ")));
-  return Body.find("%clock") != Body.npos ||
-         Body.find("%globaltimer") != Body.npos;
+  std::vector<ptx::Statement> Module = ptx::parse(Ptx, ptx::Syntax::Module);
+  return std::ranges::any_of(functionsOf(Module), [&](const ptx::Function &F) {
+    return F.Name == Symbol && effectsOf(F.Body) & ptx::ReadsClock;
+  });
 }
 
 /// Unsuitable input can make a correct kernel read out of bounds, which faults

@@ -2,6 +2,7 @@
 // user's program.
 
 #include "Driver/RunSupport.h"
+#include "Ptx/Effects.h"
 #include "Support/InputFiles.h"
 #include "Validate/Layout.h"
 
@@ -60,22 +61,26 @@ void noteCallEffects(const CallBase &Call, ProgramKernel &Kernel) {
         "it calls through pointers, which may lead to the program's own code";
     return;
   }
-  const auto *Asm = dyn_cast<InlineAsm>(Call.getCalledOperand());
-  StringRef Text = Asm ? Asm->getAsmString() : "";
+  std::vector<ptx::Statement> Ptx;
+  if (const auto *Asm = dyn_cast<InlineAsm>(Call.getCalledOperand()))
+    Ptx = ptx::parse(Asm->getAsmString(), ptx::Syntax::Template);
   StringRef Name = Call.getCalledOperand()->getName();
   const Function *Callee = Call.getCalledFunction();
   if (Name == "vprintf")
     Kernel.SkipReason = "it calls printf, and a replay would print again";
   else if (Name == "malloc" || Name == "free")
     Kernel.SkipReason = "it uses the device's heap, which is not tracked";
-  else if (Name.starts_with("llvm.nvvm.sust") || Text.contains("sust.") ||
-           Text.contains("sured."))
+  else if (Name.starts_with("llvm.nvvm.sust") ||
+           effectsOf(Ptx) & ptx::WritesSurface)
     Kernel.SkipReason = "it writes to a surface, which is not tracked";
   else if (Callee && Callee->isDeclaration() && !Callee->isIntrinsic() &&
            Name != "__assertfail")
     Kernel.SkipReason = "it calls '" + Name.str() + "', which its file lacks";
-  Kernel.UsesAtomics |= Name.starts_with("llvm.nvvm.atomic") ||
-                        Text.contains("atom.") || Text.contains("red.");
+  Kernel.UsesAtomics |= Name.starts_with("llvm.nvvm.atomic");
+  // `red.` also matches `ld.shared.u32`. Narrowing it would change verdicts.
+  for (const ptx::Statement &S : Ptx)
+    Kernel.UsesAtomics |=
+        effectsOf(S) & ptx::Atomic || StringRef(S.Name).contains("red.");
 }
 
 /// Notes the effects of everything that the kernel reaches, and returns the

@@ -70,10 +70,13 @@ Result<std::string> referencePtx(const Job &Work, const Target &For) {
   return readFile(Path);
 }
 
-std::string referenceSymbol(const std::string &Symbol, StringRef Ptx) {
+std::string referenceSymbol(const std::string &Symbol,
+                            std::span<const ptx::Function> Functions) {
   std::string Wanted = demangle(Symbol), Found;
-  while (!(Ptx = Ptx.split(".entry ").second).empty()) {
-    StringRef Entry = Ptx.split('(').first.trim();
+  for (const ptx::Function &F : Functions) {
+    if (!F.IsKernel)
+      continue;
+    StringRef Entry = F.Name;
     if (Entry == Symbol)
       return "";
     if (demangle(Entry.substr(

@@ -210,12 +210,13 @@ Result<BundleModule> Planner::makeModule(const Job &Work,
   CUDA2IR_TRY(ForCpu ? addIr(*ForCpu, Translated, Work, Variables, Messages)
                      : addPtx(Module, Translated, Work, AgainstO0, Variables,
                               Messages));
+  auto Reference = ptx::parse(Module.ReferencePtx, ptx::Syntax::Module);
+  std::vector<ptx::Function> Functions = functionsOf(Reference);
   for (const KernelFacts &Kernel : Kernels) {
     CUDA2IR_TRY_VALUE(
         Runs,
         runsOf(Kernel, Variables, !AmongMany && Kernels.size() == 1, Messages));
-    std::string Symbol =
-        referenceSymbol(Kernel.Signature.Symbol, Module.ReferencePtx);
+    std::string Symbol = referenceSymbol(Kernel.Signature.Symbol, Functions);
     for (KernelRun &Run : Runs) {
       Run.ReferenceSymbol = Symbol;
       for (KernelRun &Other : Run.Alternatives)

@@ -1,6 +1,7 @@
 #include "Kernel/KernelFacts.h"
 
 #include "Kernel/Metadata.h"
+#include "Ptx/Parser.h"
 
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"
@@ -36,9 +37,12 @@ constexpr NamePair Barriers[] = {
 
 void noteCall(const CallBase &Call, KernelFacts &Facts) {
   if (const auto *Asm = dyn_cast<InlineAsm>(Call.getCalledOperand())) {
-    StringRef Text = Asm->getAsmString();
-    if (Text.contains("bar.") || Text.contains("barrier."))
-      Facts.Barriers.insert("barrier in inline PTX");
+    for (const ptx::Statement &S :
+         ptx::parse(Asm->getAsmString(), ptx::Syntax::Template))
+      if (is_contained({"bar", "barrier", "mbarrier", "membar"},
+                       S.mnemonic()) ||
+          S.has("mbarrier"))
+        Facts.Barriers.insert("barrier in inline PTX");
     return;
   }
   StringRef Name = Call.getCalledOperand()->getName();

@@ -4,9 +4,8 @@ add_executable(cuda2ir-fuzz Main.cpp RuntimeParsers.cpp)
 target_link_libraries(cuda2ir-fuzz PRIVATE cuda2ir-validate cuda2ir-inject)
 target_link_options(cuda2ir-fuzz PRIVATE -fsanitize=fuzzer)
 if(NOT CUDA2IR_RUNTIME_ONLY)
-  # These two by their files, as their libraries would take minutes to build.
+  # This one by its file, as its library would take minutes to build.
   target_sources(cuda2ir-fuzz PRIVATE CompilerParsers.cpp
-    ${PROJECT_SOURCE_DIR}/lib/Emulator/Lowering/PtxParser.cpp
     ${PROJECT_SOURCE_DIR}/lib/Frontend/Cache/Preamble.cpp)
   target_link_libraries(cuda2ir-fuzz PRIVATE cuda2ir-options)
   # Unoptimised, the search of the flag table allows only 20 inputs a second.

@@ -2,7 +2,6 @@
 
 #include "Fuzz.h"
 
-#include "Emulator/Lowering/PtxParser.h"
 #include "Frontend/Cache/Preamble.h"
 #include "Options/CompileDatabase.h"
 #include "Options/Flags.h"
@@ -32,9 +31,6 @@ FuzzTarget Database("database", [](std::string_view Input) {
   if (!mayNameAnyFile(Input))
     (void)parseCompileDatabase(Input, "compile_commands.json", {});
 });
-
-FuzzTarget Ptx("ptx",
-               [](std::string_view Input) { emulator::parsePtx(Input); });
 
 FuzzTarget Preamble("preamble", [](std::string_view Input) {
   clang::LangOptions Language;

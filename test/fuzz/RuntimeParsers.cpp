@@ -6,6 +6,9 @@
 #include "Bundle/Manifest.h"
 #include "Bundle/Npy.h"
 #include "Inject/Start.h"
+#include "Ptx/Effects.h"
+#include "Ptx/Rewriter.h"
+#include "Ptx/Unfuse.h"
 #include "Report/Baseline.h"
 #include "Validate/LaunchFile.h"
 
@@ -53,6 +56,19 @@ FuzzTarget Npy("npy", [](std::string_view Input) {
       Result<std::string> Again = parseNpy(formatNpy(Element, *Bytes), Element);
       require(Again && *Again == *Bytes, "an array survives rewriting");
     }
+});
+
+FuzzTarget Ptx("ptx", [](std::string_view Input) {
+  for (ptx::Syntax Form : {ptx::Syntax::Module, ptx::Syntax::Template}) {
+    std::vector<ptx::Statement> Statements = ptx::parse(Input, Form);
+    ptx::Rewriter Edits(Input);
+    for (const ptx::Statement &S : Statements)
+      Edits.replace(S.Text, std::string(S.Text));
+    require(Edits.result() == Input, "statements do not overlap");
+    effectsOf(Statements);
+    functionsOf(Statements);
+  }
+  unfusePtx(Input);
 });
 
 FuzzTarget Baselines("baseline", [](std::string_view Input) {

@@ -8,7 +8,7 @@
 
 #include "Backend/Faults/Faults.h"
 
-#include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/STLExtras.h"
 
 using namespace llvm;
 
@@ -16,55 +16,52 @@ namespace cuda2ir {
 namespace {
 
 /// ptxas may find that a generic address is a shared one.
-bool mayRetry(StringRef Instruction) {
-  if (!Instruction.starts_with("atom.") && !Instruction.starts_with("red."))
+bool mayRetry(const ptx::Statement &S) {
+  if (!is_contained({"atom", "red"}, S.mnemonic()) || S.has("global") ||
+      S.has("exch") || S.has("async"))
     return false;
-  if (Instruction.contains(".global") || Instruction.contains(".exch") ||
-      Instruction.contains(".async"))
-    return false;
-  if (Instruction.contains(".cas"))
-    return Instruction.ends_with(".b16");
-  return !is_contained({"b32", "s32", "u32"}, Instruction.rsplit('.').second);
+  if (S.has("cas"))
+    return S.has("b16");
+  return !S.has("b32") && !S.has("s32") && !S.has("u32");
 }
 
-/// Whether ptxas leaves Instruction in its loop. LLVM has already moved out the
-/// loads that can be moved.
-bool staysInLoop(StringRef Instruction) {
-  return is_contained({"ld", "st", "atom", "red"},
-                      Instruction.split('.').first) &&
-         !Instruction.contains(".param") && !Instruction.contains(".volatile");
+/// Whether ptxas leaves S in its loop. LLVM has already moved out the loads
+/// that can be moved.
+bool staysInLoop(const ptx::Statement &S) {
+  return is_contained({"ld", "st", "atom", "red"}, S.mnemonic()) &&
+         !S.has("param") && !S.has("volatile");
+}
+
+/// What LLVM prints in front of an instruction for the sake of a debugger.
+bool isDebugInfo(const ptx::Statement &S) {
+  return S.Name == ".loc" || S.Name.starts_with("$L__tmp");
 }
 
 } // namespace
 
-std::string separateRetryLoops(StringRef Ptx) {
-  if (!Ptx.contains("Loop Header: "))
-    return Ptx.str();
-  std::string Guarded;
-  // Whether the block is in a loop, and has nothing yet that stays there.
-  bool AtStart = false, InInlinePtx = false;
-  size_t Statement = 0;
-  for (StringRef Text : split(Ptx.rtrim('\n'), '\n')) {
-    auto [Code, Comment] = Text.split("//");
-    if (!InInlinePtx) {
-      Statement = Guarded.size();
-      if (Text.starts_with("$L__BB") || Comment.starts_with(" %bb."))
-        AtStart = false;
-      AtStart |=
-          Comment.contains("Loop Header: ") || Comment.contains("in Loop: ");
+void separateRetryLoops(const ptx::Function &F, PrintedPtx &Ptx) {
+  PtxOrigin Current;
+  // Where the current machine instruction starts, after its debug information.
+  size_t Start = 0;
+  // Whether the block is in a loop, and no earlier line of it stays there.
+  bool AtLoopStart = false, Stays = false;
+  for (const ptx::Statement &S : F.Body) {
+    const PtxOrigin &Next = Ptx.originOf(S);
+    if (Next.Block != Current.Block)
+      AtLoopStart = Next.IsInLoop;
+    if (Next.Offset != Current.Offset)
+      Start = Next.Offset;
+    Current = Next;
+    if (isDebugInfo(S) && Ptx.offsetOf(Ptx.linesOf(S.Text)) == Start)
+      Start += Ptx.linesOf(S.Text).size() + 1;
+    if (AtLoopStart && mayRetry(S)) {
+      Ptx.insertBefore(Ptx.Text.substr(Start), "\tpmevent.mask \t0;\n");
+      AtLoopStart = false;
     }
-    if (Comment.ends_with(" inline asm"))
-      InInlinePtx = Comment.ends_with("begin inline asm");
-    SmallVector<StringRef> Words;
-    if (AtStart)
-      SplitString(Code, Words, " \t;{}");
-    if (any_of(Words, mayRetry))
-      Guarded.insert(Statement, "\tpmevent.mask \t0;\n");
-    AtStart &= none_of(Words, staysInLoop);
-    Guarded += Text;
-    Guarded += '\n';
+    Stays |= staysInLoop(S);
+    if (S.EndsLine && std::exchange(Stays, false))
+      AtLoopStart = false;
   }
-  return Guarded;
 }
 
 } // namespace cuda2ir

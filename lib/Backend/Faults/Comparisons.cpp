@@ -8,7 +8,6 @@
 
 #include "Backend/Faults/Faults.h"
 
-#include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringMap.h"
 #include "llvm/ADT/bit.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -49,13 +48,11 @@ Range multiply(Range A, Range B) {
               join(Point(A.High, B.Low), Point(A.High, B.High)));
 }
 
-/// An instruction's name, followed by its operands.
-using Words = ArrayRef<StringRef>;
-
 /// The ranges of one function's registers.
 class Ranges {
 public:
-  Range of(StringRef Operand) const {
+  Range of(const ptx::Operand &Source) const {
+    StringRef Operand = Source.Text;
     uint32_t Bits = 0;
     int64_t Integer = 0;
     if (Operand.consume_front("0f") && !Operand.getAsInteger(16, Bits))
@@ -66,23 +63,26 @@ public:
     return Known.lookup(Operand);
   }
 
-  void follow(Words Line) {
-    if (std::optional<Range> Result = compute(Line)) {
-      auto [Entry, IsFirst] = Known.try_emplace(Line[1], *Result);
+  void follow(const ptx::Statement &S) {
+    if (S.Operands.size() < 2 || (!S.has("f32") && !S.has("b32")))
+      return;
+    if (std::optional<Range> Result = compute(S)) {
+      auto [Entry, IsFirst] = Known.try_emplace(S.Operands[0].Text, *Result);
       if (!IsFirst)
         Entry->second = join(Entry->second, *Result);
     }
   }
 
 private:
-  std::optional<Range> compute(Words Line) const {
-    StringRef Name = Line[0], Operation = Name.split('.').first;
-    Range A = of(Line[2]), B = Line.size() > 3 ? of(Line[3]) : Range();
+  std::optional<Range> compute(const ptx::Statement &S) const {
+    StringRef Name = S.Name, Operation = S.mnemonic();
+    auto Sources = ArrayRef(S.Operands).drop_front();
+    Range A = of(Sources[0]), B = Sources.size() > 1 ? of(Sources[1]) : Range();
     if (Operation == "mov")
       return A;
     if (Operation == "selp")
       return join(A, B);
-    if (Name.contains(".sat."))
+    if (S.has("sat"))
       return Range{0, 1};
     if (Operation == "cvt" && Name.contains(".f32.u"))
       return Range{0, 0x1p64};
@@ -104,11 +104,12 @@ private:
       return Range{std::exp2(A.Low), std::exp2(A.High)};
     if (Operation == "sin" || Operation == "cos" || Operation == "tanh")
       return Range{-1, 1};
-    if (Line.size() < 4 || (Operation != "mul" && Operation != "fma"))
+    if (Sources.size() < 2 || (Operation != "mul" && Operation != "fma"))
       return std::nullopt;
-    if (Line[2] == Line[3])
+    if (Sources[0].Text == Sources[1].Text)
       A = B = magnitude(A);
-    return Line.size() == 4 ? multiply(A, B) : add(multiply(A, B), of(Line[4]));
+    return Sources.size() == 2 ? multiply(A, B)
+                               : add(multiply(A, B), of(Sources[2]));
   }
 
   StringMap<Range> Known;
@@ -127,42 +128,31 @@ StringRef oppositeIfCertain(StringRef Test, Range A, Range B) {
   return "";
 }
 
-std::string keepComparison(Words Line, const Ranges &Registers) {
-  StringRef Name = Line[0];
-  if (Line.size() != 4 || !Name.consume_front("setp.") ||
-      !Name.ends_with(".f32") || Line[1].contains('|'))
-    return "";
+void keepComparison(const ptx::Statement &S, const Ranges &Registers,
+                    PrintedPtx &Ptx) {
+  StringRef Name = S.Name;
+  ArrayRef<ptx::Operand> Operands = S.Operands;
+  if (!Name.consume_front("setp.") || !Name.ends_with(".f32") ||
+      Operands.size() != 3 || Operands[0].Kind != ptx::Operand::Single)
+    return;
   auto [Test, Type] = Name.split('.');
-  StringRef Opposite =
-      oppositeIfCertain(Test, Registers.of(Line[2]), Registers.of(Line[3]));
-  if (Opposite.empty())
-    return "";
-  return formatv("\tsetp.{0}.{1} {2}, {3}, {4}; not.pred {2}, {2};", Opposite,
-                 Type, Line[1], Line[2], Line[3]);
+  StringRef Opposite = oppositeIfCertain(Test, Registers.of(Operands[1]),
+                                         Registers.of(Operands[2]));
+  if (!Opposite.empty())
+    Ptx.replaceLine(S, formatv("setp.{0}.{1} {2}, {3}, {4}; not.pred {2}, {2};",
+                               Opposite, Type, Operands[0].Text,
+                               Operands[1].Text, Operands[2].Text));
 }
 
 } // namespace
 
-std::string guardComparisons(StringRef Ptx) {
-  if (!Ptx.contains("setp.") || !Ptx.contains(".f32"))
-    return Ptx.str();
-  std::string Guarded;
+void guardComparisons(const ptx::Function &F, PrintedPtx &Ptx) {
   Ranges Registers;
-  for (StringRef Text : split(Ptx.rtrim('\n'), '\n')) {
-    if (Text.contains("-- Begin function"))
-      Registers = {};
-    SmallVector<StringRef> Line;
-    if (Text.contains(".f32") || Text.contains(".b32"))
-      SplitString(Text.split("//").first, Line, " \t,;");
-    std::string Replacement;
-    if (Line.size() >= 3) {
-      Replacement = keepComparison(Line, Registers);
-      Registers.follow(Line);
-    }
-    Guarded += Replacement.empty() ? Text : StringRef(Replacement);
-    Guarded += '\n';
+  for (const ptx::Statement &S : make_filter_range(F.Body, leadsLine)) {
+    if (fillsLine(S))
+      keepComparison(S, Registers, Ptx);
+    Registers.follow(S);
   }
-  return Guarded;
 }
 
 } // namespace cuda2ir

@@ -6,6 +6,7 @@
 #include "Backend/Faults/Faults.h"
 
 #include "Passes/Lowering/Calls.h"
+#include "Ptx/Parser.h"
 
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IRBuilder.h"
@@ -20,9 +21,18 @@ using namespace llvm;
 namespace cuda2ir {
 namespace {
 
+/// Whether Asm may have an instruction whose opcode starts with Opcode.
+bool mayUse(const InlineAsm &Asm, StringRef Opcode) {
+  return any_of(ptx::parse(Asm.getAsmString(), ptx::Syntax::Template),
+                [&](const ptx::Statement &S) {
+                  return S.Kind == ptx::Statement::Unknown ||
+                         S.Name.starts_with(Opcode);
+                });
+}
+
 bool isConversionCall(const CallInst &Call) {
   if (const auto *Asm = dyn_cast<InlineAsm>(Call.getCalledOperand()))
-    return Asm->getAsmString().contains("cvt.");
+    return mayUse(*Asm, "cvt.");
   Intrinsic::ID Id = Call.getIntrinsicID();
   return Id != Intrinsic::not_intrinsic && Id != Intrinsic::nvvm_d2i_hi &&
          Id != Intrinsic::nvvm_d2i_lo;
@@ -74,7 +84,7 @@ bool borrowsLowWord(Value *V, SmallPtrSetImpl<Value *> &Seen) {
   case Instruction::Call: {
     auto *Call = cast<CallInst>(I);
     if (auto *Asm = dyn_cast<InlineAsm>(Call->getCalledOperand()))
-      return Asm->getAsmString().contains("mov.b64");
+      return mayUse(*Asm, "mov.b64");
     Intrinsic::ID Id = Call->getIntrinsicID();
     return Id == Intrinsic::nvvm_lohi_i2d || Id == Intrinsic::copysign ||
            (Id == Intrinsic::fabs && Borrows(Call->getArgOperand(0)));

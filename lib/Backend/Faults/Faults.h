@@ -7,15 +7,13 @@
 #ifndef CUDA2IR_BACKEND_FAULTS_FAULTS_H
 #define CUDA2IR_BACKEND_FAULTS_FAULTS_H
 
+#include "Backend/PrintedPtx.h"
 #include "Support/Result.h"
-
-#include <string>
 
 namespace llvm {
 class Function;
 class Module;
 class PassInstrumentationCallbacks;
-class StringRef;
 } // namespace llvm
 
 namespace cuda2ir {
@@ -41,21 +39,23 @@ void separateLowWords(llvm::Function &F);
 /// simplifies IR may run between this and instruction selection.
 void guardInstructions(llvm::Function &F);
 
-/// Rewrites the instructions that ptxas would assemble wrongly.
-std::string guardAssembler(llvm::StringRef Ptx);
+// These edit one function of the printed PTX. No two touch the same statement.
 
-/// Rewrites those that it would assemble wrongly because of what wrote their
-/// operands.
-std::string guardRegisters(llvm::StringRef Ptx);
+/// Rewrites the 16-bit instructions that ptxas would assemble wrongly.
+void guardAssembler(const ptx::Function &F, PrintedPtx &Ptx);
+
+/// Rewrites the instructions that it would assemble wrongly because of what
+/// wrote their operands.
+void guardRegisters(const ptx::Function &F, PrintedPtx &Ptx);
 
 /// Rewrites the comparisons that ptxas would drop although a NaN fails them.
-std::string guardComparisons(llvm::StringRef Ptx);
+void guardComparisons(const ptx::Function &F, PrintedPtx &Ptx);
 
 /// Rewrites the tests of an integer `abs` that ptxas would fold.
-std::string keepSignTests(llvm::StringRef Ptx);
+void keepSignTests(const ptx::Function &F, PrintedPtx &Ptx);
 
 /// Keeps ptxas from merging an atomic's loop with the loop around it.
-std::string separateRetryLoops(llvm::StringRef Ptx);
+void separateRetryLoops(const ptx::Function &F, PrintedPtx &Ptx);
 
 /// Call before the back end starts.
 void giveLoopsOneEntry(llvm::Function &F);

@@ -7,77 +7,48 @@
 
 #include "Backend/Faults/Faults.h"
 
-#include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace llvm;
 
 namespace cuda2ir {
-namespace {
 
-/// An instruction's name, followed by its operands.
-using Words = SmallVector<StringRef, 5>;
-
-Words wordsOf(StringRef Text) {
-  Words Line;
-  SplitString(Text.split("//").first, Line, " \t,;");
-  return Line;
-}
-
-/// The registers that may hold a magnitude, or a copy of one.
-StringSet<> findMagnitudes(StringRef Function) {
+/// The registers that may hold the result of an `abs`, or a copy of one.
+static StringSet<> findMagnitudes(const ptx::Function &F) {
   StringSet<> Found;
-  SmallVector<Words> Copies;
-  for (StringRef Text : split(Function, '\n')) {
-    Words Line = wordsOf(Text);
-    if (Line.size() < 3)
+  SmallVector<ArrayRef<ptx::Operand>> Copies;
+  for (const ptx::Statement &S : make_filter_range(F.Body, leadsLine)) {
+    if (S.Operands.size() < 2)
       continue;
-    if (Line[0] == "abs.s32" || Line[0] == "abs.s64")
-      Found.insert(Line[1]);
-    else if (is_contained({"mov", "selp", "cvt"}, Line[0].split('.').first))
-      Copies.push_back(Line);
+    if (S.Name == "abs.s32" || S.Name == "abs.s64")
+      Found.insert(S.Operands[0].Text);
+    else if (is_contained({"mov", "selp", "cvt"}, S.mnemonic()))
+      Copies.push_back(S.Operands);
   }
-  auto IsFound = [&](StringRef Operand) { return Found.contains(Operand); };
+  auto IsFound = [&](const ptx::Operand &Source) {
+    return Found.contains(Source.Text);
+  };
   for (unsigned Before = 0; Before != Found.size();) {
     Before = Found.size();
-    for (const Words &Line : Copies)
-      if (any_of(drop_begin(Line, 2), IsFound))
-        Found.insert(Line[1]);
+    for (ArrayRef<ptx::Operand> Copy : Copies)
+      if (any_of(Copy.drop_front(), IsFound))
+        Found.insert(Copy[0].Text);
   }
   return Found;
 }
 
-std::string compareWithMinusOne(const Words &Line, const StringSet<> &Tested) {
-  if (Line.size() != 4 || Line[3] != "0" || !Tested.contains(Line[2]))
-    return "";
-  auto [Test, Type] = Line[0].rsplit('.');
-  if ((Test != "setp.lt" && Test != "setp.ge") || !Type.starts_with('s'))
-    return "";
-  return formatv("\tsetp.{0}.{1} \t{2}, {3}, -1;",
-                 Test == "setp.lt" ? "le" : "gt", Type, Line[1], Line[2]);
-}
-
-} // namespace
-
-std::string keepSignTests(StringRef Ptx) {
-  std::string Guarded;
-  while (!Ptx.empty()) {
-    StringRef Function = Ptx.take_front(Ptx.find("-- Begin function", 1));
-    Ptx = Ptx.drop_front(Function.size());
-    if (!Function.contains("\tabs.s")) {
-      Guarded += Function;
-      continue;
-    }
-    StringSet<> Magnitudes = findMagnitudes(Function);
-    ListSeparator Newline("\n");
-    for (StringRef Text : split(Function, '\n')) {
-      std::string Replacement = compareWithMinusOne(wordsOf(Text), Magnitudes);
-      Guarded += StringRef(Newline);
-      Guarded += Replacement.empty() ? Text : StringRef(Replacement);
-    }
+void keepSignTests(const ptx::Function &F, PrintedPtx &Ptx) {
+  StringSet<> Magnitudes = findMagnitudes(F);
+  for (const ptx::Statement &S : make_filter_range(F.Body, fillsLine)) {
+    auto [Test, Type] = StringRef(S.Name).rsplit('.');
+    if ((Test == "setp.lt" || Test == "setp.ge") && Type.starts_with('s') &&
+        S.Operands.size() == 3 && S.Operands[2].Text == "0" &&
+        Magnitudes.contains(S.Operands[1].Text))
+      Ptx.replaceLine(S, formatv("setp.{0}.{1} \t{2}, {3}, -1;",
+                                 Test == "setp.lt" ? "le" : "gt", Type,
+                                 S.Operands[0].Text, S.Operands[1].Text));
   }
-  return Guarded;
 }
 
 } // namespace cuda2ir

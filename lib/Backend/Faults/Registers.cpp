@@ -3,8 +3,9 @@
 
 #include "Backend/Faults/Faults.h"
 
+#include "Ptx/Effects.h"
+
 #include "llvm/ADT/DenseSet.h"
-#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace llvm;
@@ -12,87 +13,56 @@ using namespace llvm;
 namespace cuda2ir {
 namespace {
 
-struct Statement {
-  /// All of it but the semicolon.
-  StringRef Text;
-  /// Such as `@%p1`, or empty.
-  StringRef Predicate;
-  StringRef Name;
-  SmallVector<StringRef, 2> Results;
-  SmallVector<StringRef, 3> Sources;
-  bool FollowsLabel = false;
-
-  bool has(size_t ResultCount, size_t SourceCount) const {
-    return Results.size() == ResultCount && Sources.size() == SourceCount;
-  }
-};
-
-using Statements = ArrayRef<Statement>;
+using ptx::Statement;
+using Statements = std::span<const Statement>;
 using Registers = DenseSet<StringRef>;
 
-Statement parseStatement(StringRef Text) {
-  Statement S;
-  S.Text = Text;
-  if (Text.starts_with('@'))
-    std::tie(S.Predicate, Text) = getToken(Text);
-  std::tie(S.Name, Text) = getToken(Text, " \t\n{");
-  Text = Text.ltrim();
-  if (!Text.starts_with('[')) {
-    StringRef First;
-    std::tie(First, Text) = Text.split(Text.starts_with('{') ? '}' : ',');
-    SplitString(First, S.Results, " \t\n,{|");
-  }
-  SplitString(Text, S.Sources, " \t\n,{}");
-  return S;
+/// Whether S has this many results, and this many sources that are no lists.
+bool hasShape(const Statement &S, size_t Results, size_t Sources) {
+  return resultsOf(S).size() == Results && sourcesOf(S).size() == Sources &&
+         all_of(sourcesOf(S), [](const ptx::Operand &Source) {
+           return Source.Terms.size() == 1;
+         });
 }
 
-/// The instructions in Ptx, with those of inline PTX.
-std::vector<Statement> parseStatements(StringRef Ptx) {
-  std::vector<Statement> All;
-  bool FollowsLabel = false;
-  while (!(Ptx = Ptx.ltrim(" \t\r\n{}();")).empty()) {
-    StringRef AfterWord = Ptx.drop_while([](char C) {
-                               return isAlnum(C) || C == '_' || C == '$';
-                             })
-                              .ltrim();
-    if (Ptx.starts_with("//")) {
-      Ptx = Ptx.split('\n').second;
-    } else if (Ptx.starts_with("/*")) {
-      Ptx = Ptx.split("*/").second;
-    } else if (Ptx.starts_with('.')) {
-      Ptx = Ptx.drop_until([](char C) { return C == ';' || C == '\n'; });
-    } else if (AfterWord.consume_front(":")) {
-      FollowsLabel = true;
-      Ptx = AfterWord;
-    } else {
-      auto [Text, Rest] = Ptx.split(';');
-      All.push_back(parseStatement(Text));
-      All.back().FollowsLabel = std::exchange(FollowsLabel, false);
-      Ptx = Rest;
-    }
-  }
-  return All;
+StringRef result(const Statement &S, size_t I) { return resultsOf(S)[I].Name; }
+StringRef source(const Statement &S, size_t I) { return sourcesOf(S)[I].Text; }
+
+bool writes(const Statement &S, StringRef Register) {
+  return std::ranges::count(resultsOf(S), std::string_view(Register),
+                            &ptx::Term::Name);
+}
+
+void addResults(const Statement &S, Registers &To) {
+  for (const ptx::Term &Result : resultsOf(S))
+    To.insert(Result.Name);
+}
+
+/// Such as `@%p1`, or empty.
+StringRef guardOf(const Statement &S) {
+  return S.Guard ? std::string_view(S.Text.begin(), S.Guard->Name.end()) : "";
 }
 
 /// The registers that an instruction on floats may have written.
 Registers findFloats(Statements Body) {
   Registers Floats;
   for (const Statement &S : Body)
-    if (S.Name.contains(".f32") || S.Name.contains("f16x2") ||
-        S.Name.contains(".tf32"))
-      Floats.insert_range(S.Results);
+    if (StringRef Name = S.Name; Name.contains(".f32") ||
+                                 Name.contains("f16x2") ||
+                                 Name.contains(".tf32"))
+      addResults(S, Floats);
   return Floats;
 }
 
 /// If a float instruction wrote the count of a 64-bit shift, ptxas converts the
 /// float's value to an integer. After a move, it takes the bits.
 std::string copyShiftCount(const Statement &S, const Registers &Floats) {
-  if (!S.Name.starts_with("sh") || !S.Name.ends_with("64") || !S.has(1, 2) ||
-      !Floats.contains(S.Sources[1]))
+  if (!S.Name.starts_with("sh") || !S.Name.ends_with("64") ||
+      !hasShape(S, 1, 2) || !Floats.contains(source(S, 1)))
     return "";
   return formatv("{{ .reg .b32 %__count; mov.b32 %__count, {0};"
                  "{1} {2} {3}, {4}, %__count; }",
-                 S.Sources[1], S.Predicate, S.Name, S.Results[0], S.Sources[0]);
+                 source(S, 1), guardOf(S), S.Name, result(S, 0), source(S, 0));
 }
 
 /// Whether the instruction called Name loads, makes or extends a byte or short.
@@ -111,14 +81,15 @@ Registers findNarrowValues(Statements Body) {
   Registers Narrow;
   for (const Statement &S : Body)
     if (givesNarrowValue(S.Name))
-      Narrow.insert_range(S.Results);
+      addResults(S, Narrow);
   for (size_t Known = 0; std::exchange(Known, Narrow.size()) != Narrow.size();)
     for (const Statement &S : Body) {
-      bool Copies = S.Sources.size() == 1 && !S.Name.contains('f') &&
+      bool Copies = hasShape(S, resultsOf(S).size(), 1) &&
+                    !StringRef(S.Name).contains('f') &&
                     (S.Name.starts_with("mov.") || S.Name.starts_with("cvt."));
-      bool Masks = S.has(1, 2) && S.Name.starts_with("and.");
-      if ((Copies || Masks) && Narrow.contains(S.Sources[0]))
-        Narrow.insert_range(S.Results);
+      bool Masks = hasShape(S, 1, 2) && S.Name.starts_with("and.");
+      if ((Copies || Masks) && Narrow.contains(source(S, 0)))
+        addResults(S, Narrow);
     }
   return Narrow;
 }
@@ -127,26 +98,30 @@ Registers findNarrowValues(Statements Body) {
 /// conversion give that half alone. One of a byte or a short stays as it is,
 /// and so gives the lower half. ptxas does not do this for a shift.
 std::string shiftUpperHalf(const Statement &S, const Registers &Narrow) {
-  if (S.Name != "mov.b32" || !S.has(2, 1) || S.Results[1] == "_" ||
-      !Narrow.contains(S.Sources[0]))
+  if (S.Name != "mov.b32" || !hasShape(S, 2, 1) || result(S, 1) == "_" ||
+      !Narrow.contains(source(S, 0)))
     return "";
   std::string Lower;
-  if (S.Results[0] != "_")
-    Lower = formatv("{0} mov.b32 {{{1}, _}, {2};", S.Predicate, S.Results[0],
-                    S.Sources[0]);
+  if (result(S, 0) != "_")
+    Lower = formatv("{0} mov.b32 {{{1}, _}, {2};", guardOf(S), result(S, 0),
+                    source(S, 0));
   return formatv("{{ .reg .b32 %__upper; shr.u32 %__upper, {0}, 16;"
                  "{1}{2} mov.b32 {{{3}, _}, %__upper; }",
-                 S.Sources[0], Lower, S.Predicate, S.Results[1]);
+                 source(S, 0), Lower, guardOf(S), result(S, 1));
 }
 
-/// The last write of Register, if it is in the block of Reader and not far off.
+/// The last write of Register, if no label and at most 255 instructions stand
+/// between it and Reader.
 const Statement *findWrite(Statements Body, const Statement *Reader,
                            StringRef Register) {
-  constexpr ptrdiff_t Reach = 256;
-  for (const Statement *S = Reader;
-       S != Body.begin() && !S->FollowsLabel && Reader - S < Reach;)
-    if (is_contained((--S)->Results, Register))
-      return S;
+  unsigned Reach = 256;
+  for (const Statement &S : reverse(Body.first(Reader - Body.data()))) {
+    if (S.Kind == Statement::Label || Reach == 0)
+      break;
+    if (writes(S, Register))
+      return &S;
+    Reach -= S.Kind == Statement::Instruction;
+  }
   return nullptr;
 }
 
@@ -155,20 +130,19 @@ const Statement *findWrite(Statements Body, const Statement *Reader,
 StringRef findHalf(Statements Body, const Statement &Reader, StringRef Word,
                    bool Upper) {
   auto Is = [](const Statement *S, StringRef Name, size_t Sources) {
-    return S && S->Name == Name && S->Predicate.empty() && S->has(1, Sources);
+    return S && S->Name == Name && !S->Guard && hasShape(*S, 1, Sources);
   };
   const Statement *Write = findWrite(Body, &Reader, Word);
   if (Upper) {
-    if (!Is(Write, "shl.b32", 2) || Write->Sources[1] != "16")
+    if (!Is(Write, "shl.b32", 2) || source(*Write, 1) != "16")
       return "";
-    Write = findWrite(Body, Write, Write->Sources[0]);
+    Write = findWrite(Body, Write, source(*Write, 0));
   }
-  if (!Is(Write, "cvt.u32.u16", 1) || !Write->Sources[0].starts_with("%rs"))
+  if (!Is(Write, "cvt.u32.u16", 1) || !source(*Write, 0).starts_with("%rs"))
     return "";
-  StringRef Half = Write->Sources[0];
-  bool Changes = std::any_of(Write, &Reader, [&](const Statement &S) {
-    return is_contained(S.Results, Half);
-  });
+  StringRef Half = source(*Write, 0);
+  bool Changes = std::any_of(
+      Write, &Reader, [&](const Statement &S) { return writes(S, Half); });
   return Changes ? "" : Half;
 }
 
@@ -176,50 +150,29 @@ StringRef findHalf(Statements Body, const Statement &Reader, StringRef Word,
 /// one that writes the other register of a 64-bit pair, and leave one of the
 /// two unwritten. Halves that a move packs are safe from this.
 std::string packHalves(const Statement &S, Statements Body) {
-  if (S.Name != "or.b32" || !S.has(1, 2))
+  if (S.Name != "or.b32" || !hasShape(S, 1, 2))
     return "";
   for (int Upper : {0, 1}) {
-    StringRef High = findHalf(Body, S, S.Sources[Upper], true);
+    StringRef High = findHalf(Body, S, source(S, Upper), true);
     StringRef Low =
-        High.empty() ? "" : findHalf(Body, S, S.Sources[1 - Upper], false);
+        High.empty() ? "" : findHalf(Body, S, source(S, 1 - Upper), false);
     if (!Low.empty())
-      return formatv("{0} mov.b32 {1}, {{{2}, {3}};", S.Predicate, S.Results[0],
+      return formatv("{0} mov.b32 {1}, {{{2}, {3}};", guardOf(S), result(S, 0),
                      Low, High);
   }
   return "";
 }
 
-void guardFunction(StringRef Ptx, std::string &Guarded) {
-  std::vector<Statement> Body = parseStatements(Ptx);
-  Registers Floats = findFloats(Body), Narrow = findNarrowValues(Body);
-  const char *Copied = Ptx.begin();
-  for (const Statement &S : Body) {
-    std::string Replacement = copyShiftCount(S, Floats);
-    if (Replacement.empty())
-      Replacement = shiftUpperHalf(S, Narrow);
-    if (Replacement.empty())
-      Replacement = packHalves(S, Body);
-    if (Replacement.empty() || S.Text.end() == Ptx.end())
-      continue;
-    Guarded.append(Copied, S.Text.begin());
-    Guarded += StringRef(Replacement).ltrim();
-    Copied = S.Text.end() + 1;
-  }
-  Guarded.append(Copied, Ptx.end());
-}
-
 } // namespace
 
-std::string guardRegisters(StringRef Ptx) {
-  std::string Guarded;
-  Guarded.reserve(Ptx.size());
-  while (!Ptx.empty()) {
-    // Each function numbers its registers anew.
-    StringRef Function = Ptx.take_front(Ptx.find("// -- End function", 1));
-    guardFunction(Function, Guarded);
-    Ptx = Ptx.drop_front(Function.size());
-  }
-  return Guarded;
+void guardRegisters(const ptx::Function &F, PrintedPtx &Ptx) {
+  Registers Floats = findFloats(F.Body), Narrow = findNarrowValues(F.Body);
+  for (const Statement &S : F.Body)
+    for (StringRef Replacement :
+         {copyShiftCount(S, Floats), shiftUpperHalf(S, Narrow),
+          packHalves(S, F.Body)})
+      if (!Replacement.empty())
+        Ptx.replace(S.Text, Replacement.ltrim().str());
 }
 
 } // namespace cuda2ir

@@ -3,9 +3,9 @@
 
 #include "Emulator/Lowering/Lowering.h"
 #include "Emulator/Lowering/Operation.h"
-#include "Emulator/Lowering/PtxParser.h"
 #include "Emulator/Lowering/ReservedShared.h"
 #include "Passes/Lowering/Calls.h"
+#include "Ptx/Effects.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSet.h"
@@ -58,15 +58,6 @@ Value *readSpecialRegister(IRBuilder<> &B, StringRef Name) {
   return nullptr;
 }
 
-bool hasDestination(const PtxStatement &S) {
-  StringRef Opcode = S.Name, Name = Opcode.split('.').first;
-  if (S.Operands.empty() || S.Operands[0].Kind == PtxOperand::Address)
-    return false;
-  if (Name == "bar" || Name == "barrier")
-    return Opcode.contains(".red.");
-  return Name != "nanosleep" && Name != "cp" && Name != "pmevent";
-}
-
 /// Fills a function that takes the statement's inputs, and then the address of
 /// the carry flag, which lives from one statement to the next.
 class AsmBuilder {
@@ -75,10 +66,10 @@ public:
       : F(F), B(BasicBlock::Create(F.getContext(), "", &F)) {}
 
   bool build(const InlineAsm &Asm) {
-    auto Statements = parsePtx(Asm.getAsmString());
-    if (!Statements || !bindOperands(Asm))
+    if (!bindOperands(Asm))
       return false;
-    for (const PtxStatement &S : *Statements)
+    for (const ptx::Statement &S :
+         ptx::parse(Asm.getAsmString(), ptx::Syntax::Template))
       if (!build(S))
         return false;
     if (Scopes.size() != 1)
@@ -159,11 +150,11 @@ private:
                   Register);
   }
 
-  Value *read(const PtxTerm &Term) {
-    AllocaInst *Register = lookUp(Term.Text);
+  Value *read(const ptx::Term &Term) {
+    AllocaInst *Register = lookUp(Term.Name);
     Value *V = Register                ? load(Register)
-               : isDigit(Term.Text[0]) ? parseLiteral(B, Term.Text)
-                                       : readSpecialRegister(B, Term.Text);
+               : isDigit(Term.Name[0]) ? parseLiteral(B, Term.Name)
+                                       : readSpecialRegister(B, Term.Name);
     if (!V || !Term.Prefix)
       return V;
     if (Term.Prefix == '!')
@@ -173,10 +164,10 @@ private:
     return V->getType()->isIntegerTy() ? B.CreateNeg(V) : B.CreateFNeg(V);
   }
 
-  bool read(const PtxOperand &Operand, SmallVectorImpl<Value *> &Sources) {
+  bool read(const ptx::Operand &Operand, SmallVectorImpl<Value *> &Sources) {
     for (auto [I, Term] : enumerate(Operand.Terms)) {
       Value *V = read(Term);
-      bool Adds = Operand.Kind == PtxOperand::Address;
+      bool Adds = Operand.Kind == ptx::Operand::Address;
       if (!V || (Adds && !V->getType()->isIntegerTy()))
         return false;
       if (Adds && I)
@@ -200,19 +191,19 @@ private:
     B.SetInsertPoint(Next);
   }
 
-  bool buildInstruction(const PtxStatement &S) {
+  bool buildInstruction(const ptx::Statement &S) {
+    if (std::ranges::count(S.Operands, ptx::Operand::Other,
+                           &ptx::Operand::Kind))
+      return false;
     if (S.Name == "bra" || S.Name == "bra.uni") {
       if (S.Operands.size() != 1)
         return false;
-      jump(label(S.Operands[0].Terms[0].Text), newBlock());
+      jump(label(S.Operands[0].Terms[0].Name), newBlock());
       return true;
     }
-    ArrayRef<PtxOperand> Operands = S.Operands;
-    ArrayRef<PtxTerm> Destinations;
-    if (hasDestination(S))
-      Destinations = Operands.consume_front().Terms;
+    std::span<const ptx::Term> Destinations = resultsOf(S);
     SmallVector<Value *> Sources;
-    for (const PtxOperand &Operand : Operands)
+    for (const ptx::Operand &Operand : sourcesOf(S))
       if (!read(Operand, Sources))
         return false;
     Operation Op(B, S.Name, Sources, Destinations.size());
@@ -220,14 +211,14 @@ private:
     if (!Op.build())
       return false;
     for (auto [Destination, Result] : zip(Destinations, Op.Results))
-      if (AllocaInst *Register = lookUp(Destination.Text))
+      if (AllocaInst *Register = lookUp(Destination.Name))
         write(Register, Result, Op.SignExtends);
-      else if (Destination.Text != "_")
+      else if (Destination.Name != "_")
         return false;
     return true;
   }
 
-  bool buildGuarded(const PtxStatement &S) {
+  bool buildGuarded(const ptx::Statement &S) {
     Value *Guard = read(*S.Guard);
     if (!Guard || !Guard->getType()->isIntegerTy(1))
       return false;
@@ -240,28 +231,44 @@ private:
     return true;
   }
 
-  bool build(const PtxStatement &S) {
+  /// Words are a type and names. `r<3>` declares r0, r1 and r2.
+  bool declareRegisters(ArrayRef<std::string_view> Words) {
+    constexpr unsigned MostRegisters = 4096;
+    std::optional<PtxType> T = parsePtxType(Words.consume_front().substr(1));
+    while (T && !Words.empty()) {
+      StringRef Name = Words.consume_front();
+      if (Words.size() < 2 || Words[0] != "<") {
+        declare(Name, B.getIntN(T->size(), 0));
+        continue;
+      }
+      unsigned Count = 0;
+      if (!to_integer(Words[1], Count) || Count > MostRegisters)
+        return false;
+      for (unsigned I = 0; I < Count; ++I)
+        declare(Name + Twine(I), B.getIntN(T->size(), 0));
+      Words = Words.drop_front(2);
+    }
+    return T.has_value();
+  }
+
+  bool build(const ptx::Statement &S) {
     switch (S.Kind) {
-    case PtxStatement::Open:
+    case ptx::Statement::Open:
       Scopes.emplace_back();
       return true;
-    case PtxStatement::Close:
+    case ptx::Statement::Close:
       Scopes.pop_back();
       return !Scopes.empty();
-    case PtxStatement::Label:
+    case ptx::Statement::Label:
       if (!Placed.insert(S.Name).second)
         return false;
       jump(label(S.Name), label(S.Name));
       return true;
-    case PtxStatement::Declaration: {
-      std::optional<PtxType> T = parsePtxType(StringRef(S.Name).drop_front());
-      if (!T)
-        return false;
-      for (const PtxTerm &Name : S.Operands[0].Terms)
-        declare(Name.Text, B.getIntN(T->size(), 0));
-      return true;
-    }
-    case PtxStatement::Instruction:
+    case ptx::Statement::Directive:
+      return S.Name == ".reg" && !S.Words.empty() && declareRegisters(S.Words);
+    case ptx::Statement::Unknown:
+      return false;
+    case ptx::Statement::Instruction:
       return S.Guard ? buildGuarded(S) : buildInstruction(S);
     }
     llvm_unreachable("covered switch");

@@ -1,6 +1,7 @@
 #include "Passes/Analysis/Accesses.h"
 
 #include "Passes/Analysis/AddressSpaces.h"
+#include "Ptx/Effects.h"
 
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/DiagnosticInfo.h"
@@ -19,11 +20,8 @@ static bool involvesOtherThreads(const CallBase &Call) {
   if (!Asm)
     return Call.isConvergent();
   return Asm->hasSideEffects() ||
-         any_of(ArrayRef<StringRef>{"sync", "shfl", "vote", "mma", "bar",
-                                    "activemask"},
-                [&](StringRef Word) {
-                  return Asm->getAsmString().contains(Word);
-                });
+         effectsOf(ptx::parse(Asm->getAsmString(), ptx::Syntax::Template)) &
+             ptx::InvolvesOtherThreads;
 }
 
 const char *findObstacle(const Loop &L) {

@@ -4,31 +4,32 @@
 // or reads a counter, gets the effects that its text shows.
 
 #include "Passes/Passes.h"
+#include "Ptx/Effects.h"
 
-#include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Instructions.h"
 #include "llvm/IR/Module.h"
-#include "llvm/Support/Regex.h"
 
 using namespace llvm;
 
 namespace cuda2ir {
 
-static MemoryEffects effectsOf(StringRef Text) {
-  static const Regex Changing("%(clock|globaltimer|pm[0-7])");
-  static const Regex ReadOnlyData(
-      "^[[:space:]{]*(ld\\.global\\.nc|tex)\\.[^;]*;"
-      "[[:space:]}]*$");
-  static const Regex Writing("(^|[^[:alnum:]_.])(st|stmatrix|sust|sured|atom|"
-                             "red|cp|mbarrier|multimem|tcgen05)\\.");
-  if (Changing.match(Text))
+static MemoryEffects memoryEffectsOf(StringRef Text) {
+  std::vector<ptx::Statement> Code = ptx::parse(Text, ptx::Syntax::Template);
+  ptx::Effects Found = effectsOf(Code);
+  if (Found &
+      (ptx::WritesMemory | ptx::ReadsClock | ptx::ReadsPerformanceCounter))
     return MemoryEffects::unknown();
-  if (!Text.contains('[') || ReadOnlyData.match(Text))
-    return MemoryEffects::none();
-  return Writing.match(Text) ? MemoryEffects::unknown()
-                             : MemoryEffects::readOnly();
+  // A lone load of data that never changes may still be merged and moved.
+  erase_if(Code, [](const ptx::Statement &S) {
+    return S.Kind == ptx::Statement::Open || S.Kind == ptx::Statement::Close;
+  });
+  bool IsLone = Code.size() == 1 && !Code[0].Guard;
+  return Found & ptx::ReadsMemory ||
+                 (Found & ptx::ReadsInvariantMemory && !IsLone)
+             ? MemoryEffects::readOnly()
+             : MemoryEffects::none();
 }
 
 bool orderInlinePtx(Module &M) {
@@ -40,7 +41,7 @@ bool orderInlinePtx(Module &M) {
           Call ? dyn_cast<InlineAsm>(Call->getCalledOperand()) : nullptr;
       if (!Asm || Asm->hasSideEffects())
         continue;
-      MemoryEffects Effects = effectsOf(Asm->getAsmString());
+      MemoryEffects Effects = memoryEffectsOf(Asm->getAsmString());
       if (Effects.doesNotAccessMemory())
         continue;
       // The optimiser goes by the attribute, and the back end by the flag.

@@ -4,6 +4,7 @@
 
 #include "Passes/Lowering/Calls.h"
 #include "Passes/Passes.h"
+#include "Ptx/Parser.h"
 
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InlineAsm.h"
@@ -66,7 +67,12 @@ bool isCopy(const Value *V) {
   const auto *Call = Cast ? dyn_cast<CallInst>(Cast->getOperand(0)) : nullptr;
   const auto *Asm =
       Call ? dyn_cast<InlineAsm>(Call->getCalledOperand()) : nullptr;
-  return Asm && Asm->getAsmString().starts_with("mov.b");
+  if (!Asm)
+    return false;
+  std::vector<ptx::Statement> Code =
+      ptx::parse(Asm->getAsmString(), ptx::Syntax::Template);
+  return !Code.empty() && Code[0].Name.starts_with("mov.b") &&
+         Asm->getAsmString().starts_with(Code[0].Name);
 }
 
 bool needsCopy(Instruction &I) {

@@ -8,13 +8,15 @@
 #include "Kernel/Metadata.h"
 #include "Passes/Analysis/AddressSpaces.h"
 #include "Passes/Passes.h"
+#include "Ptx/Effects.h"
 
 #include "llvm/ADT/SetVector.h"
 #include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
-#include "llvm/Support/Regex.h"
+
+#include "Support/Assert.h"
 
 using namespace llvm;
 using namespace llvm::NVPTXAS;
@@ -33,10 +35,12 @@ bool isHarmless(const Function &F) {
 }
 
 /// Whether PTX may make a generic address of its own.
-bool makesAddress(StringRef Ptx) {
-  static const Regex Making("cvta\\.(shared|local|const|param)|mapa|alloca|"
-                            "stacksave|(^|[^[:alnum:]_.])call[^[:alnum:]_]");
-  return Making.match(Ptx);
+bool makesAddress(StringRef Ptx, ptx::Syntax Form) {
+  return any_of(ptx::parse(Ptx, Form), [](const ptx::Statement &S) {
+    // The cache hint makes no address. Dropping it here would change output.
+    return effectsOf(S) & (ptx::MakesAddress | ptx::Calls) ||
+           S.has("L1::no_allocate");
+  });
 }
 
 /// Whether the only mentions of an argument are as `[$N]` or `[$N + offset]`.
@@ -48,8 +52,17 @@ bool isOnlyAddressed(const CallBase &Call, unsigned Argument) {
       return false;
     Number += Operand.Type == InlineAsm::isOutput;
   }
-  return !Regex("(^|[^[ ]) *\\$\\{?" + std::to_string(Number) + "([^0-9]|$)")
-              .match(Asm->getAsmString());
+  for (const ptx::Statement &S :
+       ptx::parse(Asm->getAsmString(), ptx::Syntax::Template)) {
+    assert(S.Kind != ptx::Statement::Unknown && "makesAddress refuses that");
+    for (const ptx::Operand &Operand : S.Operands)
+      for (const ptx::Term &Term :
+           drop_begin(Operand.Terms,
+                      Operand.Text.starts_with('[') && !Operand.Terms.empty()))
+        if (Term.templateOperand() == Number)
+          return false;
+  }
+  return true;
 }
 
 /// Follows every generic address of shared, local, constant or parameter memory
@@ -58,7 +71,7 @@ class OtherAddresses {
 public:
   /// False if one may reach memory, or code that we cannot see.
   bool follow(Module &M) {
-    if (makesAddress(M.getModuleInlineAsm()))
+    if (makesAddress(M.getModuleInlineAsm(), ptx::Syntax::Module))
       return false;
     for (GlobalVariable &Global : M.globals())
       if (Global.getAddressSpace() > ADDRESS_SPACE_GLOBAL)
@@ -107,7 +120,7 @@ private:
     if (!Call)
       return true;
     if (auto *Asm = dyn_cast<InlineAsm>(Call->getCalledOperand()))
-      return !makesAddress(Asm->getAsmString());
+      return !makesAddress(Asm->getAsmString(), ptx::Syntax::Template);
     Function *Callee = Call->getCalledFunction();
     if (!Callee)
       return false;

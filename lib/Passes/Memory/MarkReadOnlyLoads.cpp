@@ -8,6 +8,7 @@
 // threads uses that cache, be it through a parameter or through a scope.
 
 #include "Passes/Passes.h"
+#include "Ptx/Effects.h"
 
 #include "llvm/ADT/DepthFirstIterator.h"
 #include "llvm/ADT/SCCIterator.h"
@@ -17,7 +18,6 @@
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/Support/NVPTXAddrSpace.h"
-#include "llvm/Support/Regex.h"
 
 using namespace llvm;
 
@@ -69,9 +69,6 @@ bool staysIn(const MDNode &Scopes, const ScopeSet &Unwritten) {
 
 /// A fence of the whole GPU, or a wait for an earlier kernel.
 bool isFence(const Instruction &I) {
-  static const Regex Opcodes(
-      R"(membar\.(gl|sys)|griddepcontrol\.wait|)"
-      R"((fence|\.acquire|\.acq_rel)[a-z_.]*\.(gpu|sys))");
   if (const auto *Load = dyn_cast<LoadInst>(&I))
     return isAcquireOrStronger(Load->getOrdering());
   if (const auto *Update = dyn_cast<AtomicRMWInst>(&I))
@@ -82,11 +79,16 @@ bool isFence(const Instruction &I) {
   if (!Call || !Call->mayWriteToMemory())
     return isa<FenceInst>(I);
   if (const auto *Asm = dyn_cast<InlineAsm>(Call->getCalledOperand()))
-    return Opcodes.match(Asm->getAsmString());
+    return effectsOf(ptx::parse(Asm->getAsmString(), ptx::Syntax::Template)) &
+           ptx::AcquiresFromDevice;
   const Function *Callee = Call->getCalledFunction();
-  if (Callee && Callee->isDeclaration())
-    return Callee->isTargetIntrinsic() && Opcodes.match(Callee->getName());
-  return !Call->hasFnAttr(Attribute::NoSync);
+  if (!Callee || !Callee->isDeclaration())
+    return !Call->hasFnAttr(Attribute::NoSync);
+  // The intrinsics of fences are named after their instructions.
+  StringRef Opcode = Callee->getName();
+  return Callee->isTargetIntrinsic() && Opcode.consume_front("llvm.nvvm.") &&
+         effectsOf(ptx::parse((Opcode + ";").str(), ptx::Syntax::Module)) &
+             ptx::AcquiresFromDevice;
 }
 
 using InstructionSet = SmallPtrSet<const Instruction *, 32>;

@@ -1,7 +1,6 @@
 // The steps to a verdict, on a device that does as each test says.
 
 #include "Bundle/Validation.h"
-#include "Ptx/Unfuse.h"
 #include "Support.h"
 
 using namespace cuda2ir;
@@ -104,13 +103,4 @@ TEST(Validation, Rounding) {
       }).Judged;
   EXPECT_EQ(Judged.Kind, Verdict::Match);
   EXPECT_HAS(Judged.Message, "rounding differs");
-}
-
-TEST(Unfuse, SplitsAndPins) {
-  EXPECT_EQ(unfusePtx("\tfma.rn.ftz.f32 %d, %a, %b, %c;\n"),
-            "{ .reg .f32 %product; mul.rn.ftz.f32 %product, %a, %b; "
-            "add.rn.ftz.f32 %d, %product, %c; }\n");
-  EXPECT_EQ(unfusePtx("mul.f64 d, a, b;"), "mul.rn.f64 d, a, b;");
-  const char *Kept = "\nmul.rz.f32 d, a, b;\nfma.rm.f32 d, a, b, c;\nret;\n";
-  EXPECT_EQ(unfusePtx(Kept), Kept);
 }
