@@ -1,6 +1,6 @@
 #include "Emulator/Emulator.h"
 
-#include "Emulator/Checks/Provenance.h"
+#include "Emulator/Checks/SyntheticFindings.h"
 #include "Emulator/Execution/Scheduler.h"
 #include "Target/Limits.h"
 
@@ -26,15 +26,15 @@ struct LoadedModule {
   const EmulatedModule &Code;
   LLVMContext Context;
   std::unique_ptr<Module> Ours, Reference;
-  /// Of the kernel that ran last, by whether they are ours and whether they
-  /// fuse.
-  std::map<std::pair<bool, bool>, Result<std::unique_ptr<Program>>> Programs;
+  /// The builds of the kernel called Symbol, by (IsOurs, Fuses).
+  std::map<std::pair<bool, bool>, Result<std::unique_ptr<CompiledKernel>>>
+      Builds;
   std::string Symbol;
 };
 
-/// Why a GPU would not make this launch, or nothing.
-std::string refusal(const KernelRun &Run, const KernelFacts &Kernel,
-                    const Limits &Limit) {
+/// What a GPU would refuse about this launch, if anything.
+std::optional<std::string>
+refusal(const KernelRun &Run, const KernelFacts &Kernel, const Limits &Limit) {
   Sides Block = {Run.Block.X, Run.Block.Y, Run.Block.Z},
         Grid = {Run.Grid.X, Run.Grid.Y, Run.Grid.Z};
   if (!std::ranges::equal(Grid, Limits::GridSides, std::less_equal()))
@@ -46,7 +46,7 @@ std::string refusal(const KernelRun &Run, const KernelFacts &Kernel,
     return "a block of " + formatSides(Block);
   if (Run.SharedBytes > Limit.OptInSharedPerBlock)
     return std::to_string(Run.SharedBytes) + " bytes of dynamic shared memory";
-  return "";
+  return std::nullopt;
 }
 
 /// All launches of one run.
@@ -64,7 +64,7 @@ public:
   Conclusion conclude();
 
 private:
-  Result<std::unique_ptr<Program>> &program(bool IsOurs, bool Fuses);
+  Result<std::unique_ptr<CompiledKernel>> &build(bool IsOurs, bool Fuses);
   Execution launch(LaunchRequest Order);
   void check(Conclusion &Found);
 
@@ -77,35 +77,34 @@ private:
   bool ToleratesBadAccesses = false;
 };
 
-Result<std::unique_ptr<Program>> &KernelValidator::program(bool IsOurs,
-                                                           bool Fuses) {
-  auto &Programs = Loaded.Programs;
+Result<std::unique_ptr<CompiledKernel>> &KernelValidator::build(bool IsOurs,
+                                                                bool Fuses) {
+  auto &Builds = Loaded.Builds;
   if (std::exchange(Loaded.Symbol, Whole.Symbol) != Whole.Symbol)
-    Programs.clear();
-  auto Found = Programs.find({IsOurs, Fuses});
-  if (Found != Programs.end())
+    Builds.clear();
+  auto Found = Builds.find({IsOurs, Fuses});
+  if (Found != Builds.end())
     return Found->second;
-  auto Made = Program::compile(
+  auto Made = CompiledKernel::compile(
       IsOurs ? *Loaded.Ours : *Loaded.Reference, Whole.Symbol,
       {Fuses, !IsOurs && Fuses && Options.Checks, Loaded.Code.LibraryFolders});
-  return Programs.emplace(std::pair(IsOurs, Fuses), std::move(Made))
+  return Builds.emplace(std::pair(IsOurs, Fuses), std::move(Made))
       .first->second;
 }
 
 Execution KernelValidator::launch(LaunchRequest Order) {
   const KernelRun &Run = Whole.input(Order.Input);
-  // That only clears what a GPU's local memory keeps between launches.
+  // On a GPU this launch overwrites what earlier ones left in local memory.
+  // Nothing is left there on the CPU.
   if (Order.Variant == LaunchRequest::OtherSeed)
     return {};
   if (Kernel.Cluster || Kernel.NeedsCluster)
     return {Execution::Unavailable,
             "uses clusters, which the CPU device does not support"};
-  if (std::string Why =
-          refusal(Run, Kernel, limitsOf(Loaded.Code.Architecture));
-      !Why.empty())
-    return {Execution::Refused, "cannot be launched with " + Why};
+  if (auto Why = refusal(Run, Kernel, limitsOf(Loaded.Code.Architecture)))
+    return {Execution::Refused, "cannot be launched with " + *Why};
   bool IsPerturbed = Order.Variant == LaunchRequest::Unoptimized;
-  auto &Compiled = program(
+  auto &Compiled = build(
       Order.IsOurs, !IsPerturbed && Order.Variant != LaunchRequest::Unfused);
   if (!Compiled)
     return {Compiled.failure().Status == ExitStatus::Error
@@ -118,30 +117,30 @@ Execution KernelValidator::launch(LaunchRequest Order) {
 
 void KernelValidator::check(Conclusion &Found) {
   const KernelRun &Run = Whole.input(Found.Input);
-  auto &Compiled = program(false, true);
+  auto &Compiled = build(false, true);
   if (!Compiled || Found.Ours.Microseconds.empty())
     return;
-  // What made a run hang shows soon or never.
+  // The cause of a hang shows early, so such a run gets a short time limit.
   LaunchRequest Order{.Variant = Found.Ours.Outcome == Execution::TimedOut
                                      ? LaunchRequest::Brief
                                      : LaunchRequest::Plain};
   LaunchSettings How{Settings.secondsFor(Order), Options.Blocks, false, true};
   if (Order.Variant == LaunchRequest::Plain)
     How.Seconds *= CheckingFactor;
-  Findings Collected((*Compiled)->sites(), Run, How);
+  Findings Collected((*Compiled)->locations(), Run, How);
   std::vector<std::unique_ptr<Observer>> Checks;
   for (auto *Make : {checkBounds, checkBarriers, checkRaces, checkSharedReads})
     How.Observers.push_back(Checks.emplace_back(Make(Collected)).get());
   Execution Seen = (*Compiled)->launch(Run, How);
 
   std::vector<Finding> All = Collected.take();
-  weighFindings(All, Run, Kernel, Options.Given, *Loaded.Reference);
+  demoteSyntheticFindings(All, Run, Kernel, Options.Given, *Loaded.Reference);
   Diagnostics Shown;
   for (const Finding &Each : All)
     if (!isSuppressed(Each.Message))
       Shown.push_back(Each.Message);
   Loaded.Code.ApplyFlags(Shown);
-  // A bad access that the user has accepted does not stand in a verdict's way.
+  // If the user has suppressed every bad access, validate again past them.
   auto IsBadAccess = [](const Diagnostic &D) {
     return D.Rule == allRules()[int(Rule::OutOfBounds)].Name ||
            D.Rule == allRules()[int(Rule::MisalignedAccess)].Name;

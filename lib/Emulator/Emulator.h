@@ -1,7 +1,13 @@
-// Runs a bundle on the CPU, from IR in place of PTX. Prepare.h cuts a kernel
-// out, Instrument.h and Lowering/ make host code of it, Program.h runs that on
-// a Machine, and Checks/ watch. Verdicts are reached as on a GPU, by
-// Bundle/Validation.h. docs/cpu.md says what is modelled.
+// Runs a bundle on the CPU, from IR in place of PTX. A kernel passes through:
+//
+//   Instrument/Prepare.h   Copies it out of its module.
+//   Lowering/              Turns inline PTX and GPU arithmetic into plain IR.
+//   Instrument/            Turns accesses and barriers into calls to us.
+//   Execution/             Compiles the result for the host, and runs it.
+//   Checks/                Observe the run, and report races and bad accesses.
+//
+// Bundle/Validation.h decides the verdict, as it does for a GPU. docs/cpu.md
+// says what is modelled.
 
 #ifndef CUDA2IR_EMULATOR_EMULATOR_H
 #define CUDA2IR_EMULATOR_EMULATOR_H
@@ -24,7 +30,7 @@ struct EmulatedModule {
 struct CpuRunOptions {
   bool Checks = true;
   uint64_t Blocks = 0; ///< Of each grid; 0 for all.
-  /// The options that the user gave; those that a run has besides are invented.
+  /// The options that the user gave. Any other option of a run is synthetic.
   OptionList Given;
 };
 

@@ -14,13 +14,13 @@ public:
                bool IsAligned) override {
     if (!IsAligned)
       return;
-    // Warps may reach a barrier that counts its threads from different places.
+    // At a barrier with a thread count, only the lanes of each warp must agree.
     const Actor *First[WarpSize] = {};
     for (const Actor &Each : Arrived) {
       const Actor *&Peer = First[IsOfBlock ? 0 : Each.Thread / WarpSize];
       if (!Peer)
         Peer = &Each;
-      else if (Peer->Site != Each.Site)
+      else if (Peer->Location != Each.Location)
         return report(*Peer, Each,
                       " waits at this barrier, and other threads of its block "
                       "at another");
@@ -28,8 +28,9 @@ public:
   }
 
   void deadlock(std::span<const Actor> Waiting) override {
-    auto Other = std::ranges::find_if(
-        Waiting, [&](Actor Each) { return Each.Site != Waiting.front().Site; });
+    auto Other = std::ranges::find_if(Waiting, [&](Actor Each) {
+      return Each.Location != Waiting.front().Location;
+    });
     report(Waiting.front(), Other == Waiting.end() ? Waiting.back() : *Other,
            " waits here for threads that never come");
   }

@@ -1,8 +1,8 @@
-// out-of-bounds and misaligned-access. The machine refuses such accesses with
+// out-of-bounds and misaligned-access. The emulator refuses such accesses with
 // or without checks, so this has only to report them.
 
 #include "Emulator/Checks/Checks.h"
-#include "Emulator/Execution/Machine.h"
+#include "Emulator/Execution/EmulatedGpu.h"
 
 namespace cuda2ir::emulator {
 namespace {

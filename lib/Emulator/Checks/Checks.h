@@ -4,7 +4,7 @@
 #ifndef CUDA2IR_EMULATOR_CHECKS_CHECKS_H
 #define CUDA2IR_EMULATOR_CHECKS_CHECKS_H
 
-#include "Emulator/Execution/Program.h"
+#include "Emulator/Execution/CompiledKernel.h"
 #include "Report/Rules.h"
 
 #include "llvm/ADT/DenseMap.h"
@@ -15,32 +15,35 @@ namespace cuda2ir::emulator {
 struct Finding {
   Diagnostic Message;
   uint64_t Count = 0;
-  /// The object whose size it rests on, if any.
+  /// For an access out of bounds, the object that was too small.
   std::optional<Object::KindType> SizedKind;
   std::string SizedName;
 };
 
 class Findings {
 public:
-  Findings(const SiteTable &Sites, const KernelRun &Run,
+  Findings(const LocationTable &Locations, const KernelRun &Run,
            const LaunchSettings &Settings)
-      : Sites(Sites), Run(Run), Settings(Settings) {}
+      : Locations(Locations), Run(Run), Settings(Settings) {}
 
-  /// Counts it, and returns the finding to fill in if it is the first there.
+  /// Counts a violation. For the first on its line, returns the finding to fill
+  /// in.
   Finding *report(Rule Which, Actor Who);
   Diagnostic note(Actor Who, std::string Message) const;
   /// `block (0, 0, 0), thread (5, 0, 0)`
   std::string describe(Actor Who) const;
-  bool isInLibrary(Actor Who) const { return Sites[Who.Site].IsInLibrary; }
+  bool isInLibrary(Actor Who) const {
+    return Locations[Who.Location].IsInLibrary;
+  }
   /// In the order of the source.
   std::vector<Finding> take();
 
 private:
-  const SiteTable &Sites;
+  const LocationTable &Locations;
   const KernelRun &Run;
   const LaunchSettings &Settings;
   std::map<std::tuple<std::string, unsigned, Rule>, Finding> ByLine;
-  llvm::DenseMap<std::pair<unsigned, uint32_t>, Finding *> BySite;
+  llvm::DenseMap<std::pair<unsigned, uint32_t>, Finding *> ByLocation;
 };
 
 std::unique_ptr<Observer> checkBounds(Findings &Found);

@@ -1,13 +1,13 @@
 #include "Emulator/Checks/Checks.h"
-#include "Emulator/Execution/Machine.h"
+#include "Emulator/Execution/EmulatedGpu.h"
 
 #include <set>
 
 namespace cuda2ir::emulator {
 
 Finding *Findings::report(Rule Which, Actor Who) {
-  Finding *&Known = BySite[{unsigned(Which), Who.Site}];
-  const SourcePosition &At = Sites[Who.Site].Position;
+  Finding *&Known = ByLocation[{unsigned(Which), Who.Location}];
+  const SourcePosition &At = Locations[Who.Location].Position;
   if (!Known)
     Known = &ByLine[{At.File, At.Line, Which}];
   if (Known->Count++)
@@ -17,7 +17,7 @@ Finding *Findings::report(Rule Which, Actor Who) {
 }
 
 Diagnostic Findings::note(Actor Who, std::string Message) const {
-  const SourcePosition &At = Sites[Who.Site].Position;
+  const SourcePosition &At = Locations[Who.Location].Position;
   return {Severity::Note, At, std::move(Message), "", readSourceLine(At)};
 }
 
@@ -27,7 +27,8 @@ std::string Findings::describe(Actor Who) const {
 }
 
 std::vector<Finding> Findings::take() {
-  // A read that comes too early is one fault, and the race says more of it.
+  // A read that races with the first write is also uninitialised. Report only
+  // the race, which says more.
   std::set<std::tuple<std::string, unsigned, unsigned>> Racing;
   auto Key = [](const SourcePosition &At) {
     return std::tuple(At.File, At.Line, At.Column);

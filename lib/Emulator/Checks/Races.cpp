@@ -1,134 +1,139 @@
 // data-race: two threads touch one byte, one of them writes, not both are
-// atomic, and nothing orders them. Each place remembers its last plain write,
-// its last atomic write, and two reads that are not ordered with each other.
+// atomic, and nothing orders them. Shadow memory has four slots for each cell:
+// the last plain write, the last atomic write, and two unordered reads.
 
 #include "Emulator/Checks/Checks.h"
-#include "Emulator/Checks/Ordering.h"
+#include "Emulator/Checks/HappensBefore.h"
 
 #include <bit>
 #include <cstring>
 
+#include "Support/Assert.h"
+
 namespace cuda2ir::emulator {
 namespace {
 
-enum History { PlainWrite, AtomicWrite, LastRead, OlderRead, Histories };
+enum Slot { PlainWrite, AtomicWrite, LastRead, OlderRead, SlotCount };
 
-/// Of one object. A place is as wide as the object's accesses allow so far.
+/// The shadow memory of one object. A cell covers 2^Shift bytes, and cells are
+/// split when a narrower access comes.
 struct Shadow {
   unsigned Shift = 4;
-  Zeroed Stamps[Histories]; ///< Each is made when it is first needed.
+  Zeroed Epochs[SlotCount]; ///< Each is made when it is first needed.
 
-  Stamp *of(History Which) const {
-    return reinterpret_cast<Stamp *>(Stamps[Which].get());
+  Epoch *of(Slot Which) const {
+    return reinterpret_cast<Epoch *>(Epochs[Which].get());
   }
-  Stamp *make(History Which, const Object &Target) {
-    if (!Stamps[Which])
-      Stamps[Which] =
-          allocateZeroed(((Target.Size >> Shift) + 1) * sizeof(Stamp));
+  Epoch *make(Slot Which, const Object &Target) {
+    if (!Epochs[Which])
+      Epochs[Which] =
+          allocateZeroed(((Target.Size >> Shift) + 1) * sizeof(Epoch));
     return of(Which);
   }
-  Stamp &at(History Which, const Object &Target, uint64_t Place) {
-    Stamp *Found = make(Which, Target) + Place;
+  Epoch &at(Slot Which, const Object &Target, uint64_t Cell) {
+    Epoch *Found = make(Which, Target) + Cell;
     __builtin_prefetch(Found + Memory::LookAhead / 4, /*Writes=*/1);
     return *Found;
   }
   [[gnu::noinline]] void narrow(unsigned To, const Object &Target) {
+    assert(To < Shift && "cells are only ever split");
     unsigned Finer = std::exchange(Shift, To) - To;
-    for (History Which : {PlainWrite, AtomicWrite, LastRead, OlderRead})
-      if (const Stamp *Wide = of(Which)) {
-        Zeroed Old = std::move(Stamps[Which]);
-        Stamp *Narrow = make(Which, Target);
-        for (uint64_t Place = 0; Place < Target.Size >> Shift; ++Place)
-          if (Wide[Place >> Finer].Time)
-            Narrow[Place] = Wide[Place >> Finer];
+    for (Slot Which : {PlainWrite, AtomicWrite, LastRead, OlderRead})
+      if (const Epoch *Wide = of(Which)) {
+        Zeroed Old = std::move(Epochs[Which]);
+        Epoch *Narrow = make(Which, Target);
+        for (uint64_t Cell = 0; Cell < Target.Size >> Shift; ++Cell)
+          if (Wide[Cell >> Finer].Time)
+            Narrow[Cell] = Wide[Cell >> Finer];
       }
   }
 };
 
 /// PTX takes volatile for a relaxed atomic. In shared memory, though, a
 /// volatile read that is not a wait relies on a warp's lanes keeping in step.
-bool actsAtomically(const Access &Made) {
-  return Made.Flags & (Access::Atomic | Access::Polls) ||
-         (Made.Flags & Access::Volatile &&
-          (Made.Flags & Access::Writes || !Made.Target->isShared()));
+bool actsAtomically(const Access &Current) {
+  return Current.Flags & (Access::Atomic | Access::Polls) ||
+         (Current.Flags & Access::Volatile &&
+          (Current.Flags & Access::Writes || !Current.Target->isShared()));
 }
 
 /// Whether a store leaves these of its bytes as they are.
-bool keeps(const Access &Made, uint64_t Offset, uint64_t Size) {
-  const char *Old = Made.Target->Host + Offset;
-  if (Made.Flags & Access::Fills)
+bool keeps(const Access &Current, uint64_t Offset, uint64_t Size) {
+  const char *Old = Current.Target->Host + Offset;
+  if (Current.Flags & Access::Fills)
     return std::all_of(Old, Old + Size,
-                       [&](char Byte) { return Byte == *Made.Value; });
-  return Made.Value &&
-         !std::memcmp(Old, Made.Value + (Offset - Made.offset()), Size);
+                       [&](char Byte) { return Byte == *Current.Value; });
+  return Current.Value &&
+         !std::memcmp(Old, Current.Value + (Offset - Current.offset()), Size);
 }
 
-class Races final : public Ordering {
+class Races final : public HappensBefore {
 public:
   explicit Races(Findings &Found) : Found(Found) {}
   bool watches(bool) const override { return true; }
-  void access(const Access &Made) override;
+  void access(const Access &Current) override;
 
 private:
-  [[gnu::noinline]] bool races(const Access &Made, uint64_t Offset,
-                               uint64_t Width, Stamp Earlier, History Was);
-  [[gnu::noinline]] void report(const Access &Made, uint64_t Offset,
-                                Stamp Earlier, History Was);
+  [[gnu::noinline]] bool races(const Access &Current, uint64_t Offset,
+                               uint64_t Width, Epoch Earlier, Slot Was);
+  [[gnu::noinline]] void report(const Access &Current, uint64_t Offset,
+                                Epoch Earlier, Slot Was);
 
   Findings &Found;
   std::vector<Shadow> Shadows;
-  unsigned Count = 0; ///< Their number, without a division.
+  unsigned Count = 0; ///< Shadows.size(), which would cost a division.
 };
 
-void Races::report(const Access &Made, uint64_t Offset, Stamp Earlier,
-                   History Was) {
-  Finding *New = Found.report(Rule::DataRace, Made.Who);
+void Races::report(const Access &Current, uint64_t Offset, Epoch Earlier,
+                   Slot Was) {
+  Finding *New = Found.report(Rule::DataRace, Current.Who);
   if (!New)
     return;
-  Actor Other{Earlier.Block, Earlier.Thread, Earlier.Site};
+  Actor Other{Earlier.Block, Earlier.Thread, Earlier.Location};
   const char *Did = Was >= LastRead ? "reads" : "writes";
-  New->Message.Message = Found.describe(Made.Who) +
-                         (Made.Flags & Access::Writes ? " writes" : " reads") +
-                         " offset " + std::to_string(Offset) + " of '" +
-                         std::string(Made.Target->Name) + "', which " +
-                         Found.describe(Other) + " " + Did +
-                         ", and nothing orders the two";
+  New->Message.Message =
+      Found.describe(Current.Who) +
+      (Current.Flags & Access::Writes ? " writes" : " reads") + " offset " +
+      std::to_string(Offset) + " of '" + std::string(Current.Target->Name) +
+      "', which " + Found.describe(Other) + " " + Did +
+      ", and nothing orders the two";
   New->Message.Notes = {
       Found.note(Other, std::string("the other thread ") + Did + " it here")};
 }
 
-bool Races::races(const Access &Made, uint64_t Offset, uint64_t Width,
-                  Stamp Earlier, History Was) {
-  if (isBefore(Earlier, Made) || (Was < LastRead && keeps(Made, Offset, Width)))
+bool Races::races(const Access &Current, uint64_t Offset, uint64_t Width,
+                  Epoch Earlier, Slot Was) {
+  if (isBefore(Earlier, Current) ||
+      (Was < LastRead && keeps(Current, Offset, Width)))
     return false;
-  report(Made, Offset, Earlier, Was);
+  report(Current, Offset, Earlier, Was);
   return true;
 }
 
-void Races::access(const Access &Made) {
-  const Object &Target = *Made.Target;
+void Races::access(const Access &Current) {
+  const Object &Target = *Current.Target;
   if (Target.Kind == Object::Constant || Target.Kind == Object::Parameter)
     return;
   if (Target.Id >= Count) [[unlikely]]
     Shadows.resize(Count = Target.Id + 1);
   Shadow &Past = Shadows[Target.Id];
-  uint64_t Offset = Made.offset();
-  if (unsigned Needed = std::countr_zero(Offset | Made.Size);
+  uint64_t Offset = Current.offset();
+  if (unsigned Needed = std::countr_zero(Offset | Current.Size);
       Needed < Past.Shift)
     Past.narrow(Needed, Target);
-  bool Writes = Made.Flags & Access::Writes, IsAtomic = actsAtomically(Made);
+  bool Writes = Current.Flags & Access::Writes,
+       IsAtomic = actsAtomically(Current);
   if (IsAtomic)
-    synchronize(Made);
+    synchronize(Current);
 
-  Stamp Own = stamp(Made.Who);
+  Epoch Own = epochOf(Current.Who);
   uint64_t Width = uint64_t(1) << Past.Shift;
   bool HasRaced = false;
-  for (uint64_t End = Offset + Made.Size; Offset < End; Offset += Width) {
-    uint64_t Place = Offset >> Past.Shift;
-    auto Check = [&](History Which) {
-      if (const Stamp *All = Past.of(Which);
-          All && All[Place].Time && !HasRaced)
-        HasRaced = races(Made, Offset, Width, All[Place], Which);
+  for (uint64_t End = Offset + Current.Size; Offset < End; Offset += Width) {
+    uint64_t Cell = Offset >> Past.Shift;
+    auto Check = [&](Slot Which) {
+      if (const Epoch *All = Past.of(Which); All && All[Cell].Time && !HasRaced)
+        HasRaced = races(Current, Offset, Width, All[Cell], Which);
     };
     Check(PlainWrite);
     if (!IsAtomic)
@@ -136,12 +141,12 @@ void Races::access(const Access &Made) {
     if (Writes) {
       Check(LastRead);
       Check(OlderRead);
-      Past.at(IsAtomic ? AtomicWrite : PlainWrite, Target, Place) = Own;
+      Past.at(IsAtomic ? AtomicWrite : PlainWrite, Target, Cell) = Own;
     } else if (!IsAtomic) {
-      Stamp &Last = Past.at(LastRead, Target, Place);
-      if (!isBefore(Last, Made))
-        if (Stamp &Older = Past.at(OlderRead, Target, Place);
-            isBefore(Older, Made))
+      Epoch &Last = Past.at(LastRead, Target, Cell);
+      if (!isBefore(Last, Current))
+        if (Epoch &Older = Past.at(OlderRead, Target, Cell);
+            isBefore(Older, Current))
           Older = Last;
       Last = Own;
     }

@@ -16,24 +16,25 @@ public:
 
   bool watches(bool Shared) const override { return Shared; }
 
-  void access(const Access &Made) override {
-    const Object &Target = *Made.Target;
+  void access(const Access &Current) override {
+    const Object &Target = *Current.Target;
     if (Target.Id >= Written.size())
       Written.resize(Target.Id + 1);
     Written[Target.Id].resize(Target.Size);
-    char *First = &Written[Target.Id][Made.offset()], *Last = First + Made.Size;
-    bool Writes = Made.Flags & Access::Writes;
+    char *First = &Written[Target.Id][Current.offset()],
+         *Last = First + Current.Size;
+    bool Writes = Current.Flags & Access::Writes;
     // A struct may be copied with members unset, and CUB reads past what it
     // stored and drops the values.
-    if (!Writes || Made.Flags & Access::Updates)
+    if (!Writes || Current.Flags & Access::Updates)
       if (uint64_t Unset = std::count(First, Last, 0);
-          Unset >= (Made.Flags & Access::Bulk ? Made.Size : 1) &&
-          (Writes || !Found.isInLibrary(Made.Who)))
-        if (Finding *New = Found.report(Rule::UninitializedRead, Made.Who))
-          New->Message.Message = Found.describe(Made.Who) + " reads offset " +
-                                 std::to_string(Made.offset()) + " of '" +
-                                 std::string(Target.Name) +
-                                 "', which its block has not written";
+          Unset >= (Current.Flags & Access::Bulk ? Current.Size : 1) &&
+          (Writes || !Found.isInLibrary(Current.Who)))
+        if (Finding *New = Found.report(Rule::UninitializedRead, Current.Who))
+          New->Message.Message =
+              Found.describe(Current.Who) + " reads offset " +
+              std::to_string(Current.offset()) + " of '" +
+              std::string(Target.Name) + "', which its block has not written";
     if (Writes)
       std::fill(First, Last, true);
   }

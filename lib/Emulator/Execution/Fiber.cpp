@@ -9,6 +9,8 @@
 #include <sys/mman.h>
 #include <ucontext.h>
 
+#include "Support/Assert.h"
+
 namespace cuda2ir::emulator {
 
 /// makecontext can pass only integers.
@@ -32,6 +34,7 @@ Fiber::~Fiber() {
 void Fiber::start() { Starting->Body(Starting->Argument); }
 
 void Fiber::switchTo(Fiber &Next) {
+  assert(&Next != this && "a fiber cannot switch to itself");
   if (_setjmp(Registers))
     return;
   if (Next.HasStarted)

@@ -9,7 +9,7 @@ namespace cuda2ir::emulator {
 
 Zeroed allocateZeroed(uint64_t Bytes) {
   Zeroed Made(static_cast<char *>(llvm::safe_calloc(Bytes, 1)));
-  // Or most of a run on large buffers would go to page faults.
+  // Without huge pages, page faults take most of the time on large buffers.
   constexpr uintptr_t HugePage = 2 << 20;
   if (uintptr_t Skipped = -uintptr_t(Made.get()) % HugePage;
       Bytes > Skipped + HugePage)
@@ -17,7 +17,7 @@ Zeroed allocateZeroed(uint64_t Bytes) {
   return Made;
 }
 
-/// The same for all addresses that are nearer to one object than to the next.
+/// A key for the object that is nearest to Address.
 static uint64_t regionOf(uint64_t Address) {
   if (Address < Memory::SharedEnd)
     return Address >> Memory::PageBits;
@@ -26,7 +26,7 @@ static uint64_t regionOf(uint64_t Address) {
 }
 
 uint64_t Memory::addressOf(Object::KindType Kind, uint64_t Index) {
-  // A buffer has one address in every program, as kernels may store it.
+  // A buffer has the same address in each build, since a kernel may store it.
   switch (Kind) {
   case Object::Shared:
   case Object::DynamicShared:
@@ -47,7 +47,7 @@ uint64_t Memory::addressOf(Object::KindType Kind, uint64_t Index) {
     Index = (1 << 20) + Index % (1 << 21);
     break;
   }
-  // Staggered, so that they do not meet in the cache.
+  // Stagger the objects, so that they do not share entries of Cache.
   return (Index << GapBits) + ((1024 + Index * 97 % 3001) << PageBits);
 }
 

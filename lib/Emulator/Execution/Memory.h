@@ -16,10 +16,10 @@
 
 namespace cuda2ir::emulator {
 
-/// Zeros that take no memory until they are written.
 struct Free {
   void operator()(char *Bytes) const { std::free(Bytes); }
 };
+/// Zeros that take no memory until they are written.
 using Zeroed = std::unique_ptr<char, Free>;
 Zeroed allocateZeroed(uint64_t Bytes);
 
@@ -38,7 +38,7 @@ struct Object {
   std::string_view Name;
   uint64_t Start = 0, Size = 0;
   char *Host = nullptr;
-  unsigned Id = 0; ///< Counts the objects of a launch, but for local ones.
+  unsigned Id = 0; ///< Numbers the objects of a launch, except locals.
 
   bool isShared() const { return Kind == Shared || Kind == DynamicShared; }
   bool holds(uint64_t Address, uint64_t Bytes) const {
@@ -55,14 +55,15 @@ public:
   static constexpr uint64_t GridWorkspace = LocalStart - SharedEnd;
   static constexpr unsigned MaxShared = (SharedEnd >> PageBits) - 1;
 
-  /// The next block tends to go on where this one's rows end, and the host's
-  /// caches cannot guess that.
+  /// How many bytes past an access to prefetch. The next block usually
+  /// continues
+  /// this block's rows, which the host's own prefetcher cannot predict.
   static constexpr unsigned LookAhead = 128;
 
-  /// Of the Index-th object of its kind.
+  /// The start of the Index-th object of this kind.
   static uint64_t addressOf(Object::KindType Kind, uint64_t Index);
 
-  /// It starts as zeros.
+  /// Adds an object that is filled with zeros.
   Object &add(Object::KindType Kind, std::string_view Name, uint64_t Start,
               uint64_t Size);
   void remove(const Object &Gone);
@@ -76,7 +77,7 @@ public:
                                                 : search(Address, Locals);
   }
 
-  /// By page. Compiled code looks here before it calls for help.
+  /// Objects by page. Compiled code looks here before it calls `resolve`.
   Object Cache[CacheSize];
 
 private:

@@ -1,5 +1,5 @@
-// What a run tells those who watch it. Execution knows no checks: each is an
-// Observer in Checks/.
+// The events of a run. Execution knows no checks: each check is an Observer in
+// Checks/.
 
 #ifndef CUDA2IR_EMULATOR_EXECUTION_OBSERVER_H
 #define CUDA2IR_EMULATOR_EXECUTION_OBSERVER_H
@@ -10,11 +10,11 @@
 
 namespace cuda2ir::emulator {
 
-/// Who does something, and where in the source.
+/// A thread, and the instruction that it is at.
 struct Actor {
-  uint32_t Block = 0;  ///< Counts the blocks in the order that they run.
-  uint32_t Thread = 0; ///< In its block, with x running fastest.
-  uint32_t Site = 0;   ///< An index into the program's sites.
+  uint32_t Block = 0;    ///< Counts the blocks in the order that they run.
+  uint32_t Thread = 0;   ///< In its block, with x running fastest.
+  uint32_t Location = 0; ///< An index into the LocationTable.
 };
 
 struct Access {
@@ -33,8 +33,8 @@ struct Access {
   uint32_t Flags = 0, Alignment = 1;
   uint64_t Address = 0, Size = 0;
   const Object *Target = nullptr; ///< Null only for a bad access.
-  const char *Value =
-      nullptr; ///< That a store or an exchange is about to write.
+  /// What a store or an exchange is about to write.
+  const char *Value = nullptr;
 
   uint64_t offset() const { return Address - Target->Start; }
 };
@@ -46,9 +46,9 @@ public:
   virtual void beginBlock() {}
   /// Whether to call `access` for shared memory, or for global memory.
   virtual bool watches(bool /*Shared*/) const { return false; }
-  /// Before it happens.
+  /// Called before the access happens.
   virtual void access(const Access &) {}
-  /// In place of the access, which does not happen.
+  /// Called instead of `access` if it is out of bounds or misaligned.
   virtual void badAccess(const Access &) {}
   /// An aligned barrier is one that all must reach at the same instruction.
   virtual void barrier(std::span<const Actor>, bool /*IsOfBlock*/,

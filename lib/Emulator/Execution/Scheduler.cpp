@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <bit>
 
+#include "Support/Assert.h"
+
 namespace cuda2ir::emulator {
 
 static constexpr int32_t TickBudget = 1 << 16;
-/// For recursion, and for the host's own functions that a thread calls.
+/// The stack that a fiber has for recursion, and for calls to host functions.
 static constexpr size_t RecursionBytes = 256 << 10, HostBytes = 64 << 10;
 
 Dim3 coordinatesOf(uint64_t Index, Dim3 Sides) {
@@ -17,6 +19,7 @@ Dim3 coordinatesOf(uint64_t Index, Dim3 Sides) {
 uint64_t countOf(Dim3 Sides) { return uint64_t(Sides.X) * Sides.Y * Sides.Z; }
 
 void Scheduler::begin(const Setup &With) {
+  assert(countOf(With.Launch.Block) > 0 && "a block has threads");
   Given = With;
   Began = std::chrono::steady_clock::now();
   Ending = {Execution::Completed};
@@ -157,7 +160,9 @@ void Scheduler::tick() {
   Regs.Budget = TickBudget;
   if (!checkClock())
     Running->switchTo(Main);
-  // Seldom, as optimising changes where this falls and so the threads' order.
+  // Yield rarely. Optimisation changes loop counts, so it would change the
+  // order
+  // of the threads too.
   if (++Ticks == 16)
     yield();
 }
@@ -175,14 +180,14 @@ bool Scheduler::checkClock() {
 }
 
 uint64_t Scheduler::barrier(uint32_t Id, uint32_t Count, bool Predicate,
-                            uint32_t Kind, uint32_t Site) {
+                            uint32_t Kind, uint32_t Location) {
   Barrier &Which = Barriers[Id % std::size(Barriers)];
   Which.Count = Count;
   Which.True += Predicate;
   Which.IsAligned &= bool(Kind & BarrierKind::Aligned);
-  Which.Arrived.push_back(actor(Site));
+  Which.Arrived.push_back(actor(Location));
   ++AtBarriers;
-  Threads[Regs.Thread].Site = Site;
+  Threads[Regs.Thread].Location = Location;
   bool Waits = !(Kind & BarrierKind::OnlyArrives);
   if (Waits)
     Which.Waiting.push_back(Regs.Thread);
@@ -202,6 +207,7 @@ void Scheduler::tryBarrier(Barrier &Which) {
     Threads[Index].Result = Which.True | uint64_t(Arrived - Which.True) << 32;
     Ready.push_back(Index);
   }
+  assert(Arrived <= AtBarriers && "each arrival is counted");
   AtBarriers -= Arrived;
   Which.Arrived.clear();
   Which.Waiting.clear();
@@ -209,15 +215,18 @@ void Scheduler::tryBarrier(Barrier &Which) {
   Which.IsAligned = true;
 }
 
-uint64_t Scheduler::meetWarp(const LaneOperands &Operands, uint32_t Site) {
+uint64_t Scheduler::warpOperation(const LaneOperands &Operands,
+                                  uint32_t Location) {
   Warp &Own = Warps[Regs.Thread / WarpSize];
   unsigned Lane = Regs.Thread % WarpSize;
+  assert(!(Own.Waiting >> Lane & 1) && "a waiting lane does not run");
   Own.Lanes[Lane] = Operands;
-  // That is undefined, and waiting for lanes that do not wait back would hang.
+  // A mask without the calling lane is undefined. Let the lane act alone, since
+  // the others would not wait for it.
   if (!(Operands.Mask >> Lane & 1))
     Own.Lanes[Lane].Mask = 1u << Lane;
   Own.Waiting |= 1u << Lane;
-  Threads[Regs.Thread].Site = Site;
+  Threads[Regs.Thread].Location = Location;
   tryWarp(Regs.Thread / WarpSize, Lane);
   return suspend();
 }
@@ -268,7 +277,7 @@ void Scheduler::reportDeadlock() {
   std::vector<Actor> Waiting;
   for (uint32_t I = 0; I < Threads.size(); ++I)
     if (Warps[I / WarpSize].Alive >> I % WarpSize & 1)
-      Waiting.push_back({Block, I, Threads[I].Site});
+      Waiting.push_back({Block, I, Threads[I].Location});
   for (Observer *Each : Given.Observers)
     Each->deadlock(Waiting);
   Ending = {Execution::Faulted, "hangs, as its threads wait at barriers or "

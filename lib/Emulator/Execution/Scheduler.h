@@ -1,6 +1,7 @@
-// The threads of one block at a time. A thread runs until it exits or has to
-// wait, and only then takes a fiber with it, so a kernel with no barrier costs
-// one call a thread. Those that can go on do so in the order that they asked.
+// Runs the threads of one block at a time. Threads run one after another on the
+// same fiber. One that has to wait keeps that fiber, and the rest get another.
+// So a kernel without barriers costs one call a thread. Waiting threads resume
+// in the order in which they became ready.
 
 #ifndef CUDA2IR_EMULATOR_EXECUTION_SCHEDULER_H
 #define CUDA2IR_EMULATOR_EXECUTION_SCHEDULER_H
@@ -15,7 +16,7 @@
 
 namespace cuda2ir::emulator {
 
-/// What compiled code reads and writes in place.
+/// The state of the running thread that compiled code accesses directly.
 struct Registers {
   Dim3 ThreadIndex, BlockIndex, Block, Grid;
   uint32_t Thread = 0, DynamicShared = 0;
@@ -46,18 +47,20 @@ public:
   bool runBlock(uint32_t Serial, Dim3 Index);
 
   // For the running thread.
-  Actor actor(uint32_t Site) const { return {Block, Regs.Thread, Site}; }
+  Actor actor(uint32_t Location) const {
+    return {Block, Regs.Thread, Location};
+  }
   std::vector<Object> &locals() { return Threads[Regs.Thread].Locals; }
   void yield();
-  /// Yields now and then, as the thread may be waiting for another.
+  /// For an access that may be a spin wait. Yields now and then, or Always.
   void poll(bool Always);
-  void tick();
-  /// A Count of 0 means the whole block. Gives the number of threads that came
-  /// with a true predicate, and above bit 32 that of the others.
+  void tick(); ///< Checks the time limit, and renews Regs.Budget.
+  /// A Count of 0 means the whole block. The low word of the result counts the
+  /// threads whose predicate is true, and the high word counts the others.
   uint64_t barrier(uint32_t Id, uint32_t Count, bool Predicate, uint32_t Kind,
-                   uint32_t Site);
-  uint64_t meetWarp(const LaneOperands &Operands, uint32_t Site);
-  /// The lanes that come to the same instruction in this turn.
+                   uint32_t Location);
+  uint64_t warpOperation(const LaneOperands &Operands, uint32_t Location);
+  /// The lanes that reach the same instruction before this thread resumes.
   uint32_t activeMask(uint32_t Instruction);
   void exit();
   /// Ends the launch, and does not return to the thread.
@@ -72,7 +75,7 @@ private:
     Fiber *Stack = nullptr;
     std::vector<Object> Locals;
     uint64_t Result = 0;
-    uint32_t Site = 0;
+    uint32_t Location = 0;
   };
   struct Warp {
     uint32_t Alive = 0, Waiting = 0, Converging = 0;
@@ -104,7 +107,7 @@ private:
   Barrier Barriers[16];
   std::deque<uint32_t> Ready;
   uint32_t Block = 0, Started = 0, Alive = 0, AtBarriers = 0;
-  uint32_t Ticks = 0, Polls = 0; ///< Of the running thread, in this turn.
+  uint32_t Ticks = 0, Polls = 0; ///< Since the running thread resumed.
   bool HasPolled = false;        ///< In this block.
   Fiber Main, *Running = nullptr;
   std::deque<Fiber> Fibers;

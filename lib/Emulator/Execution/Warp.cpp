@@ -21,7 +21,7 @@ static uint64_t shuffle(const LaneOperands (&Lanes)[WarpSize], uint32_t Present,
                  : (Lane & Segment) | (Distance & ~Segment);
   if (Own.Operation == ShuffleUp ? From < Limit : From > Limit)
     return uint32_t(Own.Value);
-  // What a lane gives that takes no part is undefined.
+  // Reading from a lane that takes no part is undefined, and gives 0 here.
   return Predicate | (Present >> From & 1 ? uint32_t(Lanes[From].Value) : 0);
 }
 

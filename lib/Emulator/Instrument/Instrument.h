@@ -1,11 +1,11 @@
-// Turns a prepared kernel into host code that runs on one Machine, whose
+// Turns a prepared kernel into host code that runs on one EmulatedGpu, whose
 // address it holds.
 
 #ifndef CUDA2IR_EMULATOR_INSTRUMENT_INSTRUMENT_H
 #define CUDA2IR_EMULATOR_INSTRUMENT_INSTRUMENT_H
 
-#include "Emulator/Execution/Machine.h"
-#include "Emulator/Execution/Sites.h"
+#include "Emulator/Execution/EmulatedGpu.h"
+#include "Emulator/Execution/Locations.h"
 #include "Emulator/Instrument/HostCall.h"
 
 namespace cuda2ir::emulator {
@@ -15,27 +15,27 @@ struct Variable {
   Object::KindType Kind;
   std::string Symbol, Name;
   uint64_t Start = 0, Size = 0;
-  std::string ImageSymbol; ///< Holds its first value, unless that is zero.
+  std::string ImageSymbol; ///< Names its initial value, unless that is zero.
 };
 
 /// What the code refers to, which must last as long as the code does.
 struct Instrumentation {
-  Machine &Device;
-  SiteTable Sites;
-  bool IsObserved = false; ///< Whether observers must see every access.
-  bool IsInline = false;   ///< Whether to spend code on speed.
+  EmulatedGpu &Gpu;
+  LocationTable Locations;
+  bool IsObserved = false;     ///< Whether observers must see every access.
+  bool InlinesLookups = false; ///< Of addresses: faster, but larger.
   std::vector<Variable> Variables;
-  std::deque<AccessSite> Accesses;
+  std::deque<StaticAccess> Accesses;
   std::deque<std::string> Texts;
 
   llvm::Constant *keep(llvm::IRBuilder<> &B, std::string Text) {
     return hostAddress(B, Texts.emplace_back(std::move(Text)).c_str());
   }
-  /// Calls a function that takes the Machine first.
+  /// Calls a function that takes the EmulatedGpu first.
   template <class F>
   llvm::CallInst *call(llvm::IRBuilder<> &B, F *Function,
                        llvm::SmallVector<llvm::Value *> Arguments = {}) {
-    Arguments.insert(Arguments.begin(), hostAddress(B, &Device));
+    Arguments.insert(Arguments.begin(), hostAddress(B, &Gpu));
     return callHost(B, Function, Arguments);
   }
 };

@@ -20,8 +20,8 @@ using namespace llvm::NVPTXAS;
 namespace cuda2ir::emulator {
 namespace {
 
-/// An access needs the alignment of its whole type, since the back end may join
-/// it with its neighbours, up to this.
+/// An access must have the alignment that the IR states, since NVPTX may merge
+/// it with its neighbours. No instruction needs more than this.
 constexpr Align MaxAlignment = Align::Constant<16>();
 
 Object::KindType kindOf(const GlobalVariable &Global) {
@@ -66,7 +66,7 @@ Status placeVariables(Module &M, Instrumentation &With) {
   return success();
 }
 
-/// Whether the value decides when its loop ends, or is the guess of a CAS.
+/// Whether Load is a spin wait, or gives a compare-and-swap its expected value.
 bool polls(LoadInst &Load, const LoopInfo &Loops) {
   const Loop *Own =
       Load.isVolatile() ? Loops.getLoopFor(Load.getParent()) : nullptr;
@@ -97,7 +97,8 @@ public:
 private:
   Constant *describe(Instruction &I, Value *Pointer, uint32_t Flags,
                      Align Alignment);
-  Value *lookUp(Value *Pointer, uint64_t Size, Align Alignment, Constant *Site);
+  Value *lookUp(Value *Pointer, uint64_t Size, Align Alignment,
+                Constant *Static);
   void redirect(Instruction &I, unsigned Operand, Type *T, uint32_t Flags,
                 Align Alignment, Value *Stored = nullptr);
   void fence(SyncScope::ID Scope);
@@ -109,7 +110,7 @@ private:
   Function &F;
   Instrumentation &With;
   IRBuilder<> B;
-  DenseMap<Type *, AllocaInst *> Outgoing;
+  DenseMap<Type *, AllocaInst *> NewValueSlots;
 };
 
 Constant *FunctionInstrumenter::describe(Instruction &I, Value *Pointer,
@@ -119,18 +120,18 @@ Constant *FunctionInstrumenter::describe(Instruction &I, Value *Pointer,
            : Space == ADDRESS_SPACE_SHARED ? Access::InShared
                                            : Access::Flag();
   With.Accesses.push_back(
-      {With.Sites.add(I), Flags,
+      {With.Locations.add(I), Flags,
        uint32_t(std::min(Alignment, MaxAlignment).value())});
   return hostAddress(B, &With.Accesses.back());
 }
 
-/// Memory::find and the checks of Machine::resolve, in place.
+/// Inlines the fast path of EmulatedGpu::resolve: a hit in Memory::Cache.
 Value *FunctionInstrumenter::lookUp(Value *Pointer, uint64_t Size,
-                                    Align Alignment, Constant *Site) {
+                                    Align Alignment, Constant *Static) {
   Value *Address = B.CreatePtrToInt(Pointer, B.getInt64Ty());
   Value *Page = B.CreateAnd(B.CreateLShr(Address, Memory::PageBits),
                             Memory::CacheSize - 1);
-  Value *Entry = B.CreatePtrAdd(hostAddress(B, With.Device.Space.Cache),
+  Value *Entry = B.CreatePtrAdd(hostAddress(B, With.Gpu.Mem.Cache),
                                 B.CreateMul(Page, B.getInt64(sizeof(Object))));
   auto Field = [&](Type *T, size_t Offset) {
     return B.CreateLoad(T, B.CreatePtrAdd(Entry, B.getInt64(Offset)));
@@ -143,24 +144,24 @@ Value *FunctionInstrumenter::lookUp(Value *Pointer, uint64_t Size,
   B.CreateIntrinsic(Intrinsic::prefetch, B.getPtrTy(),
                     {B.CreatePtrAdd(Host, B.getInt64(Memory::LookAhead)),
                      B.getInt32(0), B.getInt32(3), B.getInt32(1)});
-  SmallVector<Value *> Reasons = {
+  SmallVector<Value *> SlowCases = {
       B.CreateICmpUGE(Offset, Limit),
       B.CreateICmpUGT(B.CreateAdd(Offset, B.getInt64(Size)), Limit),
       B.CreateIsNotNull(B.CreateAnd(Address, Alignment.value() - 1))};
   if (unsigned Space = Pointer->getType()->getPointerAddressSpace();
       Space == ADDRESS_SPACE_GLOBAL || Space == ADDRESS_SPACE_SHARED)
-    Reasons.push_back(B.CreateICmp(
+    SlowCases.push_back(B.CreateICmp(
         Space == ADDRESS_SPACE_GLOBAL ? CmpInst::ICMP_ULT : CmpInst::ICMP_UGE,
         Address, B.getInt64(Memory::SharedEnd)));
 
   Instruction *Next = &*B.GetInsertPoint();
   BasicBlock *Fast = Next->getParent();
   B.SetInsertPoint(SplitBlockAndInsertIfThen(
-      B.CreateOr(Reasons), Next, false,
+      B.CreateOr(SlowCases), Next, false,
       MDBuilder(F.getContext()).createUnlikelyBranchWeights()));
   CallInst *Resolved =
-      With.call(B, Machine::resolve,
-                {Site, Address, B.getInt64(Size), hostAddress(B, nullptr)});
+      With.call(B, EmulatedGpu::resolve,
+                {Static, Address, B.getInt64(Size), hostAddress(B, nullptr)});
   B.SetInsertPoint(Next);
   PHINode *Either = B.CreatePHI(B.getPtrTy(), 2);
   Either->addIncoming(Host, Fast);
@@ -176,25 +177,26 @@ void FunctionInstrumenter::redirect(Instruction &I, unsigned Operand, Type *T,
   Alignment = std::min(Alignment, MaxAlignment);
   if (T->isAggregateType() || T->isVectorTy())
     Flags |= Access::Bulk;
-  Constant *Site = describe(I, Pointer, Flags, Alignment);
-  if (With.IsInline && !With.IsObserved &&
+  Constant *Static = describe(I, Pointer, Flags, Alignment);
+  if (With.InlinesLookups && !With.IsObserved &&
       !(Flags & (Access::Atomic | Access::Volatile)))
-    return I.setOperand(Operand, lookUp(Pointer, Size, Alignment, Site));
-  Value *Coming = hostAddress(B, nullptr);
+    return I.setOperand(Operand, lookUp(Pointer, Size, Alignment, Static));
+  Value *NewValue = hostAddress(B, nullptr);
   if (Stored && With.IsObserved) {
-    AllocaInst *&Slot = Outgoing[T];
+    AllocaInst *&Slot = NewValueSlots[T];
     if (!Slot)
       Slot = createEntryAlloca(F, T, "stored");
-    B.CreateStore(Stored, Coming = Slot);
+    B.CreateStore(Stored, NewValue = Slot);
   }
-  I.setOperand(Operand, With.call(B, Machine::resolve,
-                                  {Site, Pointer, B.getInt64(Size), Coming}));
+  I.setOperand(Operand,
+               With.call(B, EmulatedGpu::resolve,
+                         {Static, Pointer, B.getInt64(Size), NewValue}));
 }
 
 void FunctionInstrumenter::fence(SyncScope::ID Scope) {
   if (With.IsObserved && Scope != SyncScope::SingleThread)
     With.call(
-        B, Machine::fence,
+        B, EmulatedGpu::fence,
         {B.getInt32(Scope == F.getContext().getOrInsertSyncScopeID("block"))});
 }
 
@@ -208,13 +210,13 @@ void FunctionInstrumenter::lowerBulk(MemIntrinsic &Call) {
       describe(Call, Call.getRawDest(), Access::Bulk | Access::Writes,
                Needed(Call.getDestAlign()));
   if (auto *Copy = dyn_cast<MemTransferInst>(&Call))
-    With.call(B, Machine::copy,
+    With.call(B, EmulatedGpu::copy,
               {Write,
                describe(Call, Copy->getRawSource(), Access::Bulk,
                         Needed(Copy->getSourceAlign())),
                Call.getRawDest(), Copy->getRawSource(), Call.getLength()});
   else
-    With.call(B, Machine::fill,
+    With.call(B, EmulatedGpu::fill,
               {Write, Call.getRawDest(), cast<MemSetInst>(Call).getValue(),
                Call.getLength()});
   Call.eraseFromParent();
@@ -294,7 +296,7 @@ void FunctionInstrumenter::placeLocals(ArrayRef<AllocaInst *> Slots) {
     B.SetInsertPoint(Slot->getNextNode());
     StringRef Name = Slot->getName().split('.').first;
     Value *Address = B.CreateIntToPtr(
-        With.call(B, Machine::pushLocal,
+        With.call(B, EmulatedGpu::pushLocal,
                   {With.keep(B, Name.empty() ? "a local variable" : Name.str()),
                    Slot,
                    B.getInt64(*Slot->getAllocationSize(F.getDataLayout()))}),
@@ -305,7 +307,7 @@ void FunctionInstrumenter::placeLocals(ArrayRef<AllocaInst *> Slots) {
   for (BasicBlock &Block : F)
     if (!Slots.empty() && isa<ReturnInst>(Block.getTerminator())) {
       B.SetInsertPoint(Block.getTerminator());
-      With.call(B, Machine::popLocals, {B.getInt64(Slots.size())});
+      With.call(B, EmulatedGpu::popLocals, {B.getInt64(Slots.size())});
     }
 }
 
@@ -323,7 +325,8 @@ void FunctionInstrumenter::run() {
                                     : 0);
     else if (isa<StoreInst, MemIntrinsic>(I) || I.isAtomic())
       Accesses.emplace_back(&I, 0);
-  // Splitting the entry block must leave them all in it.
+  // The allocas go first, so that they stay in the entry block when it is
+  // split.
   for (AllocaInst *Slot : reverse(Slots))
     Slot->moveBefore(F.getEntryBlock().begin());
   placeLocals(Slots);

@@ -18,26 +18,27 @@ using namespace llvm;
 namespace cuda2ir::emulator {
 namespace {
 
-uint64_t callBarrier(Machine &M, uint32_t Id, uint32_t Count,
-                     uint32_t Predicate, uint32_t Kind, uint32_t Site) {
-  return M.Threads.barrier(Id, Count, Predicate, Kind, Site);
+uint64_t callBarrier(EmulatedGpu &Gpu, uint32_t Id, uint32_t Count,
+                     uint32_t Predicate, uint32_t Kind, uint32_t Location) {
+  return Gpu.Threads.barrier(Id, Count, Predicate, Kind, Location);
 }
-uint64_t callWarp(Machine &M, WarpOperation Operation, uint32_t Site,
+uint64_t callWarp(EmulatedGpu &Gpu, WarpOperation Operation, uint32_t Location,
                   uint32_t Mask, uint64_t Value, uint32_t Source,
                   uint32_t Clamp) {
-  return M.Threads.meetWarp({Operation, Mask, Value, Source, Clamp}, Site);
+  return Gpu.Threads.warpOperation({Operation, Mask, Value, Source, Clamp},
+                                   Location);
 }
-uint32_t callActiveMask(Machine &M, uint32_t Site) {
-  return M.Threads.activeMask(Site);
+uint32_t callActiveMask(EmulatedGpu &Gpu, uint32_t Location) {
+  return Gpu.Threads.activeMask(Location);
 }
-void callTick(Machine &M) { M.Threads.tick(); }
-void callYield(Machine &M) { M.Threads.poll(true); }
-void callExit(Machine &M) { M.Threads.exit(); }
-void callFault(Machine &M, const char *What) {
-  M.Threads.stop(Execution::Faulted, What + (", in " + M.describeThread()));
+void callTick(EmulatedGpu &Gpu) { Gpu.Threads.tick(); }
+void callYield(EmulatedGpu &Gpu) { Gpu.Threads.poll(true); }
+void callExit(EmulatedGpu &Gpu) { Gpu.Threads.exit(); }
+void callFault(EmulatedGpu &Gpu, const char *What) {
+  Gpu.Threads.stop(Execution::Faulted, What + (", in " + Gpu.describeThread()));
 }
-/// Time passes only as it is read, which ends a wait for the clock.
-uint64_t callClock(Machine &M) { return M.Threads.Regs.Clock += 1000; }
+/// The clock advances each time it is read, so a loop that waits for it ends.
+uint64_t callClock(EmulatedGpu &Gpu) { return Gpu.Threads.Regs.Clock += 1000; }
 
 std::string nameOfUnsupported(const CallBase &Call) {
   std::string Name = demangle(Call.getCalledOperand()->getName());
@@ -79,7 +80,9 @@ private:
   Lowered lowerNvvm(StringRef Name, CallBase &Call);
   Lowered lowerLibrary(StringRef Name, CallBase &Call);
   void lowerCall(CallBase &Call);
-  Value *site(CallBase &Call) { return B.getInt32(With.Sites.add(Call, true)); }
+  Value *locationOf(CallBase &Call) {
+    return B.getInt32(With.Locations.add(Call, true));
+  }
   Value *read(const uint32_t &Register) {
     return B.CreateLoad(B.getInt32Ty(), hostAddress(B, &Register));
   }
@@ -100,7 +103,7 @@ private:
 };
 
 auto ThreadInstrumenter::lowerRegister(StringRef Name) -> Lowered {
-  const Registers &Regs = With.Device.Threads.Regs;
+  const Registers &Regs = With.Gpu.Threads.Regs;
   auto [Base, Axis] = Name.split('.');
   if (const Dim3 *Sides = StringSwitch<const Dim3 *>(Base)
                               .Case("tid", &Regs.ThreadIndex)
@@ -147,7 +150,7 @@ auto ThreadInstrumenter::lowerBarrier(StringRef Name, CallBase &Call)
       {Call.getArgOperand(0),
        Name.ends_with("count") ? Call.getArgOperand(1) : B.getInt32(0),
        Reduces ? Call.getArgOperand(Call.arg_size() - 1) : B.getFalse(),
-       B.getInt32(Kind), site(Call)});
+       B.getInt32(Kind), locationOf(Call)});
   if (Name.starts_with("red.and"))
     return B.CreateIsNull(B.CreateLShr(Counts, 32));
   Value *True = B.CreateTrunc(Counts, B.getInt32Ty());
@@ -183,18 +186,18 @@ auto ThreadInstrumenter::lowerWarp(StringRef Name, CallBase &Call) -> Lowered {
                        .Default(std::nullopt);
   if (!Operation)
     return std::nullopt;
-  // The mask, the value, and a shuffle's two more.
+  // The mask, the value, and for a shuffle the source lane and the clamp.
   SmallVector<Value *> Arguments(Call.args());
   if (Suffix == std::string::npos)
     Arguments.insert(Arguments.begin(),
-                     With.call(B, callActiveMask, {site(Call)}));
+                     With.call(B, callActiveMask, {locationOf(Call)}));
   if (Name.starts_with("redux"))
     std::swap(Arguments[0], Arguments[1]);
   Arguments.resize(4, B.getInt32(0));
   if (Arguments[1]->getType()->isFloatTy())
     Arguments[1] = B.CreateBitCast(Arguments[1], B.getInt32Ty());
   Arguments.insert(Arguments.begin(),
-                   {B.getInt32(uint32_t(*Operation)), site(Call)});
+                   {B.getInt32(uint32_t(*Operation)), locationOf(Call)});
   Value *Both = With.call(B, callWarp, Arguments);
   auto *Pair = dyn_cast<StructType>(Call.getType());
   Type *T = Pair ? Pair->getElementType(0) : Call.getType();
@@ -215,9 +218,9 @@ auto ThreadInstrumenter::lowerNvvm(StringRef Name, CallBase &Call) -> Lowered {
   if (Name.consume_front("barrier.cta."))
     return lowerBarrier(Name, Call);
   if (Name.starts_with("membar."))
-    return With.call(B, Machine::fence, {B.getInt32(Name == "membar.cta")});
+    return With.call(B, EmulatedGpu::fence, {B.getInt32(Name == "membar.cta")});
   if (Name == "activemask")
-    return With.call(B, callActiveMask, {site(Call)});
+    return With.call(B, callActiveMask, {locationOf(Call)});
   if (Name == "nanosleep" || Name == "exit")
     return With.call(B, Name == "exit" ? callExit : callYield);
   if (Name.starts_with("prefetch") || Name.starts_with("griddepcontrol") ||
@@ -232,7 +235,7 @@ auto ThreadInstrumenter::lowerNvvm(StringRef Name, CallBase &Call) -> Lowered {
             .Case("const", 1 << Object::Constant)
             .Default(1 << Object::Buffer | 1 << Object::Variable |
                      1 << Object::Heap);
-    Value *Kind = With.call(B, Machine::kindOf, {Call.getArgOperand(0)});
+    Value *Kind = With.call(B, EmulatedGpu::kindOf, {Call.getArgOperand(0)});
     return B.CreateTrunc(B.CreateLShr(B.getInt32(Kinds), B.CreateAnd(Kind, 31)),
                          B.getInt1Ty());
   }
@@ -250,14 +253,14 @@ auto ThreadInstrumenter::lowerLibrary(StringRef Name, CallBase &Call)
     return SmallVector<Value *>(Call.arg_begin(), Call.arg_begin() + Count);
   };
   if (Name == "vprintf" && Takes(2))
-    return With.call(B, Machine::print, First(2));
+    return With.call(B, EmulatedGpu::print, First(2));
   if (Name == "__assertfail" && Takes(3))
-    return With.call(B, Machine::failAssertion, First(3));
+    return With.call(B, EmulatedGpu::failAssertion, First(3));
   if ((Name == "malloc" || Name == "__cuda_syscall_aligned_malloc") && Takes(1))
-    return B.CreateIntToPtr(With.call(B, Machine::allocate, First(1)),
+    return B.CreateIntToPtr(With.call(B, EmulatedGpu::allocate, First(1)),
                             B.getPtrTy());
   if (Name == "free" && Takes(1))
-    return With.call(B, Machine::release, First(1));
+    return With.call(B, EmulatedGpu::release, First(1));
   if (Name != "llvm.trap" && Name != "llvm.debugtrap")
     return std::nullopt;
   fault("traps");
@@ -290,7 +293,7 @@ void ThreadInstrumenter::lowerCall(CallBase &Call) {
                    : IsNvvm ? lowerNvvm(Name, Call)
                             : lowerLibrary(Name, Call);
   if (!Result)
-    With.call(B, Machine::giveUp, {With.keep(B, nameOfUnsupported(Call))});
+    With.call(B, EmulatedGpu::giveUp, {With.keep(B, nameOfUnsupported(Call))});
   if (Type *T = Call.getType(); !T->isVoidTy())
     Call.replaceAllUsesWith(!Result            ? Constant::getNullValue(T)
                             : T->isIntegerTy() ? B.CreateZExtOrTrunc(*Result, T)
@@ -300,7 +303,7 @@ void ThreadInstrumenter::lowerCall(CallBase &Call) {
 
 void ThreadInstrumenter::countIteration(BasicBlock::iterator At) {
   B.SetInsertPoint(At);
-  Value *Budget = hostAddress(B, &With.Device.Threads.Regs.Budget);
+  Value *Budget = hostAddress(B, &With.Gpu.Threads.Regs.Budget);
   Value *Left =
       B.CreateSub(B.CreateLoad(B.getInt32Ty(), Budget), B.getInt32(1));
   B.CreateStore(Left, Budget);
@@ -328,7 +331,7 @@ void ThreadInstrumenter::run(Function &F) {
     if (auto *Call = dyn_cast<CallBase>(I))
       lowerCall(*Call);
     else if (isa<AllocaInst>(I))
-      With.call(B, Machine::giveUp, {With.keep(B, "alloca")});
+      With.call(B, EmulatedGpu::giveUp, {With.keep(B, "alloca")});
     else
       fault("reaches code that the compiler took to be unreachable");
   }
@@ -336,14 +339,14 @@ void ThreadInstrumenter::run(Function &F) {
     countIteration(const_cast<BasicBlock *>(Header)->getFirstInsertionPt());
   if (F.use_empty())
     return;
-  // Recursion may go too deep, or on for too long.
+  // A function that is called may recurse, so check the stack and the time.
   BasicBlock::iterator First = F.getEntryBlock().getFirstNonPHIOrDbgOrAlloca();
   B.SetInsertPoint(First);
   unlikely(B.CreateICmpULT(
       B.CreateIntrinsic(Intrinsic::frameaddress, B.getPtrTy(), B.getInt32(0)),
       B.CreateLoad(B.getPtrTy(),
-                   hostAddress(B, &With.Device.Threads.Regs.StackLimit))));
-  With.call(B, Machine::giveUp, {With.keep(B, "so deep a recursion")});
+                   hostAddress(B, &With.Gpu.Threads.Regs.StackLimit))));
+  With.call(B, EmulatedGpu::giveUp, {With.keep(B, "so deep a recursion")});
   countIteration(First);
 }
 

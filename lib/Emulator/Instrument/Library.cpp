@@ -1,6 +1,6 @@
 // What the driver provides on a GPU: printf, assert, malloc and free.
 
-#include "Emulator/Execution/Machine.h"
+#include "Emulator/Execution/EmulatedGpu.h"
 
 #include "llvm/Support/MathExtras.h"
 
@@ -13,42 +13,42 @@ namespace cuda2ir::emulator {
 /// The driver's defaults.
 static constexpr uint64_t HeapLimit = 8 << 20, PrintLimit = 8 << 20;
 
-uint64_t Machine::allocate(Machine &M, uint64_t Size) {
-  if (!Size || Size > HeapLimit - M.HeapBytes)
+uint64_t EmulatedGpu::allocate(EmulatedGpu &Gpu, uint64_t Size) {
+  if (!Size || Size > HeapLimit - Gpu.HeapBytes)
     return 0;
   uint64_t Start;
   do
-    Start = Memory::addressOf(Object::Heap, M.Allocations++);
-  while (M.Space.find(Start, {}));
-  M.HeapBytes += llvm::alignTo(Size, 16);
-  Object &Made = M.Space.add(Object::Heap, "malloc", Start, Size);
-  std::memset(Made.Host, M.Unset, Size);
+    Start = Memory::addressOf(Object::Heap, Gpu.Allocations++);
+  while (Gpu.Mem.find(Start, {}));
+  Gpu.HeapBytes += llvm::alignTo(Size, 16);
+  Object &Made = Gpu.Mem.add(Object::Heap, "malloc", Start, Size);
+  std::memset(Made.Host, Gpu.UnsetByte, Size);
   return Start;
 }
 
-void Machine::release(Machine &M, uint64_t Address) {
+void EmulatedGpu::release(EmulatedGpu &Gpu, uint64_t Address) {
   if (!Address)
     return;
-  const Object *Found = M.Space.find(Address, {});
+  const Object *Found = Gpu.Mem.find(Address, {});
   if (!Found || Found->Kind != Object::Heap || Found->Start != Address)
-    return M.Threads.stop(Execution::Faulted,
-                          "frees what malloc did not give, in " +
-                              M.describeThread());
-  M.HeapBytes -= llvm::alignTo(Found->Size, 16);
-  M.Space.remove(*Found);
+    return Gpu.Threads.stop(Execution::Faulted,
+                            "frees what malloc did not give, in " +
+                                Gpu.describeThread());
+  Gpu.HeapBytes -= llvm::alignTo(Found->Size, 16);
+  Gpu.Mem.remove(*Found);
 }
 
-/// As far as its object goes.
-static std::string_view bytesAt(Machine &M, uint64_t Address) {
-  const Object *Found = M.Space.find(Address, M.Threads.locals());
+/// The bytes from Address to the end of its object.
+static std::string_view bytesAt(EmulatedGpu &Gpu, uint64_t Address) {
+  const Object *Found = Gpu.Mem.find(Address, Gpu.Threads.locals());
   if (!Found || !Found->holds(Address, 1))
     return {};
   return std::string_view(Found->Host, Found->Size)
       .substr(Address - Found->Start);
 }
 
-static std::string stringAt(Machine &M, uint64_t Address) {
-  std::string_view Bytes = bytesAt(M, Address);
+static std::string stringAt(EmulatedGpu &Gpu, uint64_t Address) {
+  std::string_view Bytes = bytesAt(Gpu, Address);
   return Address ? std::string(Bytes.substr(0, Bytes.find('\0'))) : "(null)";
 }
 
@@ -68,7 +68,7 @@ struct PackedArguments {
 } // namespace
 
 /// Spec is a conversion without its `%`.
-static std::string convert(Machine &M, std::string_view Spec,
+static std::string convert(EmulatedGpu &Gpu, std::string_view Spec,
                            PackedArguments &Arguments) {
   std::string Host = "%";
   bool IsLong = false;
@@ -93,15 +93,15 @@ static std::string convert(Machine &M, std::string_view Spec,
   if (Kind == 'p')
     return Format("", reinterpret_cast<void *>(Arguments.next(8)));
   if (Kind == 's')
-    return Format("", stringAt(M, Arguments.next(8)).c_str());
+    return Format("", stringAt(Gpu, Arguments.next(8)).c_str());
   return Spec == "%" ? "%" : "%" + std::string(Spec);
 }
 
-int32_t Machine::print(Machine &M, uint64_t Format, uint64_t Packed) {
+int32_t EmulatedGpu::print(EmulatedGpu &Gpu, uint64_t Format, uint64_t Packed) {
   if (!Format)
     return -1;
-  std::string Text = stringAt(M, Format), Line;
-  PackedArguments Arguments{bytesAt(M, Packed)};
+  std::string Text = stringAt(Gpu, Format), Line;
+  PackedArguments Arguments{bytesAt(Gpu, Packed)};
   for (size_t At = 0; At < Text.size(); ++At) {
     size_t End = Text[At] == '%'
                      ? Text.find_first_not_of("-+ #.*0123456789hlzjt", At + 1)
@@ -110,21 +110,21 @@ int32_t Machine::print(Machine &M, uint64_t Format, uint64_t Packed) {
       Line += Text[At];
       continue;
     }
-    Line +=
-        convert(M, std::string_view(Text).substr(At + 1, End - At), Arguments);
+    Line += convert(Gpu, std::string_view(Text).substr(At + 1, End - At),
+                    Arguments);
     At = End;
   }
-  if (M.Printed.size() < PrintLimit)
-    M.Printed += Line;
+  if (Gpu.Printed.size() < PrintLimit)
+    Gpu.Printed += Line;
   return Arguments.Count;
 }
 
-void Machine::failAssertion(Machine &M, uint64_t Text, uint64_t File,
-                            uint32_t Line) {
-  M.Threads.stop(Execution::Faulted,
-                 "fails the assertion `" + stringAt(M, Text) + "` at " +
-                     stringAt(M, File) + ":" + std::to_string(Line) + ", in " +
-                     M.describeThread());
+void EmulatedGpu::failAssertion(EmulatedGpu &Gpu, uint64_t Text, uint64_t File,
+                                uint32_t Line) {
+  Gpu.Threads.stop(Execution::Faulted,
+                   "fails the assertion `" + stringAt(Gpu, Text) + "` at " +
+                       stringAt(Gpu, File) + ":" + std::to_string(Line) +
+                       ", in " + Gpu.describeThread());
 }
 
 } // namespace cuda2ir::emulator

@@ -53,8 +53,7 @@ static bool copyAtOnce(IntrinsicInst &Call) {
   return true;
 }
 
-/// Attributes promise things, about memory above all, that instrumenting
-/// breaks.
+/// Drops attributes and metadata, whose promises instrumentation would break.
 static void makePlain(Function &F) {
   AttrBuilder Kept(F.getContext());
   for (Attribute A : F.getAttributes().getFnAttrs())
@@ -95,7 +94,8 @@ static void makePlain(Function &F) {
   }
 }
 
-/// Callees first. Sizes has 0 for those under way, which ends a recursion.
+/// Inlines bottom up. Sizes has 0 for a function that is still being visited,
+/// so a recursive call is not inlined.
 static void inlineCalls(Function &F, DenseMap<Function *, unsigned> &Sizes) {
   if (!Sizes.try_emplace(&F, 0).second)
     return;
@@ -122,7 +122,7 @@ static void inlineCalls(Function &F, DenseMap<Function *, unsigned> &Sizes) {
   Sizes[&F] = Own;
 }
 
-/// SROA would delete an access at a constant place outside a variable.
+/// Keeps SROA from deleting an access at a constant offset outside a variable.
 static void keepOverruns(Function &F) {
   const DataLayout &Layout = F.getDataLayout();
   for (Instruction &I : instructions(F)) {

@@ -19,8 +19,7 @@ namespace cuda2ir::emulator {
 Result<std::unique_ptr<llvm::Module>> prepareKernel(const llvm::Module &Whole,
                                                     const std::string &Symbol);
 
-/// Marks the calls of the IR's own through a pointer, unlike those of
-/// HostCall.h.
+/// Marks the kernel's own indirect calls. Those of HostCall.h are indirect too.
 constexpr char IndirectAttribute[] = "cuda2ir.indirect";
 /// Marks the parameters of the kernel that were `byval`, with their size.
 constexpr char CopiedAttribute[] = "cuda2ir.copied";

@@ -16,7 +16,7 @@ using namespace llvm::PatternMatch;
 namespace cuda2ir::emulator {
 namespace {
 
-/// The instructions as they are now, so that a step does not meet its own.
+/// A copy of the list, so that a step does not visit what it inserts.
 SmallVector<Instruction *> snapshot(Function &F) {
   return SmallVector<Instruction *>(make_pointer_range(instructions(F)));
 }
@@ -31,7 +31,7 @@ Intrinsic::ID intrinsicOf(const Value &V) {
   return Call ? Call->getIntrinsicID() : Intrinsic::not_intrinsic;
 }
 
-/// Inline PTX hands a product to a sum as an integer.
+/// Inline PTX passes floats as integers. The casts would hide a multiply-add.
 void foldBitCasts(Function &F) {
   auto Casts = filter_to_vector(snapshot(F), IsaPred<BitCastInst>);
   for (Instruction *Cast : Casts) {
@@ -112,7 +112,7 @@ Value *lowerInteger(IRBuilder<> &B, BinaryOperator &I) {
     Value *Result = createDivision(B, I.getOpcode(), X, Y);
     if (Bits < 64)
       return Result;
-    // Operands that fit are divided in 32 bits, which shows if one is zero.
+    // The GPU divides in 32 bits if the operands fit, so x / 0 differs then.
     return B.CreateSelect(B.CreateIsNull(B.CreateLShr(B.CreateOr(X, Y), 32)),
                           B.CreateAnd(Result, UINT32_MAX), Result);
   }
@@ -158,7 +158,7 @@ bool isArithmetic(const Value *V) {
              intrinsicOf(*V));
 }
 
-/// Only where the bits can be seen, so that a formula pays once.
+/// Gives I the GPU's NaN, but only for the uses that can see a NaN's bits.
 void canonicalizeNaN(IRBuilder<> &B, Instruction &I) {
   if (!I.getType()->isFloatTy() || !isArithmetic(&I))
     return;
@@ -200,7 +200,7 @@ void lower(Instruction &I, bool Flushes) {
 }
 
 /// A CPU's back end may move a bfloat by widening it, and then calls this
-/// helper, which the C library lacks. It returns where a half does.
+/// helper, which the C library lacks. Its result has the register of a half.
 void defineBFloatHelper(Module &M) {
   IRBuilder<> B(M.getContext());
   Function *F =

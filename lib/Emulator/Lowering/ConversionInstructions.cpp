@@ -85,7 +85,7 @@ Value *toFloat(Operation &Op, PtxType To, PtxType From) {
   IRBuilder<> &B = Op.B;
   bool Flushes = Op.take("ftz");
   std::optional<Rounding> Whole = Op.takeRounding("i");
-  Finish How;
+  ResultModifiers How;
   How.Mode = Op.take("rna") ? Rounding::NearestAway
                             : Op.takeRounding().value_or(Rounding::Nearest);
   How.Flushes = Flushes && To.is(Format::F32);

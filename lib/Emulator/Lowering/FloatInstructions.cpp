@@ -57,14 +57,15 @@ Value *absolute(IRBuilder<> &B, Value *X) {
   return B.CreateUnaryIntrinsic(Intrinsic::fabs, X);
 }
 
-/// A NaN loses unless it Spreads, and -0 is less than +0.
-Value *extreme(IRBuilder<> &B, bool Least, bool Spreads, Value *X, Value *Y) {
+/// min or max. A NaN is ignored unless PropagatesNaN, and -0 is less than +0.
+Value *extreme(IRBuilder<> &B, bool Least, bool PropagatesNaN, Value *X,
+               Value *Y) {
   Value *Tie =
       B.CreateBitCast(B.CreateBinOp(Least ? Instruction::Or : Instruction::And,
                                     toBits(B, X), toBits(B, Y)),
                       X->getType());
   Value *Wins = Least ? B.CreateFCmpOLT(X, Y) : B.CreateFCmpOGT(X, Y);
-  Value *Missing = Spreads ? X : Y;
+  Value *Missing = PropagatesNaN ? X : Y;
   Wins = B.CreateOr(Wins, B.CreateFCmpUNO(Missing, Missing));
   return B.CreateSelect(B.CreateFCmpOEQ(X, Y), Tie, B.CreateSelect(Wins, X, Y));
 }
@@ -208,14 +209,15 @@ private:
   bool buildExtreme() {
     if (!Op.named({"min", "max"}))
       return false;
-    bool Spreads = Op.take("NaN"), Signs = Op.take("xorsign");
+    bool PropagatesNaN = Op.take("NaN"), Signs = Op.take("xorsign");
     bool Magnitudes = Op.take("abs");
     return eachLane(Op.sourcesLeft() == 3 ? 3 : 2, [&](Operands X) {
       Value *Result = nullptr;
       for (Value *Next : X) {
         Next = Magnitudes ? absolute(B, Next) : Next;
-        Result =
-            Result ? extreme(B, Op.Name == "min", Spreads, Result, Next) : Next;
+        Result = Result
+                     ? extreme(B, Op.Name == "min", PropagatesNaN, Result, Next)
+                     : Next;
       }
       if (!Signs)
         return Result;
@@ -227,7 +229,7 @@ private:
   Operation &Op;
   IRBuilder<> &B;
   PtxType T;
-  Finish How;
+  ResultModifiers How;
 };
 
 } // namespace

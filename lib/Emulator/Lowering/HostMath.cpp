@@ -113,7 +113,8 @@ double oddInteger(uint64_t Bits, uint32_t Signed) {
   return Signed && Bits >> 63 ? -keepOdd(-Bits) : keepOdd(Bits);
 }
 
-// The volatile variables hold the arithmetic inside the scope.
+// Volatile keeps the arithmetic from moving to where the rounding mode is
+// unset.
 double directed(Basic What, double X, double Y, double Z, Rounding Mode) {
   RoundingScope Scope(Mode);
   volatile double First = X;

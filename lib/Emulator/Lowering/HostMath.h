@@ -21,7 +21,7 @@ float widen(uint32_t Bits, Format From);
 uint32_t narrow(double X, Format To, Rounding Mode, uint32_t Finite);
 
 /// These round to odd, which `narrow` can round again without harm. Mode only
-/// gives a zero its sign.
+/// decides the sign of a zero.
 double oddSum(double X, double Y, Rounding Mode);
 double oddInteger(uint64_t Bits, uint32_t Signed);
 

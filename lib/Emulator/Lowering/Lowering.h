@@ -15,7 +15,7 @@ namespace cuda2ir::emulator {
 void lowerInlinePtx(llvm::Module &M);
 
 /// Gives arithmetic the GPU's results, also where LLVM leaves them undefined.
-/// With Fuses, a product that may be contracted into a sum is.
+/// With Fuses, a contractible multiply and add become one fused operation.
 void lowerArithmetic(llvm::Module &M, bool Fuses);
 
 } // namespace cuda2ir::emulator

@@ -86,7 +86,7 @@ struct Access {
     return I ? B.CreateConstGEP1_32(B.getInt8Ty(), Address, I * bytes())
              : Address;
   }
-  /// The first element answers for the alignment of the whole vector.
+  /// The first element must be aligned for the whole vector.
   Align alignment(unsigned I) const { return Align(bytes() * (I ? 1 : Count)); }
 
   IRBuilder<> &B;

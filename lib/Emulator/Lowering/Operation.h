@@ -58,7 +58,8 @@ public:
   llvm::SmallVector<llvm::Value *, 4> split(llvm::Value *Whole, unsigned Lanes);
   llvm::Value *join(llvm::ArrayRef<llvm::Value *> Lanes);
 
-  /// These two return true, as a builder does for a name that is its own.
+  /// Both return true, so a builder can return them to say that the opcode is
+  /// its own.
   bool give(llvm::Value *Result) {
     Results.push_back(Result);
     return true;

@@ -30,7 +30,7 @@ Value *canonicalNaN(IRBuilder<> &B, Value *X) {
                         X);
 }
 
-Value *encode(IRBuilder<> &B, Value *X, PtxType T, const Finish &How) {
+Value *encode(IRBuilder<> &B, Value *X, PtxType T, const ResultModifiers &How) {
   Value *Zero = ConstantFP::get(X->getType(), 0);
   Value *One = ConstantFP::get(X->getType(), 1);
   if (How.Saturates) {

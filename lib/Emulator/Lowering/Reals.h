@@ -8,7 +8,7 @@
 namespace cuda2ir::emulator {
 
 /// What an instruction does to its exact result.
-struct Finish {
+struct ResultModifiers {
   Rounding Mode = Rounding::Nearest;
   bool Flushes = false;   ///< `.ftz`
   bool Saturates = false; ///< `.sat`
@@ -26,7 +26,7 @@ llvm::Value *decode(llvm::IRBuilder<> &B, llvm::Value *Bits, PtxType T,
 
 /// A float or double as the bits of one lane.
 llvm::Value *encode(llvm::IRBuilder<> &B, llvm::Value *X, PtxType T,
-                    const Finish &How);
+                    const ResultModifiers &How);
 
 /// Whatever its operands, an operation on floats gives just one NaN.
 llvm::Value *canonicalNaN(llvm::IRBuilder<> &B, llvm::Value *X);

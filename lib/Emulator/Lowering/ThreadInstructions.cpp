@@ -8,11 +8,10 @@ using namespace llvm;
 namespace cuda2ir::emulator {
 namespace {
 
-/// An instruction takes the mask of a warp last, and most intrinsics first.
-enum class MaskAt { First, SamePlace };
+/// Where an intrinsic takes the warp's mask. An instruction takes it last.
+enum class MaskAt { First, Last };
 
-bool callNvvm(Operation &Op, const Twine &Name,
-              MaskAt Mask = MaskAt::SamePlace) {
+bool callNvvm(Operation &Op, const Twine &Name, MaskAt Mask = MaskAt::Last) {
   IRBuilder<> &B = Op.B;
   Intrinsic::ID ID = Intrinsic::lookupIntrinsicID(("llvm.nvvm." + Name).str());
   if (ID == Intrinsic::not_intrinsic || Intrinsic::isOverloaded(ID))

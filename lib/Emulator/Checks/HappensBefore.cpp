@@ -1,17 +1,20 @@
-#include "Emulator/Checks/Ordering.h"
+#include "Emulator/Checks/HappensBefore.h"
 
 #include <algorithm>
 
+#include "Support/Assert.h"
+
 namespace cuda2ir::emulator {
 
-/// Where more threads of a block fence, all of it counts as published.
+/// If more threads of a block than this have fenced, the whole block counts as
+/// published.
 static constexpr size_t MaxSummarized = 4;
 
 static void raise(uint32_t &Time, uint32_t To) { Time = std::max(Time, To); }
 
-// What is known of earlier blocks' threads needs no clearing, as it is older
-// than any access of this block.
-void Ordering::beginBlock() {
+// The barrier times of the last block need no clearing, since they are older
+// than any access of the new one.
+void HappensBefore::beginBlock() {
   if (HasFences) {
     Summary Kept{ToDevice.OfAll};
     for (uint32_t Thread = 0; Thread < MaxThreads; ++Thread)
@@ -28,7 +31,7 @@ void Ordering::beginBlock() {
   BlockBegan = Now;
 }
 
-void Ordering::shareFences(std::span<const Actor> Met) {
+void HappensBefore::shareFences(std::span<const Actor> Met) {
   for (auto *Each : {&Fenced, &Acquired}) {
     uint32_t Latest = 0;
     for (Actor Who : Met)
@@ -38,7 +41,8 @@ void Ordering::shareFences(std::span<const Actor> Met) {
   }
 }
 
-void Ordering::barrier(std::span<const Actor> Arrived, bool IsOfBlock, bool) {
+void HappensBefore::barrier(std::span<const Actor> Arrived, bool IsOfBlock,
+                            bool) {
   ++Now;
   if (HasFences)
     shareFences(Arrived);
@@ -58,7 +62,7 @@ void Ordering::barrier(std::span<const Actor> Arrived, bool IsOfBlock, bool) {
       WarpKnown[Warp] = Joined;
 }
 
-void Ordering::warpBarrier(uint32_t Warp, uint32_t Lanes) {
+void HappensBefore::warpBarrier(uint32_t Warp, uint32_t Lanes) {
   ++Now;
   Actor Met[WarpSize];
   size_t Count = 0;
@@ -80,7 +84,8 @@ void Ordering::warpBarrier(uint32_t Warp, uint32_t Lanes) {
     LaneKnown[Who.Thread] = Joined;
 }
 
-void Ordering::fence(Actor Who, bool IsOfBlock) {
+void HappensBefore::fence(Actor Who, bool IsOfBlock) {
+  assert(Who.Thread < MaxThreads && "larger blocks are refused");
   Block = Who.Block;
   HasFences = true;
   HasBlockFences |= IsOfBlock;
@@ -99,21 +104,21 @@ void Ordering::fence(Actor Who, bool IsOfBlock) {
   }
 }
 
-void Ordering::synchronize(const Access &Made) {
-  auto &Flags = Made.Target->isShared() ? SharedFlags : GlobalFlags;
-  uint32_t Thread = Made.Who.Thread;
-  if (!(Made.Flags & Access::Writes) || Made.Flags & Access::Atomic)
-    if (auto Left = Flags.find(Made.Address); Left != Flags.end()) {
-      Block = Made.Who.Block;
+void HappensBefore::synchronize(const Access &Current) {
+  auto &Flags = Current.Target->isShared() ? SharedFlags : GlobalFlags;
+  uint32_t Thread = Current.Who.Thread;
+  if (!(Current.Flags & Access::Writes) || Current.Flags & Access::Atomic)
+    if (auto Left = Flags.find(Current.Address); Left != Flags.end()) {
+      Block = Current.Who.Block;
       HasFences = true;
       raise(Acquired[Thread], Left->second);
     }
   if (uint32_t Known = std::max(Fenced[Thread], Acquired[Thread]);
-      Known && Made.Flags & Access::Writes)
-    raise(Flags[Made.Address], Known);
+      Known && Current.Flags & Access::Writes)
+    raise(Flags[Current.Address], Known);
 }
 
-bool Ordering::isAcquired(Stamp Earlier, Actor Who) const {
+bool HappensBefore::isAcquired(Epoch Earlier, Actor Who) const {
   if (Earlier.Time >= Acquired[Who.Thread])
     return false;
   if (Earlier.Block == Who.Block)

@@ -1,7 +1,7 @@
-#include "Emulator/Checks/Provenance.h"
+#include "Emulator/Checks/SyntheticFindings.h"
 
 #include "Emulator/Instrument/Prepare.h"
-#include "Emulator/Instrument/Steering.h"
+#include "Emulator/Instrument/Taint.h"
 
 #include "llvm/IR/Module.h"
 
@@ -9,7 +9,7 @@ using namespace llvm;
 
 namespace cuda2ir::emulator {
 
-/// What the file's own launch says is not invented either.
+/// Whether an option's value comes from a launch in the source file.
 static bool isFromLaunch(const KernelRun &Run, const KernelFacts &Kernel,
                          StringRef Option, StringRef Value) {
   auto Is = [](const LaunchShape &Shape, Dim3 Used) {
@@ -28,9 +28,9 @@ static bool isFromLaunch(const KernelRun &Run, const KernelFacts &Kernel,
   });
 }
 
-void weighFindings(std::vector<Finding> &Found, const KernelRun &Run,
-                   const KernelFacts &Kernel, const OptionList &Given,
-                   const Module &Reference) {
+void demoteSyntheticFindings(std::vector<Finding> &Found, const KernelRun &Run,
+                             const KernelFacts &Kernel, const OptionList &Given,
+                             const Module &Reference) {
   if (!Run.IsSynthetic || Found.empty())
     return;
   bool ReadsGrid = any_of(Kernel.Builtins, [](StringRef Name) {
@@ -61,8 +61,9 @@ void weighFindings(std::vector<Finding> &Found, const KernelRun &Run,
         Variables.insert(Buffer.Symbol);
   }
   auto Prepared = prepareKernel(Reference, Run.Symbol);
-  bool Steers = !Prepared || maySteer(*(*Prepared)->getFunction(Run.Symbol),
-                                      Parameters, Variables);
+  bool IsTainted =
+      !Prepared || reachesAddressOrBranch(*(*Prepared)->getFunction(Run.Symbol),
+                                          Parameters, Variables);
 
   for (Finding &Each : Found) {
     bool IsSized = Each.SizedKind == Object::DynamicShared
@@ -71,7 +72,7 @@ void weighFindings(std::vector<Finding> &Found, const KernelRun &Run,
                              Names.contains(Each.SizedName);
     std::string Basis = IsSized          ? "a size"
                         : !Shape.empty() ? Shape
-                        : Steers         ? "values"
+                        : IsTainted      ? "values"
                                          : "";
     if (Basis.empty())
       continue;

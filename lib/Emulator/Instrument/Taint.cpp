@@ -1,4 +1,4 @@
-#include "Emulator/Instrument/Steering.h"
+#include "Emulator/Instrument/Taint.h"
 
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/ValueTracking.h"
@@ -15,7 +15,7 @@ class Taint {
 public:
   SetVector<const Value *> Tainted;
 
-  /// False if the use steers.
+  /// Taints what U flows into. False if that may be an address or a branch.
   bool follow(const Use &U);
 
 private:
@@ -55,7 +55,7 @@ bool Taint::follow(const Use &U) {
   }
   if (!IsPointer && To->getType()->isPointerTy())
     return false;
-  // Which buffer a pointer is, or whether it is null, is no value of ours.
+  // Comparing two pointers does not depend on the tainted memory behind them.
   if (!IsPointer || !isa<ICmpInst>(To))
     Tainted.insert(To);
   return true;
@@ -63,8 +63,9 @@ bool Taint::follow(const Use &U) {
 
 } // namespace
 
-bool maySteer(const Function &Kernel, const std::set<unsigned> &Parameters,
-              const std::set<std::string> &Variables) {
+bool reachesAddressOrBranch(const Function &Kernel,
+                            const std::set<unsigned> &Parameters,
+                            const std::set<std::string> &Variables) {
   Taint Flow;
   for (unsigned Index : Parameters)
     if (Index < Kernel.arg_size())

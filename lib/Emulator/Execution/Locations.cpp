@@ -1,4 +1,4 @@
-#include "Emulator/Execution/Sites.h"
+#include "Emulator/Execution/Locations.h"
 
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/Function.h"
@@ -20,12 +20,13 @@ static std::string pathOf(const DIScope &Scope) {
   return (Folder == Here ? Name : Folder / Name).lexically_normal();
 }
 
-uint32_t SiteTable::add(const Instruction &I, bool IsUnique) {
+uint32_t LocationTable::add(const Instruction &I, bool IsUnique) {
   const DILocation *Innermost = I.getDebugLoc();
   if (!IsUnique)
-    if (auto [At, IsNew] = Known.try_emplace(Innermost, Sites.size()); !IsNew)
+    if (auto [At, IsNew] = Known.try_emplace(Innermost, Locations.size());
+        !IsNew)
       return At->second;
-  Site &Made = Sites.emplace_back();
+  Location &Made = Locations.emplace_back();
   if (const DISubprogram *Owner = I.getFunction()->getSubprogram())
     Made.Position = {pathOf(*Owner), Owner->getLine(), 1};
   for (const DILocation *At = Innermost; At; At = At->getInlinedAt()) {
@@ -40,7 +41,7 @@ uint32_t SiteTable::add(const Instruction &I, bool IsUnique) {
     else if (At->getLine())
       break;
   }
-  return Sites.size() - 1;
+  return Locations.size() - 1;
 }
 
 } // namespace cuda2ir::emulator

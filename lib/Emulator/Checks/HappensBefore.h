@@ -1,16 +1,18 @@
-// Which earlier accesses are ordered before what a thread does now.
+// The happens-before relation: which earlier accesses are ordered before what a
+// thread does now.
 //
-// One clock ticks at each barrier and fence, and every access bears its time. A
-// thread knows a time for each group of threads that it has met at a barrier.
-// A fence publishes what its thread knows; an atomic write then leaves the
-// fence's time at its address, and an atomic read acquires it.
+// One logical clock ticks at each barrier and fence, and each access records
+// its time. For every group of threads, a thread knows when it last met that
+// group at a barrier. A fence publishes these times. A later atomic write
+// leaves the fence's time at its address, and an atomic read of that address
+// acquires it.
 //
 // A thread acquires a time, not a set of threads, so acquiring through one flag
 // also covers what was published earlier through another. That can hide a race
 // but never invents one, and it keeps the state small for any grid.
 
-#ifndef CUDA2IR_EMULATOR_CHECKS_ORDERING_H
-#define CUDA2IR_EMULATOR_CHECKS_ORDERING_H
+#ifndef CUDA2IR_EMULATOR_CHECKS_HAPPENSBEFORE_H
+#define CUDA2IR_EMULATOR_CHECKS_HAPPENSBEFORE_H
 
 #include "Emulator/Execution/Observer.h"
 #include "Emulator/Execution/Warp.h"
@@ -21,32 +23,32 @@ namespace cuda2ir::emulator {
 
 constexpr unsigned MaxThreads = 1024;
 
-/// An access, as it is remembered. All zeros is none.
-struct Stamp {
+/// When, by whom and where an access was made. All zeros means no access.
+struct Epoch {
   uint32_t Time, Block;
-  uint32_t Site : 22, Thread : 10;
+  uint32_t Location : 22, Thread : 10;
 };
 
-class Ordering : public Observer {
+class HappensBefore : public Observer {
 public:
   void beginBlock() override;
   void barrier(std::span<const Actor> Arrived, bool IsOfBlock, bool) override;
   void warpBarrier(uint32_t Warp, uint32_t Lanes) override;
   void fence(Actor Who, bool IsOfBlock) override;
   /// For an access that is atomic or acts as one.
-  void synchronize(const Access &Made);
+  void synchronize(const Access &Current);
 
-  Stamp stamp(Actor Who) const {
-    return {Now, Who.Block, Who.Site, Who.Thread};
+  Epoch epochOf(Actor Who) const {
+    return {Now, Who.Block, Who.Location, Who.Thread};
   }
-  bool isBefore(Stamp Earlier, const Access &Made) const {
+  bool isBefore(Epoch Earlier, const Access &Current) const {
     if (!Earlier.Time)
       return true;
-    if (Earlier.Block != Made.Who.Block)
-      return Made.Target->isShared() || isAcquired(Earlier, Made.Who);
-    return Earlier.Thread == Made.Who.Thread ||
-           Earlier.Time < knownOf(Earlier.Thread, Made.Who.Thread) ||
-           isAcquired(Earlier, Made.Who);
+    if (Earlier.Block != Current.Who.Block)
+      return Current.Target->isShared() || isAcquired(Earlier, Current.Who);
+    return Earlier.Thread == Current.Who.Thread ||
+           Earlier.Time < knownOf(Earlier.Thread, Current.Who.Thread) ||
+           isAcquired(Earlier, Current.Who);
   }
 
 private:
@@ -62,13 +64,14 @@ private:
     std::vector<std::pair<uint32_t, uint32_t>> OfThread;
   };
 
-  /// Barriers order Other's accesses before this time for Thread.
+  /// Other's accesses before this time are ordered, by barriers, before
+  /// Thread's.
   uint32_t knownOf(uint32_t Other, uint32_t Thread) const {
     bool IsSameWarp = Other / WarpSize == Thread / WarpSize;
     return std::max({BlockKnown, WarpKnown[Thread / WarpSize][Other / WarpSize],
                      IsSameWarp ? LaneKnown[Thread][Other % WarpSize] : 0});
   }
-  bool isAcquired(Stamp Earlier, Actor Who) const;
+  bool isAcquired(Epoch Earlier, Actor Who) const;
   void shareFences(std::span<const Actor> Met);
 
   uint32_t Now = 1, BlockBegan = 1, Block = 0;

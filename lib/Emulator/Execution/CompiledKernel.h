@@ -1,11 +1,12 @@
-// One kernel, compiled for the host by ORC, with the device that it runs on.
+// One kernel, compiled for the host by ORC. Its code holds the address of one
+// EmulatedGpu, which it owns.
 
-#ifndef CUDA2IR_EMULATOR_EXECUTION_PROGRAM_H
-#define CUDA2IR_EMULATOR_EXECUTION_PROGRAM_H
+#ifndef CUDA2IR_EMULATOR_EXECUTION_COMPILEDKERNEL_H
+#define CUDA2IR_EMULATOR_EXECUTION_COMPILEDKERNEL_H
 
 #include "Bundle/Judge.h"
+#include "Emulator/Execution/Locations.h"
 #include "Emulator/Execution/Observer.h"
-#include "Emulator/Execution/Sites.h"
 
 namespace llvm {
 class Module;
@@ -14,8 +15,8 @@ class Module;
 namespace cuda2ir::emulator {
 
 struct CompileSettings {
-  bool Fuses = true; ///< Multiply-adds, as a GPU does.
-  bool IsObserved = false;
+  bool Fuses = true;       ///< Whether to fuse multiply-adds, as a GPU does.
+  bool IsObserved = false; ///< Whether observers must see every access.
   std::vector<std::string> LibraryFolders;
 };
 
@@ -28,26 +29,26 @@ struct LaunchSettings {
   std::vector<Observer *> Observers;
 
   uint64_t blocksOf(Dim3 Grid) const;
-  /// Of the block that runs at this position.
+  /// The index in Grid of the block that runs as number Serial.
   Dim3 blockIndex(Dim3 Grid, uint64_t Serial) const;
 };
 
-class Program {
+class CompiledKernel {
 public:
   /// A failure's message is a phrase, like Execution::Detail.
-  static Result<std::unique_ptr<Program>>
+  static Result<std::unique_ptr<CompiledKernel>>
   compile(const llvm::Module &Whole, const std::string &Symbol,
           const CompileSettings &Settings);
-  ~Program();
+  ~CompiledKernel();
 
   Execution launch(const KernelRun &Run, const LaunchSettings &Settings);
-  const SiteTable &sites() const;
+  const LocationTable &locations() const;
 
 private:
-  struct Parts;
-  Program() = default;
+  struct Impl;
+  CompiledKernel() = default;
 
-  std::unique_ptr<Parts> Own;
+  std::unique_ptr<Impl> Own;
 };
 
 } // namespace cuda2ir::emulator

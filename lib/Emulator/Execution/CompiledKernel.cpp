@@ -1,4 +1,4 @@
-#include "Emulator/Execution/Program.h"
+#include "Emulator/Execution/CompiledKernel.h"
 
 #include "Backend/Optimizer.h"
 #include "Bundle/Inputs.h"
@@ -13,14 +13,17 @@
 #include "llvm/IR/Verifier.h"
 #include "llvm/Support/TargetSelect.h"
 
+#include "Support/Assert.h"
+
 using namespace llvm;
 
 namespace cuda2ir::emulator {
 
 static constexpr char EntrySymbol[] = "cuda2ir.entry";
-/// In instructions. Beyond these, compiling would take longer than it saves.
+/// Beyond this many instructions, inlining address lookups or optimising would
+/// take longer than it saves.
 static constexpr unsigned MaxInlineSize = 600, MaxOptimizedSize = 4000;
-/// A GPU gives a thread as much.
+/// The most local memory that a GPU gives a thread.
 static constexpr uint64_t MaxLocalBytes = 512 << 10;
 
 uint64_t LaunchSettings::blocksOf(Dim3 Grid) const {
@@ -29,9 +32,10 @@ uint64_t LaunchSettings::blocksOf(Dim3 Grid) const {
 
 Dim3 LaunchSettings::blockIndex(Dim3 Grid, uint64_t Serial) const {
   uint64_t Count = blocksOf(Grid);
+  assert(Serial < Count && "no such block runs");
   if (IsPerturbed)
     Serial = Count - 1 - Serial;
-  // With the first and the last, where bounds are most often wrong.
+  // A sample includes the first and last block, where most overruns happen.
   if (Count > 1 && Count < countOf(Grid))
     Serial = (APInt(128, Serial) * (countOf(Grid) - 1))
                  .udiv(Count - 1)
@@ -39,28 +43,31 @@ Dim3 LaunchSettings::blockIndex(Dim3 Grid, uint64_t Serial) const {
   return coordinatesOf(Serial, Grid);
 }
 
-struct Program::Parts {
-  explicit Parts(const CompileSettings &Settings)
-      : With{Device, SiteTable(Settings.LibraryFolders), Settings.IsObserved} {}
+struct CompiledKernel::Impl {
+  explicit Impl(const CompileSettings &Settings)
+      : With{Gpu, LocationTable(Settings.LibraryFolders), Settings.IsObserved} {
+  }
 
   void addEntry(Function &Kernel);
   Status load(Module &M, bool Optimizes);
   std::vector<const Object *> placeObjects(const KernelRun &Run,
                                            std::vector<const Object *> &Shared);
 
-  Machine Device;
+  EmulatedGpu Gpu;
   Instrumentation With;
   std::vector<std::string> Parameters; ///< The entry reads them from here.
-  std::vector<const char *> Images;    ///< For each variable.
+  std::vector<const char *> Images;    ///< Each variable's initial bytes.
   size_t FrameBytes = 0;
   std::unique_ptr<orc::LLJIT> Jit;
   void (*Entry)() = nullptr;
 };
 
-Program::~Program() = default;
-const SiteTable &Program::sites() const { return Own->With.Sites; }
+CompiledKernel::~CompiledKernel() = default;
+const LocationTable &CompiledKernel::locations() const {
+  return Own->With.Locations;
+}
 
-void Program::Parts::addEntry(Function &Kernel) {
+void CompiledKernel::Impl::addEntry(Function &Kernel) {
   IRBuilder<> B(Kernel.getContext());
   auto *F = Function::Create(FunctionType::get(B.getVoidTy(), false),
                              GlobalValue::ExternalLinkage, EntrySymbol,
@@ -88,7 +95,7 @@ void Program::Parts::addEntry(Function &Kernel) {
     Kernel.addFnAttr(Attribute::AlwaysInline);
 }
 
-Status Program::Parts::load(Module &M, bool Optimizes) {
+Status CompiledKernel::Impl::load(Module &M, bool Optimizes) {
   auto Failed = [](Error Why) {
     return unavailable("could not be compiled for this CPU: " +
                        toString(std::move(Why)));
@@ -140,15 +147,15 @@ Status Program::Parts::load(Module &M, bool Optimizes) {
   return success();
 }
 
-Result<std::unique_ptr<Program>>
-Program::compile(const Module &Whole, const std::string &Symbol,
-                 const CompileSettings &Settings) {
+Result<std::unique_ptr<CompiledKernel>>
+CompiledKernel::compile(const Module &Whole, const std::string &Symbol,
+                        const CompileSettings &Settings) {
   CUDA2IR_TRY_VALUE(M, prepareKernel(Whole, Symbol));
-  std::unique_ptr<Program> Made(new Program);
-  Made->Own = std::make_unique<Parts>(Settings);
-  Parts &Own = *Made->Own;
+  std::unique_ptr<CompiledKernel> Made(new CompiledKernel);
+  Made->Own = std::make_unique<Impl>(Settings);
+  Impl &Own = *Made->Own;
   unsigned Size = M->getInstructionCount();
-  Own.With.IsInline = Size < MaxInlineSize;
+  Own.With.InlinesLookups = Size < MaxInlineSize;
   CUDA2IR_TRY(instrumentMemory(*M, Own.With));
   lowerArithmetic(*M, Settings.Fuses);
   instrumentThreads(*M, Own.With);
@@ -176,16 +183,16 @@ Program::compile(const Module &Whole, const std::string &Symbol,
 
 /// Returns the object of each of the run's buffers.
 std::vector<const Object *>
-Program::Parts::placeObjects(const KernelRun &Run,
-                             std::vector<const Object *> &Shared) {
-  Memory &Space = Device.Space;
+CompiledKernel::Impl::placeObjects(const KernelRun &Run,
+                                   std::vector<const Object *> &Shared) {
+  Memory &Mem = Gpu.Mem;
   StringMap<const Object *> BySymbol;
   for (auto [Each, Image] : zip(With.Variables, Images)) {
     bool IsDynamic = Each.Kind == Object::DynamicShared;
-    if (IsDynamic && Space.find(Each.Start, {}))
+    if (IsDynamic && Mem.find(Each.Start, {}))
       continue;
-    const Object &Made = Space.add(Each.Kind, Each.Name, Each.Start,
-                                   IsDynamic ? Run.SharedBytes : Each.Size);
+    const Object &Made = Mem.add(Each.Kind, Each.Name, Each.Start,
+                                 IsDynamic ? Run.SharedBytes : Each.Size);
     if (Made.isShared())
       Shared.push_back(&Made);
     else if (Image)
@@ -197,9 +204,8 @@ Program::Parts::placeObjects(const KernelRun &Run,
     const Object *Made =
         Buffer.Symbol.empty() ? nullptr : BySymbol.lookup(Buffer.Symbol);
     if (!Made || Made->Size != Buffer.bytes())
-      Made =
-          &Space.add(Object::Buffer, Buffer.Name,
-                     Memory::addressOf(Object::Buffer, Index), Buffer.bytes());
+      Made = &Mem.add(Object::Buffer, Buffer.Name,
+                      Memory::addressOf(Object::Buffer, Index), Buffer.bytes());
     makeInput(Buffer, Run.Seed).copy(Made->Host, Made->Size);
     Buffers.push_back(Made);
   }
@@ -208,53 +214,53 @@ Program::Parts::placeObjects(const KernelRun &Run,
     for (const PointerPatch &Pointer : Given.Pointers)
       storeBits(&Bytes[Pointer.Offset], 8,
                 Buffers[Pointer.Buffer]->Start + Pointer.Start);
-    Bytes.copy(Space
-                   .add(Object::Parameter, Given.Name,
-                        Memory::addressOf(Object::Parameter, Index),
-                        Bytes.size())
+    Bytes.copy(Mem.add(Object::Parameter, Given.Name,
+                       Memory::addressOf(Object::Parameter, Index),
+                       Bytes.size())
                    .Host,
                Bytes.size());
   }
   return Buffers;
 }
 
-Execution Program::launch(const KernelRun &Run,
-                          const LaunchSettings &Settings) {
+Execution CompiledKernel::launch(const KernelRun &Run,
+                                 const LaunchSettings &Settings) {
   if (!equal(Run.Parameters, Own->Parameters,
              [](const RunParameter &Given, const std::string &Bytes) {
                return Given.Bytes.size() == Bytes.size();
              }))
     return {Execution::NotLoaded, "has other parameters than the source"};
-  Machine &Device = Own->Device;
-  Device.observe(Settings.Observers);
-  Device.Unset = unsetByte(Settings.IsPerturbed);
-  Device.FirstBadAccess = Device.Printed = "";
-  Device.HeapBytes = Device.Allocations = 0;
+  EmulatedGpu &Gpu = Own->Gpu;
+  Gpu.observe(Settings.Observers);
+  Gpu.UnsetByte = unsetByte(Settings.IsPerturbed);
+  Gpu.FirstBadAccess = Gpu.Printed = "";
+  Gpu.HeapBytes = Gpu.Allocations = 0;
   std::vector<const Object *> Shared, Buffers = Own->placeObjects(Run, Shared);
 
   auto Began = std::chrono::steady_clock::now();
-  Device.Threads.begin({Own->Entry, Own->FrameBytes, Run.geometry(),
-                        Settings.IsPerturbed, Settings.Seconds,
-                        Settings.Observers});
+  Gpu.Threads.begin({Own->Entry, Own->FrameBytes, Run.geometry(),
+                     Settings.IsPerturbed, Settings.Seconds,
+                     Settings.Observers});
   for (uint64_t I = 0, Count = Settings.blocksOf(Run.Grid); I < Count; ++I) {
     for (const Object *Each : Shared)
-      memset(Each->Host, Device.Unset, Each->Size);
-    if (!Device.Threads.runBlock(I, Settings.blockIndex(Run.Grid, I)))
+      memset(Each->Host, Gpu.UnsetByte, Each->Size);
+    if (!Gpu.Threads.runBlock(I, Settings.blockIndex(Run.Grid, I)))
       break;
   }
   std::chrono::duration<double, std::micro> Spent =
       std::chrono::steady_clock::now() - Began;
 
-  Execution Seen = std::move(Device.Threads.Ending);
-  // A GPU would have stopped there, so what followed is no news.
-  if (!Device.FirstBadAccess.empty() && !Settings.ToleratesBadAccesses)
-    Seen = {Execution::Faulted, Device.FirstBadAccess};
+  Execution Seen = std::move(Gpu.Threads.Ending);
+  // A GPU would have stopped at the bad access, so report that, not what
+  // followed.
+  if (!Gpu.FirstBadAccess.empty() && !Settings.ToleratesBadAccesses)
+    Seen = {Execution::Faulted, Gpu.FirstBadAccess};
   Seen.Microseconds = {Spent.count()};
-  Seen.Printed = std::move(Device.Printed);
+  Seen.Printed = std::move(Gpu.Printed);
   if (Seen.Outcome == Execution::Completed)
     for (const Object *Each : Buffers)
       Seen.Buffers.emplace_back(Each->Host, Each->Size);
-  Device.Space.clear();
+  Gpu.Mem.clear();
   return Seen;
 }
 

@@ -1,0 +1,170 @@
+#include "Emulator/Execution/EmulatedGpu.h"
+
+#include "llvm/Support/FormatVariadic.h"
+
+#include <bit>
+#include <cstring>
+
+#include "Support/Assert.h"
+
+using llvm::formatv;
+
+namespace cuda2ir::emulator {
+
+std::string describeThread(Dim3 Block, Dim3 Thread) {
+  return formatv("block ({0}, {1}, {2}), thread ({3}, {4}, {5})", Block.X,
+                 Block.Y, Block.Z, Thread.X, Thread.Y, Thread.Z);
+}
+
+std::string EmulatedGpu::describeThread() const {
+  return emulator::describeThread(Threads.Regs.BlockIndex,
+                                  Threads.Regs.ThreadIndex);
+}
+
+static bool isInItsSpace(const Access &Request) {
+  const Object &Target = *Request.Target;
+  if (Request.Flags & Access::InShared)
+    return Target.isShared();
+  return !(Request.Flags & Access::InGlobal) ||
+         !(Target.isShared() || Target.Kind == Object::Local);
+}
+
+static bool isInBounds(const Access &Request) {
+  return Request.Target &&
+         Request.Target->holds(Request.Address, Request.Size) &&
+         isInItsSpace(Request);
+}
+
+bool isMisaligned(const Access &Bad) { return isInBounds(Bad); }
+
+std::string describeBadAccess(const Access &Bad) {
+  std::string Text = formatv("{0} {1} byte{2} at ",
+                             Bad.Flags & Access::Writes ? "writes" : "reads",
+                             Bad.Size, Bad.Size == 1 ? "" : "s");
+  if (!Bad.Target)
+    return Text +
+           formatv("address {0:x}, which is in no object", Bad.Address).str();
+  Text +=
+      formatv("offset {0} of '{1}'", int64_t(Bad.offset()), Bad.Target->Name);
+  if (isMisaligned(Bad))
+    return Text +
+           formatv(", which is not a multiple of {0}", Bad.Alignment).str();
+  if (!isInItsSpace(Bad))
+    return Text + " through another address space";
+  return Text + formatv(", which has {0} bytes", Bad.Target->Size).str();
+}
+
+void EmulatedGpu::observe(std::span<Observer *const> All) {
+  Observers = All;
+  OfShared = OfGlobal = {};
+  for (Observer *Each : All)
+    for (bool IsShared : {false, true})
+      if (Each->watches(IsShared))
+        (IsShared ? OfShared : OfGlobal).push_back(Each);
+}
+
+void EmulatedGpu::giveUp(EmulatedGpu &Gpu, const char *What) {
+  Gpu.Threads.stop(Execution::Unavailable,
+                   "uses " + std::string(What) +
+                       ", which the CPU device does not support");
+}
+
+void EmulatedGpu::refuse(const Access &Request) {
+  if (Request.Address - Memory::GridWorkspace < 64)
+    giveUp(*this, "grid-wide synchronisation");
+  if (FirstBadAccess.empty())
+    FirstBadAccess = describeBadAccess(Request) + ", in " + describeThread();
+  for (Observer *Each : Observers)
+    Each->badAccess(Request);
+}
+
+/// Null if the access is bad.
+[[gnu::always_inline]] inline char *EmulatedGpu::locate(Access &Request) {
+  assert(std::has_single_bit(Request.Alignment) && "it is used as a mask");
+  Request.Target = Mem.find(Request.Address, Threads.locals());
+  if (!isInBounds(Request) || Request.Address & (Request.Alignment - 1)) {
+    refuse(Request);
+    return nullptr;
+  }
+  char *Host = Request.Target->Host + Request.offset();
+  __builtin_prefetch(Host + Memory::LookAhead);
+  if (Request.Target->Kind != Object::Local)
+    for (Observer *Each : Request.Target->isShared() ? OfShared : OfGlobal)
+      Each->access(Request);
+  return Host;
+}
+
+static Access accessAt(const EmulatedGpu &Gpu, const StaticAccess &At,
+                       uint64_t Address, uint64_t Size, const char *Value) {
+  return {Gpu.Threads.actor(At.Location),
+          At.Flags,
+          At.Alignment,
+          Address,
+          Size,
+          nullptr,
+          Value};
+}
+
+char *EmulatedGpu::resolve(EmulatedGpu &Gpu, const StaticAccess &At,
+                           uint64_t Address, uint64_t Size, const char *Value) {
+  // The thread may be waiting for another. Yielding at every volatile access
+  // also keeps the lanes of a warp in step, which old code relies on.
+  if (At.Flags & (Access::Atomic | Access::Volatile) &&
+      Address < Memory::LocalStart)
+    Gpu.Threads.poll(At.Flags & Access::Volatile);
+  Access Request = accessAt(Gpu, At, Address, Size, Value);
+  if (char *Host = Gpu.locate(Request))
+    return Host;
+  Gpu.Scratch.assign(Size, 0);
+  return Gpu.Scratch.data();
+}
+
+void EmulatedGpu::copy(EmulatedGpu &Gpu, const StaticAccess &Write,
+                       const StaticAccess &Read, uint64_t To, uint64_t From,
+                       uint64_t Size) {
+  if (!Size)
+    return;
+  Access Reading = accessAt(Gpu, Read, From, Size, nullptr);
+  const char *Source = Gpu.locate(Reading);
+  if (!Source)
+    return fill(Gpu, Write, To, 0, Size);
+  Access Writing = accessAt(Gpu, Write, To, Size, Source);
+  if (char *Host = Gpu.locate(Writing))
+    std::memmove(Host, Source, Size);
+}
+
+void EmulatedGpu::fill(EmulatedGpu &Gpu, const StaticAccess &At, uint64_t To,
+                       uint32_t Byte, uint64_t Size) {
+  char Value = Byte;
+  Access Writing = accessAt(Gpu, At, To, Size, &Value);
+  Writing.Flags |= Access::Fills;
+  if (char *Host = Size ? Gpu.locate(Writing) : nullptr)
+    std::memset(Host, Value, Size);
+}
+
+void EmulatedGpu::fence(EmulatedGpu &Gpu, uint32_t IsOfBlock) {
+  for (Observer *Each : Gpu.Observers)
+    Each->fence(Gpu.Threads.actor(0), IsOfBlock);
+}
+
+int32_t EmulatedGpu::kindOf(EmulatedGpu &Gpu, uint64_t Address) {
+  const Object *Found = Gpu.Mem.find(Address, Gpu.Threads.locals());
+  return Found ? int32_t(Found->Kind) : -1;
+}
+
+uint64_t EmulatedGpu::pushLocal(EmulatedGpu &Gpu, const char *Name, char *Host,
+                                uint64_t Size) {
+  std::vector<Object> &Locals = Gpu.Threads.locals();
+  std::memset(Host, Gpu.UnsetByte, Size);
+  Locals.push_back({Object::Local, Name,
+                    Memory::addressOf(Object::Local, Locals.size()), Size,
+                    Host});
+  return Locals.back().Start;
+}
+
+void EmulatedGpu::popLocals(EmulatedGpu &Gpu, uint64_t Count) {
+  assert(Count <= Gpu.Threads.locals().size() && "pops must match pushes");
+  Gpu.Threads.locals().resize(Gpu.Threads.locals().size() - Count);
+}
+
+} // namespace cuda2ir::emulator

@@ -1,0 +1,71 @@
+// The emulated GPU: its memory, its threads and its C library. A compiled
+// kernel calls the static functions here, through HostCall.h.
+
+#ifndef CUDA2IR_EMULATOR_EXECUTION_EMULATEDGPU_H
+#define CUDA2IR_EMULATOR_EXECUTION_EMULATEDGPU_H
+
+#include "Emulator/Execution/Scheduler.h"
+
+namespace cuda2ir::emulator {
+
+/// What is known of an access at compile time. Flags are Access::Flag.
+struct StaticAccess {
+  uint32_t Location = 0, Flags = 0, Alignment = 1;
+};
+
+struct EmulatedGpu {
+  /// Translates a device address to the host's. A bad access is reported, and
+  /// gets the address of a scratch buffer of zeros.
+  static char *resolve(EmulatedGpu &, const StaticAccess &, uint64_t Address,
+                       uint64_t Size, const char *Value);
+  static void copy(EmulatedGpu &, const StaticAccess &Write,
+                   const StaticAccess &Read, uint64_t To, uint64_t From,
+                   uint64_t Size);
+  static void fill(EmulatedGpu &, const StaticAccess &, uint64_t To,
+                   uint32_t Byte, uint64_t Size);
+  static void fence(EmulatedGpu &, uint32_t IsOfBlock);
+  /// Ends the launch, which uses something that is not supported.
+  static void giveUp(EmulatedGpu &, const char *What);
+  /// The Object::KindType at Address, or -1 if no object is there.
+  static int32_t kindOf(EmulatedGpu &, uint64_t Address);
+
+  static uint64_t pushLocal(EmulatedGpu &, const char *Name, char *Host,
+                            uint64_t Size);
+  static void popLocals(EmulatedGpu &, uint64_t Count);
+
+  // The device's C library, in Library.cpp.
+  static uint64_t allocate(EmulatedGpu &, uint64_t Size);
+  static void release(EmulatedGpu &, uint64_t Address);
+  static int32_t print(EmulatedGpu &, uint64_t Format, uint64_t Arguments);
+  static void failAssertion(EmulatedGpu &, uint64_t Text, uint64_t File,
+                            uint32_t Line);
+
+  void observe(std::span<Observer *const> All);
+  std::string describeThread() const; ///< The thread that is running.
+
+  Scheduler Threads;
+  Memory Mem;
+  char UnsetByte = 0;         ///< Fills new shared and local memory.
+  std::string FirstBadAccess; ///< A phrase, like Execution::Detail.
+  std::string Printed;
+  uint64_t HeapBytes = 0, Allocations = 0;
+
+private:
+  char *locate(Access &Request);
+  void refuse(const Access &Request);
+
+  std::span<Observer *const> Observers;
+  std::vector<Observer *> OfShared, OfGlobal;
+  std::vector<char> Scratch;
+};
+
+/// `block (0, 0, 0), thread (5, 0, 0)`
+std::string describeThread(Dim3 Block, Dim3 Thread);
+/// `reads 4 bytes at offset 400 of 'v', which has 400`
+std::string describeBadAccess(const Access &Bad);
+/// A bad access is either misaligned or out of bounds.
+bool isMisaligned(const Access &Bad);
+
+} // namespace cuda2ir::emulator
+
+#endif
