@@ -4,6 +4,8 @@
 
 #include <gtest/gtest.h>
 
+#include <algorithm>
+
 using namespace cuda2ir;
 using namespace cuda2ir::ptx;
 
