@@ -118,10 +118,8 @@ static Status checkParameters(const KernelRun &Run) {
 }
 
 static bool isEmpty(const Geometry &Launch) {
-  for (Dim3 Sides : {Launch.Grid, Launch.Block})
-    if (!Sides.X || !Sides.Y || !Sides.Z)
-      return true;
-  return false;
+  auto HasZero = [](Dim3 Sides) { return !Sides.X || !Sides.Y || !Sides.Z; };
+  return HasZero(Launch.Grid) || HasZero(Launch.Block);
 }
 
 Status checkRun(const KernelRun &Run) {

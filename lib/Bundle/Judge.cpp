@@ -83,12 +83,8 @@ static RunVerdict judgeTrouble(const BundleModule &Unit, const KernelRun &Run,
 }
 
 static bool hasAllBuffers(const KernelRun &Run, const Execution &Side) {
-  if (Side.Buffers.size() != Run.Buffers.size())
-    return false;
-  for (size_t I = 0; I < Run.Buffers.size(); ++I)
-    if (Side.Buffers[I].size() != Run.Buffers[I].bytes())
-      return false;
-  return true;
+  return std::ranges::equal(Side.Buffers, Run.Buffers, {}, std::ranges::size,
+                            &BufferSpec::bytes);
 }
 
 std::string describeMismatch(const BufferMismatch &Bad,

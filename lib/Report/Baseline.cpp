@@ -5,6 +5,7 @@
 #include "Support/Files.h"
 #include "Support/Text.h"
 
+#include <algorithm>
 #include <nlohmann/json.hpp>
 #include <set>
 
@@ -20,7 +21,7 @@ std::string folderOf(const std::string &Path) {
   return fs::absolute(Path, Ignored).parent_path();
 }
 
-/// So that the baseline holds in any checkout, wherever in it it is kept.
+/// Paths are stored relative to the baseline, so that it suits any checkout.
 std::string relativeTo(const std::string &Folder, const std::string &Path) {
   std::error_code Ignored;
   return Path.empty()
@@ -28,7 +29,7 @@ std::string relativeTo(const std::string &Folder, const std::string &Path) {
              : fs::proximate(fs::absolute(Path, Ignored), Folder, Ignored);
 }
 
-/// What the text becomes on its way through JSON.
+/// The text as JSON stores it: bytes that are not UTF-8 are replaced.
 std::string asStored(const std::string &Text) {
   return Json::parse(formatJson(Text));
 }
@@ -70,10 +71,8 @@ BaselineFile parseFile(const Json &File) {
 
 const CheckedKernel *findKernel(const CheckedFile &File,
                                 const std::string &Symbol) {
-  for (const CheckedKernel &Kernel : File.Kernels)
-    if (Kernel.Symbol == Symbol)
-      return &Kernel;
-  return nullptr;
+  auto Found = std::ranges::find(File.Kernels, Symbol, &CheckedKernel::Symbol);
+  return Found == File.Kernels.end() ? nullptr : &*Found;
 }
 
 void compareKernel(const CheckedKernel &Before, const CheckedKernel &Now,
@@ -98,7 +97,7 @@ void compareKernels(const BaselineFile &Before, CheckedFile &File,
                     const CheckReport &Report) {
   for (const CheckedKernel &Kernel : Before.Kernels) {
     const CheckedKernel *Now = findKernel(File, Kernel.Symbol);
-    // It may only have moved.
+    // The kernel may have moved to another file.
     for (const CheckedFile &Other : Report)
       if (!Now && Other.Architecture == File.Architecture)
         Now = findKernel(Other, Kernel.Symbol);
