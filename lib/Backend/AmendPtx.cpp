@@ -1,6 +1,6 @@
-#include "Backend/AmendPtx.h"
+// Changes to the text of the PTX, for what no IR can make NVPTX write.
 
-#include "Backend/SourceInPtx.h"
+#include "Backend/PrintedPtx.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/Module.h"

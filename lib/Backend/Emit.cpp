@@ -1,10 +1,8 @@
 #include "Backend/Backend.h"
 
-#include "Backend/AmendPtx.h"
+#include "Backend/PrintedPtx.h"
 #include "Backend/Faults/Faults.h"
-#include "Backend/FloatModes.h"
-#include "Backend/MessageScope.h"
-#include "Backend/Nvptx.h"
+#include "Backend/Steps.h"
 #include "Backend/Ptxas.h"
 #include "Backend/Selection.h"
 #include "Passes/Passes.h"

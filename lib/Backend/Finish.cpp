@@ -1,11 +1,7 @@
 #include "Backend/Backend.h"
 
-#include "Backend/FloatModes.h"
-#include "Backend/Libdevice.h"
-#include "Backend/MessageScope.h"
-#include "Backend/Nvptx.h"
+#include "Backend/Steps.h"
 #include "Backend/Optimizer.h"
-#include "Backend/Specialize.h"
 #include "Kernel/DriverFunctions.h"
 #include "Kernel/Metadata.h"
 #include "Passes/Passes.h"

@@ -1,4 +1,7 @@
-#include "Backend/FloatModes.h"
+// nvcc's floating-point flags as properties of a module. They are recorded as
+// module flags, so that IR which comes back as input keeps its meaning.
+
+#include "Backend/Steps.h"
 
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"

@@ -1,6 +1,9 @@
-#include "Backend/Libdevice.h"
+// The toolkit's math library. `sinf`, `__fadd_rn` and LLVM's own math
+// intrinsics become calls of libdevice's `__nv_` functions, and just those are
+// linked in.
 
-#include "Backend/FloatModes.h"
+#include "Backend/Steps.h"
+
 #include "Kernel/DriverFunctions.h"
 #include "Kernel/Metadata.h"
 #include "Passes/Lowering/Calls.h"

@@ -1,6 +1,6 @@
 #include "Backend/Backend.h"
 
-#include "Backend/MessageScope.h"
+#include "Backend/Steps.h"
 #include "Kernel/LaunchSite.h"
 #include "Kernel/Metadata.h"
 

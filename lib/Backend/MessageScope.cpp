@@ -1,4 +1,6 @@
-#include "Backend/MessageScope.h"
+// How LLVM's errors, warnings and remarks become diagnostics of ours.
+
+#include "Backend/Steps.h"
 
 #include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/IR/DiagnosticPrinter.h"

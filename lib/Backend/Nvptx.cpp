@@ -1,4 +1,6 @@
-#include "Backend/Nvptx.h"
+// LLVM's NVPTX back end, set up for one architecture.
+
+#include "Backend/Steps.h"
 
 #include "llvm/MC/TargetRegistry.h"
 #include "llvm/Support/TargetSelect.h"

@@ -5,13 +5,16 @@
 #ifndef CUDA2IR_BACKEND_PRINTEDPTX_H
 #define CUDA2IR_BACKEND_PRINTEDPTX_H
 
+#include "Options/CompileOptions.h"
 #include "Ptx/Parser.h"
 #include "Ptx/Rewriter.h"
+#include "Target/Toolkit.h"
 
 #include "llvm/ADT/SmallVector.h"
 
 namespace llvm {
 class AsmPrinter;
+class Module;
 } // namespace llvm
 
 namespace cuda2ir {
@@ -48,6 +51,14 @@ inline bool leadsLine(const ptx::Statement &S) {
 inline bool fillsLine(const ptx::Statement &S) {
   return leadsLine(S) && S.EndsLine;
 }
+
+/// Ptx is what NVPTX made of M. Returns its final text, with all edits made.
+std::string amendPtx(PrintedPtx &Ptx, const llvm::Module &M,
+                     const CompileOptions &Options, const Target &For);
+
+/// Puts the source's line, as a comment, before each `.loc` that moves to
+/// another line. PTX without line information stays as it is.
+void interleaveSource(PrintedPtx &Ptx, const CompileOptions &Options);
 
 } // namespace cuda2ir
 

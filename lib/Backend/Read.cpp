@@ -1,6 +1,6 @@
 #include "Backend/Backend.h"
 
-#include "Backend/MessageScope.h"
+#include "Backend/Steps.h"
 
 #include "llvm/IR/Module.h"
 #include "llvm/IR/Verifier.h"

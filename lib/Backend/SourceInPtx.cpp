@@ -1,4 +1,6 @@
-#include "Backend/SourceInPtx.h"
+// `--source-in-ptx`.
+
+#include "Backend/PrintedPtx.h"
 
 #include "Support/Files.h"
 

@@ -1,4 +1,6 @@
-#include "Backend/Specialize.h"
+// Decides the block, and on request the grid, that each kernel is compiled for.
+
+#include "Backend/Steps.h"
 
 #include "Kernel/KernelFacts.h"
 #include "Passes/Passes.h"

@@ -7,7 +7,6 @@
 #include "Support/DeferredStop.h"
 #include "Support/Files.h"
 #include "Support/InputFiles.h"
-#include "Support/Text.h"
 
 #include <cerrno>
 #include <cstdlib>

@@ -17,6 +17,15 @@ std::string makeInput(const BufferSpec &Buffer, uint64_t Seed);
 /// perturbed run shows whether a result depends on it.
 constexpr char unsetByte(bool IsPerturbed) { return IsPerturbed ? 0x43 : 0x4d; }
 
+/// The bytes of one or more whole elements, from an array of any shape.
+Result<std::string> parseNpy(std::string_view File,
+                             const ElementLayout &Element);
+Result<std::string> readNpy(const std::filesystem::path &Path,
+                            const ElementLayout &Element);
+
+/// An array with a row for each element.
+std::string formatNpy(const ElementLayout &Element, std::string_view Bytes);
+
 } // namespace cuda2ir
 
 #endif

@@ -1,7 +1,7 @@
 #include "Bundle/Manifest.h"
 
 #include "Ptx/Lexer.h"
-#include "Support/Text.h"
+#include "Support/Files.h"
 
 #include <algorithm>
 #include <charconv>

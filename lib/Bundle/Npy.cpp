@@ -1,4 +1,9 @@
-#include "Bundle/Npy.h"
+// Buffers as NumPy's .npy files. The kernel's signature decides the type, and a
+// file must agree with it: nothing is converted. A vector or a struct of one
+// scalar type is that many scalars, any other struct is bytes, and bfloat16,
+// which NumPy lacks, is uint16.
+
+#include "Bundle/Inputs.h"
 
 #include "Support/Files.h"
 #include "Support/InputFiles.h"

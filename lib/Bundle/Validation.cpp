@@ -2,7 +2,6 @@
 
 #include "Bundle/Compare.h"
 #include "Bundle/Inputs.h"
-#include "Bundle/Npy.h"
 #include "Ptx/Effects.h"
 #include "Support/Files.h"
 #include "Support/InputFiles.h"

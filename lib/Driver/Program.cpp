@@ -2,6 +2,7 @@
 // user's program.
 
 #include "Driver/RunSupport.h"
+#include "Kernel/DriverFunctions.h"
 #include "Ptx/Effects.h"
 #include "Support/InputFiles.h"
 #include "Validate/Layout.h"
@@ -66,15 +67,15 @@ void noteCallEffects(const CallBase &Call, ProgramKernel &Kernel) {
     Ptx = ptx::parse(Asm->getAsmString(), ptx::Syntax::Template);
   StringRef Name = Call.getCalledOperand()->getName();
   const Function *Callee = Call.getCalledFunction();
-  if (Name == "vprintf")
+  if (Name == driver_functions::Printf)
     Kernel.SkipReason = "it calls printf, and a replay would print again";
-  else if (Name == "malloc" || Name == "free")
+  else if (Name == driver_functions::Malloc || Name == driver_functions::Free)
     Kernel.SkipReason = "it uses the device's heap, which is not tracked";
   else if (Name.starts_with("llvm.nvvm.sust") ||
            effectsOf(Ptx) & ptx::WritesSurface)
     Kernel.SkipReason = "it writes to a surface, which is not tracked";
   else if (Callee && Callee->isDeclaration() && !Callee->isIntrinsic() &&
-           Name != "__assertfail")
+           Name != driver_functions::AssertFail)
     Kernel.SkipReason = "it calls '" + Name.str() + "', which its file lacks";
   Kernel.UsesAtomics |= Name.starts_with("llvm.nvvm.atomic");
   // `red.` also matches `ld.shared.u32`. Narrowing it would change verdicts.

@@ -1,4 +1,6 @@
-#include "Driver/Reference.h"
+// nvcc's PTX of a file, which `validate` compares ours with.
+
+#include "Driver/RunSupport.h"
 
 #include "Frontend/Frontend.h"
 #include "Frontend/HostCompiler.h"

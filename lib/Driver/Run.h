@@ -8,7 +8,7 @@
 #include "Driver/Jobs.h"
 #include "Emulator/Emulator.h"
 #include "Inject/Start.h"
-#include "Report/TuningReport.h"
+#include "Report/ValidationReport.h"
 #include "Validate/Request.h"
 
 namespace cuda2ir {

@@ -5,6 +5,10 @@
 
 #include "Driver/Inspect.h"
 #include "Driver/Run.h"
+#include "Driver/Translate.h"
+#include "Ptx/Parser.h"
+
+#include "llvm/ADT/StringRef.h"
 
 namespace cuda2ir {
 
@@ -31,6 +35,14 @@ private:
   bool IsTolerant;
   std::vector<std::pair<std::string, Failure>> Files;
 };
+
+Result<std::string> referencePtx(const Job &Work, const Target &For);
+
+/// The entry for Symbol in nvcc's PTX, or nothing if it has that very name.
+/// nvcc puts a hash in the names of anonymous namespaces and, with -rdc, before
+/// those of static kernels. Demangled, the names agree again.
+std::string referenceSymbol(const std::string &Symbol,
+                            std::span<const ptx::Function> Functions);
 
 } // namespace cuda2ir
 

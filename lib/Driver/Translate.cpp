@@ -91,9 +91,9 @@ StringRef kindOfWarning(const Diagnostic &Message) {
 /// A note, and no warning: such a file must pass under -Werror.
 void reportNoKernels(const ParsedUnit &Unit, const std::string &Path,
                      Diagnostics &Messages) {
-  if (Unit.IdleTemplates.empty())
+  if (Unit.KernelTemplates.empty())
     Messages.push_back({Severity::Note, {Path}, "this file has no kernels"});
-  for (const auto &[Name, At] : Unit.IdleTemplates)
+  for (const auto &[Name, At] : Unit.KernelTemplates)
     Messages.push_back({Severity::Note, At,
                         "this file has no kernels, as nothing instantiates '" +
                             Name + "'; name an instance with --instantiate '" +

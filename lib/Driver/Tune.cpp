@@ -1,8 +1,7 @@
 #include "Backend/Ptxas.h"
 #include "Driver/RunSupport.h"
 #include "Gpu/Runner.h"
-#include "Validate/Defaults.h"
-#include "Validate/Trials.h"
+#include "Validate/Plan.h"
 
 namespace cuda2ir {
 

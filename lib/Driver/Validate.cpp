@@ -1,10 +1,8 @@
-#include "Driver/Reference.h"
 #include "Driver/RunSupport.h"
 #include "Frontend/Frontend.h"
 #include "Gpu/Runner.h"
 #include "Support/Files.h"
 #include "Support/InputFiles.h"
-#include "Support/Text.h"
 #include "Validate/LaunchFile.h"
 #include "Validate/Plan.h"
 

@@ -1,6 +1,6 @@
 #include "Emulator/Emulator.h"
 
-#include "Emulator/Checks/SyntheticFindings.h"
+#include "Emulator/Checks/Checks.h"
 #include "Emulator/Execution/Scheduler.h"
 #include "Target/Limits.h"
 

@@ -6,8 +6,6 @@
 #include "Frontend/Invocation.h"
 #include "Frontend/Launches/LaunchReader.h"
 #include "Frontend/Positions.h"
-#include "Frontend/Reachability.h"
-#include "Frontend/Signatures.h"
 #include "Kernel/Metadata.h"
 
 #include "clang/AST/Attr.h"
@@ -80,7 +78,7 @@ private:
         listTemplates(*cast<DeclContext>(D));
       else if (const FunctionDecl *F = D->getAsFunction();
                F && definesKernel(F))
-        Unit.IdleTemplates.emplace_back(F->getQualifiedNameAsString(),
+        Unit.KernelTemplates.emplace_back(F->getQualifiedNameAsString(),
                                         positionOf(SM, F->getLocation()));
   }
 

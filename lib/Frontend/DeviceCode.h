@@ -6,7 +6,9 @@
 #define CUDA2IR_FRONTEND_DEVICECODE_H
 
 #include "Frontend/Cache/Chain.h"
+#include "Frontend/ClangFwd.h"
 #include "Frontend/Frontend.h"
+#include "Kernel/Signature.h"
 
 namespace cuda2ir {
 
@@ -17,6 +19,9 @@ createDeviceCodeConsumer(clang::CompilerInstance &CI,
                          const CompileOptions &Options, const Chain &Headers,
                          ArchDependence &Arch, llvm::LLVMContext &Context,
                          ParsedUnit &Unit);
+
+/// Leaves the symbol empty: the function in the module has it.
+KernelSignature describeKernel(const clang::FunctionDecl &Kernel);
 
 } // namespace cuda2ir
 

@@ -28,7 +28,7 @@ struct ParsedUnit {
   /// Sorted; filled only when the options ask for dependencies.
   std::vector<std::string> Headers;
   /// The file's own kernel templates, if it has no kernel.
-  std::vector<std::pair<std::string, SourcePosition>> IdleTemplates;
+  std::vector<std::pair<std::string, SourcePosition>> KernelTemplates;
   bool IsCuda = false; ///< False for a module that was read as IR.
 };
 

@@ -3,7 +3,7 @@
 #include "Frontend/Cache/Layer.h"
 #include "Frontend/Cache/Store.h"
 #include "Frontend/Invocation.h"
-#include "Options/HostFlags.h"
+#include "Options/FlagTable.h"
 #include "Support/Process.h"
 
 #include "llvm/ADT/STLExtras.h"

@@ -2,8 +2,7 @@
 // side (see Dialect/ExecutionSpaces.cpp), so this walk is where a call of host
 // code, or a construct that the device lacks, becomes an error.
 
-#ifndef CUDA2IR_FRONTEND_REACHABILITY_H
-#define CUDA2IR_FRONTEND_REACHABILITY_H
+#pragma once
 
 #include "Frontend/ClangFwd.h"
 #include "Options/CompileOptions.h"
@@ -23,5 +22,3 @@ ReachedCode reachDeviceCode(clang::Sema &S,
                             const CompileOptions &Options);
 
 } // namespace cuda2ir
-
-#endif

@@ -1,4 +1,6 @@
-#include "Frontend/Signatures.h"
+// A kernel's source-level signature, read from the AST.
+
+#include "Frontend/DeviceCode.h"
 
 #include "Frontend/Positions.h"
 

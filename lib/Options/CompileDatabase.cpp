@@ -4,7 +4,7 @@
 #include "Options/FlagTable.h"
 #include "Options/Flags.h"
 #include "Support/InputFiles.h"
-#include "Support/Text.h"
+#include "Support/Files.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"

@@ -39,6 +39,22 @@ std::vector<std::string> splitWords(llvm::StringRef Text);
 /// Escapes a file's name for a rule of Make's.
 std::string escapeForMake(llvm::StringRef Path);
 
+/// Applies the words of every `-Xcompiler` of a command line.
+Status applyHostFlags(CompileOptions &Options,
+                      llvm::ArrayRef<std::string> Words);
+
+/// Whether `-forward-unknown-to-host-compiler` gives Word to the host compiler,
+/// if it is not in the table of flags.
+bool isForwarded(llvm::StringRef Word);
+
+/// Applies a flag of GCC's or Clang's that stands without `-Xcompiler`, as on
+/// Clang's command line. Returns false if Word is none that we know.
+bool applyBareHostFlag(CompileOptions &Options, llvm::StringRef Word);
+
+/// Whether the flag may change the host compiler's macros or include folders.
+/// A flag that makes it write a file or load code never counts.
+bool mayChangePreprocessing(llvm::StringRef Word);
+
 } // namespace cuda2ir
 
 #endif

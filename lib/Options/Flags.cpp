@@ -2,9 +2,8 @@
 
 #include "Options/ArchitectureFlags.h"
 #include "Options/FlagTable.h"
-#include "Options/HostFlags.h"
 #include "Support/InputFiles.h"
-#include "Support/Text.h"
+#include "Support/Files.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"

@@ -1,4 +1,8 @@
-#include "Options/HostFlags.h"
+// Flags for the host compiler. Under nvcc it preprocesses device code and does
+// nothing else with it, so its flags change macros and include folders, but
+// never the size of a type or the meaning of arithmetic.
+
+#include "Options/FlagTable.h"
 
 #include "Options/Flags.h"
 

@@ -3,7 +3,6 @@
 #include "Report/DiagnosticJson.h"
 #include "Report/Rules.h"
 #include "Support/Files.h"
-#include "Support/Text.h"
 
 #include <algorithm>
 #include <nlohmann/json.hpp>

@@ -1,4 +1,6 @@
-#include "Report/TuningReport.h"
+// The times that `tune` measured, as a chart and as JSON.
+
+#include "Report/ValidationReport.h"
 
 #include "Report/Chart.h"
 #include "Report/DiagnosticJson.h"

@@ -1,8 +1,10 @@
-// The verdicts of `validate`, in the format `text`, `json`, `sarif` or `junit`.
+// The reports on kernels that have run. Those of `validate` come in the formats
+// `text`, `json`, `sarif` and `junit`.
 
 #ifndef CUDA2IR_REPORT_VALIDATIONREPORT_H
 #define CUDA2IR_REPORT_VALIDATIONREPORT_H
 
+#include "Bundle/Tuning.h"
 #include "Bundle/Verdict.h"
 
 namespace cuda2ir {
@@ -24,6 +26,9 @@ std::string formatValidation(const ValidationReport &Report,
                              const std::string &Format);
 std::string formatProgramReport(const ProgramReport &Report,
                                 const std::string &Format);
+
+/// Format is `text` or `json`.
+std::string formatTuning(const TuningReport &Report, const std::string &Format);
 
 } // namespace cuda2ir
 

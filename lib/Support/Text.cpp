@@ -1,4 +1,4 @@
-#include "Support/Text.h"
+// Text files as editors save them, and what to know before parsing one.
 
 #include "Support/Files.h"
 

@@ -1,4 +1,8 @@
-#include "Validate/Defaults.h"
+// Fills in what the user left out from the launches that the host code makes:
+// the geometry, the dynamic shared memory and constant arguments. The user's
+// own options always win, and a value that is not certain is never taken.
+
+#include "Validate/Plan.h"
 
 #include "Validate/Layout.h"
 #include "Validate/Values.h"

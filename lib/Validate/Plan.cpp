@@ -1,6 +1,5 @@
 #include "Validate/Plan.h"
 
-#include "Validate/SyntheticInput.h"
 #include "Validate/Values.h"
 
 #include <algorithm>

@@ -1,6 +1,6 @@
 #include "Validate/Request.h"
 
-#include "Bundle/Npy.h"
+#include "Bundle/Inputs.h"
 #include "Validate/Layout.h"
 #include "Validate/Values.h"
 

@@ -1,6 +1,12 @@
-#include "Validate/SyntheticInput.h"
+// Makes up the arguments that neither the user nor a launch in the file gives.
+// A signature does not say which integer is a size, so this offers several
+// inputs, and validation keeps those on which the reference runs cleanly.
+// Integers are small compared with the buffers, so most accesses stay in
+// bounds.
 
-#include "Bundle/Npy.h"
+#include "Validate/Plan.h"
+
+#include "Bundle/Inputs.h"
 #include "Validate/Layout.h"
 #include "Validate/Values.h"
 

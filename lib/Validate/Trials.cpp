@@ -1,4 +1,7 @@
-#include "Validate/Trials.h"
+// The launches that `tune` tries in place of a given one: each block that the
+// kernel allows, on a grid that covers at least the same threads on each axis.
+
+#include "Validate/Plan.h"
 
 #include "Target/Limits.h"
 

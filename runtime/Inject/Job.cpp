@@ -2,7 +2,6 @@
 
 #include "Bundle/Manifest.h"
 #include "Support/Files.h"
-#include "Support/Text.h"
 
 #include <algorithm>
 #include <cxxabi.h>

@@ -3,7 +3,6 @@
 #include "Gpu/Runner.h"
 #include "Inject/Start.h"
 #include "ProgramFlags.h"
-#include "Report/TuningReport.h"
 #include "Report/ValidationReport.h"
 #include "Support/Files.h"
 

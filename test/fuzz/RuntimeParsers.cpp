@@ -4,7 +4,6 @@
 
 #include "Bundle/Inputs.h"
 #include "Bundle/Manifest.h"
-#include "Bundle/Npy.h"
 #include "Inject/Start.h"
 #include "Ptx/Effects.h"
 #include "Ptx/Rewriter.h"

@@ -5,6 +5,7 @@
 #define CUDA2IR_EMULATOR_CHECKS_CHECKS_H
 
 #include "Emulator/Execution/CompiledKernel.h"
+#include "Kernel/KernelFacts.h"
 #include "Report/Rules.h"
 
 #include "llvm/ADT/DenseMap.h"
@@ -50,6 +51,11 @@ std::unique_ptr<Observer> checkBounds(Findings &Found);
 std::unique_ptr<Observer> checkBarriers(Findings &Found);
 std::unique_ptr<Observer> checkRaces(Findings &Found);
 std::unique_ptr<Observer> checkSharedReads(Findings &Found);
+
+/// Turns each finding that rests on invented input into a warning that says so.
+void demoteSyntheticFindings(std::vector<Finding> &Found, const KernelRun &Run,
+                             const KernelFacts &Kernel, const OptionList &Given,
+                             const llvm::Module &Reference);
 
 } // namespace cuda2ir::emulator
 

@@ -1,7 +1,9 @@
-#include "Emulator/Checks/SyntheticFindings.h"
+// A finding may be the fault of a size or value that we made up for the run,
+// and not of the kernel. Such a finding is only a warning.
+
+#include "Emulator/Checks/Checks.h"
 
 #include "Emulator/Instrument/Prepare.h"
-#include "Emulator/Instrument/Taint.h"
 
 #include "llvm/IR/Module.h"
 

@@ -1,4 +1,5 @@
 #include "Emulator/Instrument/Instrument.h"
+#include "Kernel/DriverFunctions.h"
 #include "Emulator/Instrument/Prepare.h"
 
 #include "llvm/ADT/SetVector.h"
@@ -252,14 +253,14 @@ auto ThreadInstrumenter::lowerLibrary(StringRef Name, CallBase &Call)
   auto First = [&](unsigned Count) {
     return SmallVector<Value *>(Call.arg_begin(), Call.arg_begin() + Count);
   };
-  if (Name == "vprintf" && Takes(2))
+  if (Name == driver_functions::Printf && Takes(2))
     return With.call(B, EmulatedGpu::print, First(2));
-  if (Name == "__assertfail" && Takes(3))
+  if (Name == driver_functions::AssertFail && Takes(3))
     return With.call(B, EmulatedGpu::failAssertion, First(3));
-  if ((Name == "malloc" || Name == "__cuda_syscall_aligned_malloc") && Takes(1))
+  if ((Name == driver_functions::Malloc || Name == "__cuda_syscall_aligned_malloc") && Takes(1))
     return B.CreateIntToPtr(With.call(B, EmulatedGpu::allocate, First(1)),
                             B.getPtrTy());
-  if (Name == "free" && Takes(1))
+  if (Name == driver_functions::Free && Takes(1))
     return With.call(B, EmulatedGpu::release, First(1));
   if (Name != "llvm.trap" && Name != "llvm.debugtrap")
     return std::nullopt;

@@ -8,8 +8,11 @@
 #include "Support/Result.h"
 
 #include <memory>
+#include <set>
+#include <string>
 
 namespace llvm {
+class Function;
 class Module;
 } // namespace llvm
 
@@ -23,6 +26,12 @@ Result<std::unique_ptr<llvm::Module>> prepareKernel(const llvm::Module &Whole,
 constexpr char IndirectAttribute[] = "cuda2ir.indirect";
 /// Marks the parameters of the kernel that were `byval`, with their size.
 constexpr char CopiedAttribute[] = "cuda2ir.copied";
+
+/// Whether any of these may reach an address or a branch of a prepared kernel.
+/// A pointer or a variable stands for what it holds.
+bool reachesAddressOrBranch(const llvm::Function &Kernel,
+                            const std::set<unsigned> &Parameters,
+                            const std::set<std::string> &Variables);
 
 } // namespace cuda2ir::emulator
 

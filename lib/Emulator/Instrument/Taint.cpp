@@ -1,4 +1,9 @@
-#include "Emulator/Instrument/Taint.h"
+// Taint analysis of a kernel's inputs. A synthetic input can cause a false
+// finding only if it reaches an address or a branch. One that the kernel merely
+// computes with cannot.
+
+#include "Emulator/Instrument/Prepare.h"
+#include "Kernel/DriverFunctions.h"
 
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/ValueTracking.h"
@@ -45,7 +50,7 @@ bool Taint::follow(const Use &U) {
     const Function *Callee = Call->getCalledFunction();
     if (Callee && !Callee->isIntrinsic() &&
         !Callee->getName().starts_with("__nv_"))
-      return Callee->getName() == "vprintf";
+      return Callee->getName() == driver_functions::Printf;
     for (const Value *Argument : Call->args())
       if (Argument->getType()->isPointerTy() && !store(Argument))
         return false;

@@ -1,6 +1,5 @@
 #include "Emulator/Lowering/Lowering.h"
 #include "Emulator/Lowering/Reals.h"
-#include "Emulator/Lowering/Selection.h"
 #include "Passes/Passes.h"
 
 #include "llvm/ADT/SmallVectorExtras.h"

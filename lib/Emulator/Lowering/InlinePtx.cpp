@@ -3,7 +3,6 @@
 
 #include "Emulator/Lowering/Lowering.h"
 #include "Emulator/Lowering/Operation.h"
-#include "Emulator/Lowering/ReservedShared.h"
 #include "Passes/Lowering/Calls.h"
 #include "Ptx/Effects.h"
 

@@ -1,4 +1,7 @@
-#include "Emulator/Lowering/ReservedShared.h"
+// The shared memory that the driver sets aside in each block, where cooperative
+// groups keep the state of tiles larger than a warp.
+
+#include "Emulator/Lowering/Lowering.h"
 
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/IntrinsicsNVPTX.h"

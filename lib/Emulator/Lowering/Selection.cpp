@@ -1,4 +1,6 @@
-#include "Emulator/Lowering/Selection.h"
+// Which PTX instruction the GPU runs for an instruction of IR.
+
+#include "Emulator/Lowering/Lowering.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSwitch.h"

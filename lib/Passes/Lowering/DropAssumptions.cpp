@@ -10,6 +10,7 @@
 // - that shared memory, or what `malloc` gives, holds nothing until a store.
 
 #include "Passes/Passes.h"
+#include "Kernel/DriverFunctions.h"
 
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/AttributeMask.h"
@@ -111,7 +112,7 @@ bool dropAssumptions(Module &M) {
   for (Function &F : M)
     if (!F.isIntrinsic())
       dropAssumptionsIn(F);
-  if (Function *Malloc = M.getFunction("malloc"))
+  if (Function *Malloc = M.getFunction(driver_functions::Malloc))
     Malloc->addFnAttr(Attribute::NoBuiltin);
   for (GlobalVariable &Variable : M.globals())
     if (Variable.getAddressSpace() == NVPTXAS::ADDRESS_SPACE_SHARED &&

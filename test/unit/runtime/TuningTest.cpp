@@ -3,7 +3,7 @@
 #include "Support.h"
 #include "Support/Files.h"
 #include "Support/Process.h"
-#include "Validate/Trials.h"
+#include "Validate/Plan.h"
 
 #include <algorithm>
 
