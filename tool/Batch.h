@@ -1,8 +1,7 @@
 // What translating and `check` share: `-j`, `--time-trace`, the progress line,
 // and the report of a file that crashed.
 
-#ifndef CUDA2IR_TOOL_BATCH_H
-#define CUDA2IR_TOOL_BATCH_H
+#pragma once
 
 #include "Command.h"
 
@@ -37,5 +36,3 @@ private:
 };
 
 } // namespace cuda2ir
-
-#endif

@@ -1,7 +1,6 @@
 // A subcommand declares its options and prints; lib/Driver does the work.
 
-#ifndef CUDA2IR_TOOL_COMMAND_H
-#define CUDA2IR_TOOL_COMMAND_H
+#pragma once
 
 #include "Crash.h"
 
@@ -57,5 +56,3 @@ ExitStatus runTool(std::vector<std::string> Words, std::ostream &Out,
                    std::ostream &Errors);
 
 } // namespace cuda2ir
-
-#endif

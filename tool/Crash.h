@@ -2,8 +2,7 @@
 // file translates, so work that crashed with it is repeated without it, in a
 // fresh process. Otherwise the crash is reported as our bug.
 
-#ifndef CUDA2IR_TOOL_CRASH_H
-#define CUDA2IR_TOOL_CRASH_H
+#pragma once
 
 #include <string>
 #include <vector>
@@ -26,5 +25,3 @@ inline char NoCacheSetting[] = "CUDA2IR_CACHE_DIR=/dev/null";
 bool rewindInputs();
 
 } // namespace cuda2ir
-
-#endif

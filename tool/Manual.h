@@ -1,8 +1,7 @@
 // The man page and shell completion. Both are read from the definitions that
 // parse the command line, so neither can drift from them.
 
-#ifndef CUDA2IR_TOOL_MANUAL_H
-#define CUDA2IR_TOOL_MANUAL_H
+#pragma once
 
 #include <span>
 #include <string>
@@ -21,5 +20,3 @@ std::string completions(const CLI::App &Tool,
                         std::span<const std::string> Words);
 
 } // namespace cuda2ir
-
-#endif

@@ -1,8 +1,7 @@
 // The options for `--program`, which `cuda2ir validate` and `cuda2ir-run`
 // share.
 
-#ifndef CUDA2IR_TOOL_PROGRAMFLAGS_H
-#define CUDA2IR_TOOL_PROGRAMFLAGS_H
+#pragma once
 
 #include <CLI/CLI.hpp>
 
@@ -32,5 +31,3 @@ CLI::Option *addProgramOptions(CLI::App &App, auto &Options) {
 }
 
 } // namespace cuda2ir
-
-#endif

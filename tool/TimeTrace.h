@@ -1,7 +1,6 @@
 // `--time-trace`: the scopes of LLVM's profiler, in Chrome's trace format.
 
-#ifndef CUDA2IR_TOOL_TIMETRACE_H
-#define CUDA2IR_TOOL_TIMETRACE_H
+#pragma once
 
 #include "llvm/ADT/STLFunctionalExtras.h"
 
@@ -28,5 +27,3 @@ private:
 };
 
 } // namespace cuda2ir
-
-#endif

@@ -3,8 +3,7 @@
 // order of the jobs, whichever finishes first. A job that crashes is tried once
 // more without the header cache.
 
-#ifndef CUDA2IR_TOOL_WORKERS_H
-#define CUDA2IR_TOOL_WORKERS_H
+#pragma once
 
 #include "Driver/Jobs.h"
 #include "Report/CheckReport.h"
@@ -35,5 +34,3 @@ void runInWorkers(const std::vector<Job> &Jobs, const WorkerOptions &Options,
                   llvm::function_ref<void(size_t, JobResult)> Take);
 
 } // namespace cuda2ir
-
-#endif

@@ -4,8 +4,7 @@
 // what is wanted kept, and optimised. Its result is what `--emit=llvm` shows,
 // and everything that the PTX depends on is in it.
 
-#ifndef CUDA2IR_BACKEND_BACKEND_H
-#define CUDA2IR_BACKEND_BACKEND_H
+#pragma once
 
 #include "Options/CompileOptions.h"
 #include "Support/Diagnostic.h"
@@ -50,5 +49,3 @@ Result<std::string> emitModule(llvm::Module &M, OutputKind Kind,
                                Diagnostics &Messages);
 
 } // namespace cuda2ir
-
-#endif

@@ -1,10 +1,10 @@
 #include "Backend/Backend.h"
 
-#include "Backend/PrintedPtx.h"
 #include "Backend/Faults/Faults.h"
-#include "Backend/Steps.h"
+#include "Backend/PrintedPtx.h"
 #include "Backend/Ptxas.h"
 #include "Backend/Selection.h"
+#include "Backend/Steps.h"
 #include "Passes/Passes.h"
 
 #include "llvm/Analysis/TargetLibraryInfo.h"

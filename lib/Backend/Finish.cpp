@@ -1,7 +1,7 @@
 #include "Backend/Backend.h"
 
-#include "Backend/Steps.h"
 #include "Backend/Optimizer.h"
+#include "Backend/Steps.h"
 #include "Kernel/DriverFunctions.h"
 #include "Kernel/Metadata.h"
 #include "Passes/Passes.h"

@@ -1,7 +1,6 @@
 // LLVM's optimiser, with the user's passes and plug-ins.
 
-#ifndef CUDA2IR_BACKEND_OPTIMIZER_H
-#define CUDA2IR_BACKEND_OPTIMIZER_H
+#pragma once
 
 #include "Backend/Backend.h"
 
@@ -20,5 +19,3 @@ Status runPipeline(llvm::Module &M, llvm::TargetMachine &Machine,
 Status runPipeline(llvm::Module &M, const std::string &Pipeline);
 
 } // namespace cuda2ir
-
-#endif

@@ -2,8 +2,7 @@
 // which instructions are inline PTX or stand in a loop, so that is noted from
 // the machine instructions as they are printed.
 
-#ifndef CUDA2IR_BACKEND_PRINTEDPTX_H
-#define CUDA2IR_BACKEND_PRINTEDPTX_H
+#pragma once
 
 #include "Options/CompileOptions.h"
 #include "Ptx/Parser.h"
@@ -61,5 +60,3 @@ std::string amendPtx(PrintedPtx &Ptx, const llvm::Module &M,
 void interleaveSource(PrintedPtx &Ptx, const CompileOptions &Options);
 
 } // namespace cuda2ir
-
-#endif

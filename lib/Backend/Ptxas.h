@@ -1,7 +1,6 @@
 // NVIDIA's assembler.
 
-#ifndef CUDA2IR_BACKEND_PTXAS_H
-#define CUDA2IR_BACKEND_PTXAS_H
+#pragma once
 
 #include "Kernel/KernelFacts.h"
 #include "Options/CompileOptions.h"
@@ -26,5 +25,3 @@ void reportPtxasMessages(const Assembly &Assembled,
                          const CompileOptions &Options, Diagnostics &Messages);
 
 } // namespace cuda2ir
-
-#endif

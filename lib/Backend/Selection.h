@@ -3,8 +3,7 @@
 // before instruction selection, and replace such a sequence with the
 // instruction.
 
-#ifndef CUDA2IR_BACKEND_SELECTION_H
-#define CUDA2IR_BACKEND_SELECTION_H
+#pragma once
 
 #include "llvm/IR/IRBuilder.h"
 
@@ -31,5 +30,3 @@ mapElements(llvm::IRBuilder<> &B, llvm::Value *X, llvm::Type *Result,
 }
 
 } // namespace cuda2ir
-
-#endif

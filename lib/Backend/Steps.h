@@ -1,8 +1,7 @@
-// The steps of finishModule and emitModule, for use inside this folder. Each has
-// a source file of its own, which opens with what the step is for.
+// The steps of finishModule and emitModule, for use inside this folder. Each
+// has a source file of its own, which opens with what the step is for.
 
-#ifndef CUDA2IR_BACKEND_STEPS_H
-#define CUDA2IR_BACKEND_STEPS_H
+#pragma once
 
 #include "Backend/Backend.h"
 #include "Options/CompileOptions.h"
@@ -48,5 +47,3 @@ Status resolveMath(llvm::Module &M, const MathOptions &Math, const Target &For,
                    bool Link);
 
 } // namespace cuda2ir
-
-#endif

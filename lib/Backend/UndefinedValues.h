@@ -2,8 +2,7 @@
 // runs: `table[i]` reads outside the table once the loop is unrolled. LLVM
 // would drop a store of such a value, and everything behind a branch on it.
 
-#ifndef CUDA2IR_BACKEND_UNDEFINEDVALUES_H
-#define CUDA2IR_BACKEND_UNDEFINEDVALUES_H
+#pragma once
 
 #include "Support/Diagnostic.h"
 
@@ -27,5 +26,3 @@ void watchUndefinedValues(llvm::PassInstrumentationCallbacks &Callbacks);
 void reportUndefinedValues(llvm::Module &M, Diagnostics &Messages);
 
 } // namespace cuda2ir
-
-#endif

@@ -4,8 +4,7 @@
 // A tuning job has no reference, and other shapes to try for each launch.
 // docs/formats.md describes it on disk.
 
-#ifndef CUDA2IR_BUNDLE_BUNDLE_H
-#define CUDA2IR_BUNDLE_BUNDLE_H
+#pragma once
 
 #include "Bundle/Scalar.h"
 #include "Support/Result.h"
@@ -199,5 +198,3 @@ Result<Bundle> readBundle(const std::filesystem::path &Folder);
 Status writeBundle(const Bundle &Job, const std::filesystem::path &Folder);
 
 } // namespace cuda2ir
-
-#endif

@@ -2,8 +2,7 @@
 // alone proves little: two kernels that do nothing agree. So the comparison
 // also looks at the input, and counts the values that are evidence.
 
-#ifndef CUDA2IR_BUNDLE_COMPARE_H
-#define CUDA2IR_BUNDLE_COMPARE_H
+#pragma once
 
 #include "Bundle/Bundle.h"
 #include "Bundle/Verdict.h"
@@ -30,5 +29,3 @@ BufferComparison compareBuffer(const BufferSpec &Buffer,
                                std::string_view Reference);
 
 } // namespace cuda2ir
-
-#endif

@@ -3,8 +3,7 @@
 // platform does alike. Bundles store only the recipe, so this function is part
 // of their format and must never change for an existing recipe.
 
-#ifndef CUDA2IR_BUNDLE_INPUTS_H
-#define CUDA2IR_BUNDLE_INPUTS_H
+#pragma once
 
 #include "Bundle/Bundle.h"
 
@@ -27,5 +26,3 @@ Result<std::string> readNpy(const std::filesystem::path &Path,
 std::string formatNpy(const ElementLayout &Element, std::string_view Bytes);
 
 } // namespace cuda2ir
-
-#endif

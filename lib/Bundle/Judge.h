@@ -3,8 +3,7 @@
 // that all devices judge alike. `match` is the verdict of last resort: both
 // sides ran cleanly, nothing differs, and there is evidence.
 
-#ifndef CUDA2IR_BUNDLE_JUDGE_H
-#define CUDA2IR_BUNDLE_JUDGE_H
+#pragma once
 
 #include "Bundle/Bundle.h"
 #include "Bundle/Verdict.h"
@@ -45,5 +44,3 @@ RunVerdict judgeRun(const BundleModule &Unit, const KernelRun &Run,
 RunVerdict judgeSkippedRun(const BundleModule &Unit, const KernelRun &Run);
 
 } // namespace cuda2ir
-
-#endif

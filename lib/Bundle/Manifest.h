@@ -2,8 +2,7 @@
 // access. Every version that was ever written must stay readable: a change that
 // an older reader could misread takes a new version number.
 
-#ifndef CUDA2IR_BUNDLE_MANIFEST_H
-#define CUDA2IR_BUNDLE_MANIFEST_H
+#pragma once
 
 #include "Bundle/Bundle.h"
 
@@ -37,5 +36,3 @@ Result<Bundle> parseManifest(std::string_view Text,
 bool isManifest(std::string_view Text);
 
 } // namespace cuda2ir
-
-#endif

@@ -2,8 +2,7 @@
 // end of a uint64_t, so that NaN payloads and 64-bit integers survive, and so
 // that the host needs no half-precision type.
 
-#ifndef CUDA2IR_BUNDLE_SCALAR_H
-#define CUDA2IR_BUNDLE_SCALAR_H
+#pragma once
 
 #include <bit>
 #include <cstdint>
@@ -72,5 +71,3 @@ inline uint64_t mixBits(uint64_t X) {
 }
 
 } // namespace cuda2ir
-
-#endif

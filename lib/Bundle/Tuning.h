@@ -2,8 +2,7 @@
 // each trial runs on the same input, and its time counts only if it leaves the
 // same output. As in validation, the device only reports what it saw.
 
-#ifndef CUDA2IR_BUNDLE_TUNING_H
-#define CUDA2IR_BUNDLE_TUNING_H
+#pragma once
 
 #include "Bundle/Judge.h"
 
@@ -54,5 +53,3 @@ KernelTuning tuneRun(const BundleModule &Unit, const KernelRun &Run,
 ExitStatus exitStatusOf(const TuningReport &Report);
 
 } // namespace cuda2ir
-
-#endif

@@ -4,8 +4,7 @@
 // stands only if the reference is deterministic and rounding does not explain
 // it.
 
-#ifndef CUDA2IR_BUNDLE_VALIDATION_H
-#define CUDA2IR_BUNDLE_VALIDATION_H
+#pragma once
 
 #include "Bundle/Judge.h"
 
@@ -56,5 +55,3 @@ validateAllRuns(const Bundle &Job, const RunSettings &Settings,
                 const std::function<Conclusion(size_t, size_t)> &Conclude);
 
 } // namespace cuda2ir
-
-#endif

@@ -2,8 +2,7 @@
 // gave it. A verdict's Message is complete in itself; the lists repeat its
 // facts as values for tools.
 
-#ifndef CUDA2IR_BUNDLE_VERDICT_H
-#define CUDA2IR_BUNDLE_VERDICT_H
+#pragma once
 
 #include "Support/Diagnostic.h"
 #include "Support/Result.h"
@@ -62,5 +61,3 @@ size_t countOf(const ValidationReport &Report, Verdict Kind);
 ExitStatus exitStatusOf(const ValidationReport &Report);
 
 } // namespace cuda2ir
-
-#endif

@@ -3,8 +3,7 @@
 // is called for every launch that the front end found. A false alarm costs more
 // than a miss, so a rule rests only on values that are certain.
 
-#ifndef CUDA2IR_CHECK_CHECKS_H
-#define CUDA2IR_CHECK_CHECKS_H
+#pragma once
 
 #include "Kernel/KernelFacts.h"
 #include "Report/Rules.h"
@@ -62,5 +61,3 @@ using llvm::formatv;
 } // namespace rules
 
 } // namespace cuda2ir
-
-#endif

@@ -1,7 +1,6 @@
 // Translates, verifies and assembles one job, and judges its launches.
 
-#ifndef CUDA2IR_DRIVER_CHECK_H
-#define CUDA2IR_DRIVER_CHECK_H
+#pragma once
 
 #include "Driver/Jobs.h"
 #include "Report/Baseline.h"
@@ -21,5 +20,3 @@ size_t compareWithBaseline(const Baseline &Known, CheckReport &Report,
                            const CompileOptions &Options);
 
 } // namespace cuda2ir
-
-#endif

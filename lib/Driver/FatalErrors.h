@@ -1,8 +1,7 @@
 // LLVM does not return from some errors: it ends the process. Its readers also
 // trust their input, so damaged bitcode can crash them or exhaust memory.
 
-#ifndef CUDA2IR_DRIVER_FATALERRORS_H
-#define CUDA2IR_DRIVER_FATALERRORS_H
+#pragma once
 
 #include "Support/Result.h"
 
@@ -18,5 +17,3 @@ Status checkIrIsSafeToRead(const std::string &Name,
                            const std::string &Contents);
 
 } // namespace cuda2ir
-
-#endif

@@ -2,8 +2,7 @@
 // Clang's flags off its command line, and parses what remains as its own
 // options. The CompileOptions then go to selectTranslations, in Outputs.h.
 
-#ifndef CUDA2IR_DRIVER_FLAGS_H
-#define CUDA2IR_DRIVER_FLAGS_H
+#pragma once
 
 #include "Options/CompileOptions.h"
 
@@ -35,5 +34,3 @@ std::vector<FlagDescription> describeFlags();
 std::string architectureChoices();
 
 } // namespace cuda2ir
-
-#endif

@@ -1,8 +1,7 @@
 // What is known of a job's kernels without running them. `inspect` shows it,
 // and `check`, `validate` and `tune` start from parts of it.
 
-#ifndef CUDA2IR_DRIVER_INSPECT_H
-#define CUDA2IR_DRIVER_INSPECT_H
+#pragma once
 
 #include "Driver/Translate.h"
 #include "Report/Inspection.h"
@@ -31,5 +30,3 @@ std::vector<KernelFacts> selectedKernels(const Translation &Translated,
 LargestBlock largestBlock(const KernelFacts &Kernel, unsigned Architecture);
 
 } // namespace cuda2ir
-
-#endif

@@ -1,7 +1,6 @@
 // What cuda2ir finds on this machine, for `doctor` and `cache`.
 
-#ifndef CUDA2IR_DRIVER_INSTALLATION_H
-#define CUDA2IR_DRIVER_INSTALLATION_H
+#pragma once
 
 #include "Options/CompileOptions.h"
 #include "Report/InstallationReport.h"
@@ -17,5 +16,3 @@ Result<CacheUsage> measureCache(bool Clear);
 unsigned cacheUses();
 
 } // namespace cuda2ir
-
-#endif

@@ -1,7 +1,6 @@
 // From the files on the command line, or a compilation database, to jobs.
 
-#ifndef CUDA2IR_DRIVER_JOBS_H
-#define CUDA2IR_DRIVER_JOBS_H
+#pragma once
 
 #include "Options/CompileOptions.h"
 #include "Support/Diagnostic.h"
@@ -50,5 +49,3 @@ Result<std::vector<Job>> selectJobs(const JobSource &From,
                                     const CompileOptions &Options);
 
 } // namespace cuda2ir
-
-#endif

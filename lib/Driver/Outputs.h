@@ -1,7 +1,6 @@
 // Where the result of each translation goes, and in what form.
 
-#ifndef CUDA2IR_DRIVER_OUTPUTS_H
-#define CUDA2IR_DRIVER_OUTPUTS_H
+#pragma once
 
 #include "Driver/Translate.h"
 
@@ -26,5 +25,3 @@ Result<std::vector<Output>> planOutputs(const std::vector<Job> &Jobs);
 Status translateTo(const Job &Work, const Output &To, Diagnostics &Messages);
 
 } // namespace cuda2ir
-
-#endif

@@ -2,8 +2,7 @@
 // translates its files into a bundle, and then either runs the bundle here or
 // writes it out for cuda2ir-run.
 
-#ifndef CUDA2IR_DRIVER_RUN_H
-#define CUDA2IR_DRIVER_RUN_H
+#pragma once
 
 #include "Driver/Jobs.h"
 #include "Emulator/Emulator.h"
@@ -59,5 +58,3 @@ Result<RunOutcome<TuningReport>> tune(const std::string &Input,
                                       const CompileOptions &Options);
 
 } // namespace cuda2ir
-
-#endif

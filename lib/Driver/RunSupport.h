@@ -1,7 +1,6 @@
 // What the jobs of Run.h share.
 
-#ifndef CUDA2IR_DRIVER_RUNSUPPORT_H
-#define CUDA2IR_DRIVER_RUNSUPPORT_H
+#pragma once
 
 #include "Driver/Inspect.h"
 #include "Driver/Run.h"
@@ -45,5 +44,3 @@ std::string referenceSymbol(const std::string &Symbol,
                             std::span<const ptx::Function> Functions);
 
 } // namespace cuda2ir
-
-#endif

@@ -1,7 +1,6 @@
 // One input, for one architecture, from its file to finished IR.
 
-#ifndef CUDA2IR_DRIVER_TRANSLATE_H
-#define CUDA2IR_DRIVER_TRANSLATE_H
+#pragma once
 
 #include "Driver/Jobs.h"
 #include "Kernel/KernelFacts.h"
@@ -55,5 +54,3 @@ private:
 };
 
 } // namespace cuda2ir
-
-#endif

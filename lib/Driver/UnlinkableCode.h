@@ -2,8 +2,7 @@
 // nvcc drops them all, so it accepts one that needs another file or the device
 // runtime, which ptxas refuses without `-rdc=true`.
 
-#ifndef CUDA2IR_DRIVER_UNLINKABLECODE_H
-#define CUDA2IR_DRIVER_UNLINKABLECODE_H
+#pragma once
 
 #include "Options/CompileOptions.h"
 #include "Support/Diagnostic.h"
@@ -20,5 +19,3 @@ void removeUnlinkableCode(llvm::Module &M, const CompileOptions &Options,
                           Diagnostics &Messages);
 
 } // namespace cuda2ir
-
-#endif

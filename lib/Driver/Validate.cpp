@@ -6,7 +6,6 @@
 #include "Validate/LaunchFile.h"
 #include "Validate/Plan.h"
 
-#include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/Module.h"
 
 using namespace llvm;

@@ -9,8 +9,7 @@
 // Bundle/Validation.h decides the verdict, as it does for a GPU. docs/cpu.md
 // says what is modelled.
 
-#ifndef CUDA2IR_EMULATOR_EMULATOR_H
-#define CUDA2IR_EMULATOR_EMULATOR_H
+#pragma once
 
 #include "Bundle/Validation.h"
 #include "Kernel/KernelFacts.h"
@@ -40,5 +39,3 @@ Result<ValidationReport> runBundleOnCpu(const Bundle &Job,
                                         const CpuRunOptions &Options);
 
 } // namespace cuda2ir
-
-#endif

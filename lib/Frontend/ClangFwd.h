@@ -1,7 +1,6 @@
 // Forward declarations of the Clang classes that our headers name.
 
-#ifndef CUDA2IR_FRONTEND_CLANGFWD_H
-#define CUDA2IR_FRONTEND_CLANGFWD_H
+#pragma once
 
 #include "clang/AST/ASTFwd.h"
 
@@ -21,5 +20,3 @@ class QualType;
 class Sema;
 class Token;
 } // namespace clang
-
-#endif

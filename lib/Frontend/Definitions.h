@@ -1,7 +1,6 @@
 // Collects the functions, variables and headers that a parse sees, in order.
 
-#ifndef CUDA2IR_FRONTEND_DEFINITIONS_H
-#define CUDA2IR_FRONTEND_DEFINITIONS_H
+#pragma once
 
 #include "Frontend/ClangFwd.h"
 
@@ -54,5 +53,3 @@ private:
 };
 
 } // namespace cuda2ir
-
-#endif

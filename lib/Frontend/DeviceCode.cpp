@@ -79,7 +79,7 @@ private:
       else if (const FunctionDecl *F = D->getAsFunction();
                F && definesKernel(F))
         Unit.KernelTemplates.emplace_back(F->getQualifiedNameAsString(),
-                                        positionOf(SM, F->getLocation()));
+                                          positionOf(SM, F->getLocation()));
   }
 
   bool isDiscardable(const FunctionDecl *F) const {

@@ -2,8 +2,7 @@
 // CodeGen starts only when the parse is over, so that the dialect's fix-ups and
 // checks have seen the whole file.
 
-#ifndef CUDA2IR_FRONTEND_DEVICECODE_H
-#define CUDA2IR_FRONTEND_DEVICECODE_H
+#pragma once
 
 #include "Frontend/Cache/Chain.h"
 #include "Frontend/ClangFwd.h"
@@ -24,5 +23,3 @@ createDeviceCodeConsumer(clang::CompilerInstance &CI,
 KernelSignature describeKernel(const clang::FunctionDecl &Kernel);
 
 } // namespace cuda2ir
-
-#endif

@@ -2,8 +2,7 @@
 // own process. The module that comes out still calls the toolkit's built-in
 // functions by name; the back end lowers those.
 
-#ifndef CUDA2IR_FRONTEND_FRONTEND_H
-#define CUDA2IR_FRONTEND_FRONTEND_H
+#pragma once
 
 #include "Options/CompileOptions.h"
 #include "Support/Diagnostic.h"
@@ -49,5 +48,3 @@ HostHeaders findHostHeaders(const CompileOptions &Options);
 std::string preludeFolder();
 
 } // namespace cuda2ir
-
-#endif

@@ -2,8 +2,7 @@
 // compiler's macros and system headers. We ask the same compiler for both, and
 // keep its answer beside the precompiled headers.
 
-#ifndef CUDA2IR_FRONTEND_HOSTCOMPILER_H
-#define CUDA2IR_FRONTEND_HOSTCOMPILER_H
+#pragma once
 
 #include "Options/CompileOptions.h"
 #include "Support/Diagnostic.h"
@@ -29,5 +28,3 @@ askHostCompiler(const CompileOptions &Options, const Toolkit &Kit,
 std::string defaultHostCompiler(const Toolkit &Kit);
 
 } // namespace cuda2ir
-
-#endif

@@ -3,8 +3,7 @@
 // arguments are all built in or the library's own. `std::vector<float>` is
 // skipped, and `std::for_each` with a user's functor is not.
 
-#ifndef CUDA2IR_FRONTEND_HOSTONLY_H
-#define CUDA2IR_FRONTEND_HOSTONLY_H
+#pragma once
 
 #include "Frontend/ClangFwd.h"
 
@@ -27,5 +26,3 @@ std::unique_ptr<clang::ASTConsumer>
 createHostOnlyConsumer(clang::CompilerInstance &CI);
 
 } // namespace cuda2ir
-
-#endif

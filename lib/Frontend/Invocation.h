@@ -1,8 +1,7 @@
 // Turns our options into a Clang invocation that sees what nvcc's device pass
 // sees: the same macros, the same headers in the same order.
 
-#ifndef CUDA2IR_FRONTEND_INVOCATION_H
-#define CUDA2IR_FRONTEND_INVOCATION_H
+#pragma once
 
 #include "Frontend/ClangFwd.h"
 #include "Options/CompileOptions.h"
@@ -58,5 +57,3 @@ void configureCodeGen(clang::CodeGenOptions &CodeGen,
                       const CompileOptions &Options);
 
 } // namespace cuda2ir
-
-#endif

@@ -1,8 +1,7 @@
 // Turns Clang's diagnostics into plain values at the places that the user
 // wrote, and lets the repairs look at each one while Sema's state is live.
 
-#ifndef CUDA2IR_FRONTEND_MESSAGECOLLECTOR_H
-#define CUDA2IR_FRONTEND_MESSAGECOLLECTOR_H
+#pragma once
 
 #include "Frontend/Dialect/Dialect.h"
 #include "Frontend/Dialect/Repairs.h"
@@ -47,5 +46,3 @@ private:
 };
 
 } // namespace cuda2ir
-
-#endif

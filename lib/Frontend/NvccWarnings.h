@@ -1,7 +1,6 @@
 // The warnings that nvcc's `-Werror KIND` names and Clang does not have.
 
-#ifndef CUDA2IR_FRONTEND_NVCCWARNINGS_H
-#define CUDA2IR_FRONTEND_NVCCWARNINGS_H
+#pragma once
 
 #include "Frontend/ClangFwd.h"
 #include "Options/CompileOptions.h"
@@ -27,5 +26,3 @@ void reportOptionalWarnings(clang::ASTContext &AST,
                             const CompileOptions &Options);
 
 } // namespace cuda2ir
-
-#endif

@@ -1,7 +1,6 @@
 // Converts Clang's source locations to the file, line and column users see.
 
-#ifndef CUDA2IR_FRONTEND_POSITIONS_H
-#define CUDA2IR_FRONTEND_POSITIONS_H
+#pragma once
 
 #include "Support/Diagnostic.h"
 
@@ -16,5 +15,3 @@ SourcePosition positionOf(const clang::SourceManager &SM,
 std::string lineOf(const clang::SourceManager &SM, clang::SourceLocation Loc);
 
 } // namespace cuda2ir
-
-#endif

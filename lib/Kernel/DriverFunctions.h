@@ -1,8 +1,7 @@
 // The device functions that the driver supplies when it loads a module. A
 // kernel may call them although no file defines them.
 
-#ifndef CUDA2IR_KERNEL_DRIVERFUNCTIONS_H
-#define CUDA2IR_KERNEL_DRIVERFUNCTIONS_H
+#pragma once
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringRef.h"
@@ -26,5 +25,3 @@ inline bool isDeviceRuntime(llvm::StringRef Name) {
 }
 
 } // namespace cuda2ir::driver_functions
-
-#endif

@@ -2,8 +2,7 @@
 // launch, what ptxas gave it, and how the host launches it. `inspect` shows
 // this and `check` judges it.
 
-#ifndef CUDA2IR_KERNEL_KERNELFACTS_H
-#define CUDA2IR_KERNEL_KERNELFACTS_H
+#pragma once
 
 #include "Kernel/LaunchSite.h"
 #include "Kernel/Signature.h"
@@ -51,5 +50,3 @@ std::optional<Sides> sidesAttribute(const llvm::Function &F, const char *Name);
 std::vector<KernelFacts> gatherFacts(const llvm::Module &M);
 
 } // namespace cuda2ir
-
-#endif

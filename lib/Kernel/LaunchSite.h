@@ -1,8 +1,7 @@
 // A launch of a kernel that the front end found in host code, as plain values.
 // Nothing here is a guess: a value is either certain, or only its source text.
 
-#ifndef CUDA2IR_KERNEL_LAUNCHSITE_H
-#define CUDA2IR_KERNEL_LAUNCHSITE_H
+#pragma once
 
 #include "Support/Diagnostic.h"
 #include "Target/Sides.h"
@@ -76,5 +75,3 @@ void setHostUse(llvm::Function &Kernel, const HostUse &Use);
 HostUse readHostUse(const llvm::Function &Kernel);
 
 } // namespace cuda2ir
-
-#endif

@@ -1,8 +1,7 @@
 // Kernel signatures as IR metadata, so that they survive a trip through a
 // user's own passes. The layout is documented in docs/ir.md.
 
-#ifndef CUDA2IR_KERNEL_METADATA_H
-#define CUDA2IR_KERNEL_METADATA_H
+#pragma once
 
 #include "Kernel/Signature.h"
 
@@ -29,5 +28,3 @@ KernelSignature readSignature(const llvm::Function &Kernel);
 std::vector<KernelSignature> readSignatures(const llvm::Module &M);
 
 } // namespace cuda2ir
-
-#endif

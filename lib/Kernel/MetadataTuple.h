@@ -1,8 +1,7 @@
 // Writing and reading tuples of metadata. The reader takes whatever a user's
 // IR holds, and only notes that the shape was wrong.
 
-#ifndef CUDA2IR_KERNEL_METADATATUPLE_H
-#define CUDA2IR_KERNEL_METADATATUPLE_H
+#pragma once
 
 #include "Support/Diagnostic.h"
 
@@ -76,5 +75,3 @@ private:
 };
 
 } // namespace cuda2ir
-
-#endif

@@ -2,8 +2,7 @@
 // have no element type, so the front end records the source types here and
 // they travel with the module as metadata (see Metadata.h).
 
-#ifndef CUDA2IR_KERNEL_SIGNATURE_H
-#define CUDA2IR_KERNEL_SIGNATURE_H
+#pragma once
 
 #include "Support/Diagnostic.h"
 #include "Support/Selector.h"
@@ -68,5 +67,3 @@ inline bool selects(std::string_view Selector, const KernelSignature &Kernel) {
 }
 
 } // namespace cuda2ir
-
-#endif

@@ -3,8 +3,7 @@
 // types come from the IR, so members have numbers for names and integers count
 // as signed.
 
-#ifndef CUDA2IR_KERNEL_VARIABLES_H
-#define CUDA2IR_KERNEL_VARIABLES_H
+#pragma once
 
 #include "Kernel/Signature.h"
 
@@ -24,5 +23,3 @@ struct ModuleVariable {
 std::vector<ModuleVariable> gatherVariables(const llvm::Module &M);
 
 } // namespace cuda2ir
-
-#endif

@@ -1,8 +1,7 @@
 // `-arch`, `-code` and `-gencode`. The source is compiled for a virtual
 // architecture, and its PTX is assembled for one or more real ones.
 
-#ifndef CUDA2IR_OPTIONS_ARCHITECTUREFLAGS_H
-#define CUDA2IR_OPTIONS_ARCHITECTUREFLAGS_H
+#pragma once
 
 #include "Options/CompileOptions.h"
 
@@ -25,5 +24,3 @@ std::vector<Architecture> realArchitectures(const CompileOptions &Options,
                                             Architecture Virtual);
 
 } // namespace cuda2ir
-
-#endif

@@ -3,11 +3,10 @@
 #include "Options/ArchitectureFlags.h"
 #include "Options/FlagTable.h"
 #include "Options/Flags.h"
-#include "Support/InputFiles.h"
 #include "Support/Files.h"
+#include "Support/InputFiles.h"
 
 #include "llvm/ADT/STLExtras.h"
-#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/JSON.h"
 #include "llvm/Support/Path.h"
 

@@ -1,8 +1,7 @@
 // The CUDA entries of a compile_commands.json, as CMake and Bear write them
 // for nvcc or Clang.
 
-#ifndef CUDA2IR_OPTIONS_COMPILEDATABASE_H
-#define CUDA2IR_OPTIONS_COMPILEDATABASE_H
+#pragma once
 
 #include "Options/CompileOptions.h"
 
@@ -28,5 +27,3 @@ Result<std::vector<DatabaseEntry>> parseCompileDatabase(std::string_view Text,
                                                         CompileOptions Given);
 
 } // namespace cuda2ir
-
-#endif

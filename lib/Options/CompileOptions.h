@@ -1,7 +1,6 @@
 // How to compile: what nvcc's flags and our own options say, as plain values.
 
-#ifndef CUDA2IR_OPTIONS_COMPILEOPTIONS_H
-#define CUDA2IR_OPTIONS_COMPILEOPTIONS_H
+#pragma once
 
 #include "Target/Architecture.h"
 
@@ -137,5 +136,3 @@ struct CompileOptions {
 };
 
 } // namespace cuda2ir
-
-#endif

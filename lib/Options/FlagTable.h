@@ -1,7 +1,6 @@
 // The table behind Flags.h: each flag's spellings, shape and effect.
 
-#ifndef CUDA2IR_OPTIONS_FLAGTABLE_H
-#define CUDA2IR_OPTIONS_FLAGTABLE_H
+#pragma once
 
 #include "Options/CompileOptions.h"
 
@@ -56,5 +55,3 @@ bool applyBareHostFlag(CompileOptions &Options, llvm::StringRef Word);
 bool mayChangePreprocessing(llvm::StringRef Word);
 
 } // namespace cuda2ir
-
-#endif

@@ -2,8 +2,8 @@
 
 #include "Options/ArchitectureFlags.h"
 #include "Options/FlagTable.h"
-#include "Support/InputFiles.h"
 #include "Support/Files.h"
+#include "Support/InputFiles.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"

@@ -3,8 +3,7 @@
 // Every flag that nvcc documents is either honoured, known not to affect
 // device code, or refused by name.
 
-#ifndef CUDA2IR_OPTIONS_FLAGS_H
-#define CUDA2IR_OPTIONS_FLAGS_H
+#pragma once
 
 #include "Options/CompileOptions.h"
 
@@ -35,5 +34,3 @@ Status checkForNvccShell(const CompileOptions &Options,
                          std::vector<std::string> Paths);
 
 } // namespace cuda2ir
-
-#endif

@@ -1,8 +1,7 @@
 // LLVM's pass managers take classes, and our passes are functions.
 // `add<keepVectors>(Passes)` wraps one, and appends it to a pass manager.
 
-#ifndef CUDA2IR_PASSES_ADAPTORS_H
-#define CUDA2IR_PASSES_ADAPTORS_H
+#pragma once
 
 #include "Passes/Passes.h"
 
@@ -64,5 +63,3 @@ template <auto Run> void add(llvm::ModulePassManager &Passes) {
 }
 
 } // namespace cuda2ir
-
-#endif

@@ -2,12 +2,12 @@
 // PassRegistry.def. A module or function pass returns whether it changed the
 // IR. A loop-hint pass sets only a loop's metadata, so it outdates no analysis.
 
-#ifndef CUDA2IR_PASSES_PASSES_H
-#define CUDA2IR_PASSES_PASSES_H
+#pragma once
 
 #include "llvm/IR/PassManager.h"
 
 namespace llvm {
+class Instruction;
 class Loop;
 struct LoopStandardAnalysisResults;
 } // namespace llvm
@@ -39,5 +39,3 @@ bool defineConversionsIn(llvm::Function &F);
 bool isUnsetFill(const llvm::Instruction &I);
 
 } // namespace cuda2ir
-
-#endif

@@ -1,8 +1,7 @@
 // Where our passes run. Lowering comes first and always, since the meaning of a
 // kernel depends on it. The other passes join LLVM's default pipelines.
 
-#ifndef CUDA2IR_PASSES_PIPELINE_H
-#define CUDA2IR_PASSES_PIPELINE_H
+#pragma once
 
 #include "llvm/Passes/PassBuilder.h"
 
@@ -22,5 +21,3 @@ void omitHarmfulPasses(llvm::PassInstrumentationCallbacks &Callbacks,
 void registerPasses(llvm::PassBuilder &Builder);
 
 } // namespace cuda2ir
-
-#endif

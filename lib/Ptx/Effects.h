@@ -2,8 +2,7 @@
 // orders. Ask here, and do not search the text. A statement that the parser
 // could not read has every effect.
 
-#ifndef CUDA2IR_PTX_EFFECTS_H
-#define CUDA2IR_PTX_EFFECTS_H
+#pragma once
 
 #include "Ptx/Parser.h"
 
@@ -39,5 +38,3 @@ std::span<const Term> resultsOf(const Statement &S);
 std::span<const Operand> sourcesOf(const Statement &S);
 
 } // namespace cuda2ir::ptx
-
-#endif

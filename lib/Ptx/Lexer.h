@@ -1,8 +1,7 @@
 // Splits PTX into tokens, and skips white space and comments. Most code wants
 // the statements of Parser.h instead.
 
-#ifndef CUDA2IR_PTX_LEXER_H
-#define CUDA2IR_PTX_LEXER_H
+#pragma once
 
 #include <string_view>
 
@@ -42,5 +41,3 @@ private:
 };
 
 } // namespace cuda2ir::ptx
-
-#endif

@@ -7,8 +7,7 @@
 // Every string_view here points into the parsed text, which must outlive it.
 // So each is also a source range, which Rewriter.h can edit.
 
-#ifndef CUDA2IR_PTX_PARSER_H
-#define CUDA2IR_PTX_PARSER_H
+#pragma once
 
 #include "Ptx/Lexer.h"
 
@@ -77,5 +76,3 @@ struct Function {
 std::vector<Function> functionsOf(const std::vector<Statement> &Module);
 
 } // namespace cuda2ir::ptx
-
-#endif

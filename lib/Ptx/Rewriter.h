@@ -1,8 +1,7 @@
 // Edits parsed PTX and keeps the rest of its text as it is. Edits are collected
 // and made all at once, so the parser's ranges stay valid until then.
 
-#ifndef CUDA2IR_PTX_REWRITER_H
-#define CUDA2IR_PTX_REWRITER_H
+#pragma once
 
 #include <map>
 #include <string>
@@ -34,5 +33,3 @@ private:
 };
 
 } // namespace cuda2ir::ptx
-
-#endif

@@ -6,8 +6,7 @@
 //   fma.rn.f32 d, a, b, c;  =>  mul.rn.f32 t, a, b;  add.rn.f32 d, t, c;
 //   mul.f32 d, a, b;        =>  mul.rn.f32 d, a, b;  (which ptxas leaves alone)
 
-#ifndef CUDA2IR_PTX_UNFUSE_H
-#define CUDA2IR_PTX_UNFUSE_H
+#pragma once
 
 #include <string>
 #include <string_view>
@@ -18,5 +17,3 @@ namespace cuda2ir {
 std::string unfusePtx(std::string_view Ptx);
 
 } // namespace cuda2ir
-
-#endif

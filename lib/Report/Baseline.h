@@ -1,8 +1,7 @@
 // What a team has accepted: the findings and kernels of an earlier `check`.
 // Against it, only what is new or worse is reported. See docs/formats.md.
 
-#ifndef CUDA2IR_REPORT_BASELINE_H
-#define CUDA2IR_REPORT_BASELINE_H
+#pragma once
 
 #include "Report/CheckReport.h"
 
@@ -37,5 +36,3 @@ size_t applyBaseline(const Baseline &Known, CheckReport &Report,
                      bool CountsDeletedFiles);
 
 } // namespace cuda2ir
-
-#endif

@@ -1,8 +1,7 @@
 // Columns of text and bars, for the reports that people read. All is ASCII, so
 // that it survives any terminal and any log.
 
-#ifndef CUDA2IR_REPORT_CHART_H
-#define CUDA2IR_REPORT_CHART_H
+#pragma once
 
 #include <cstdint>
 #include <string>
@@ -30,5 +29,3 @@ inline std::string counted(uint64_t Count, const std::string &Noun,
 }
 
 } // namespace cuda2ir
-
-#endif

@@ -1,7 +1,6 @@
 // What `check` found in each file, for each architecture.
 
-#ifndef CUDA2IR_REPORT_CHECKREPORT_H
-#define CUDA2IR_REPORT_CHECKREPORT_H
+#pragma once
 
 #include "Report/DiagnosticJson.h"
 #include "Support/Result.h"
@@ -44,5 +43,3 @@ std::string formatCheck(const CheckReport &Report, const std::string &Format);
 ExitStatus exitStatusOf(const CheckReport &Report);
 
 } // namespace cuda2ir
-
-#endif

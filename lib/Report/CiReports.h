@@ -1,8 +1,7 @@
 // The reports that CI systems read: SARIF 2.1.0 and JUnit XML. `check` and
 // `validate` both come down to a list of cases, each with its messages.
 
-#ifndef CUDA2IR_REPORT_CIREPORTS_H
-#define CUDA2IR_REPORT_CIREPORTS_H
+#pragma once
 
 #include "Bundle/Verdict.h"
 #include "Report/CheckReport.h"
@@ -24,5 +23,3 @@ std::string formatJUnit(const std::string &Suite,
                         const std::vector<ReportedCase> &Cases);
 
 } // namespace cuda2ir
-
-#endif

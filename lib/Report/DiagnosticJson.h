@@ -1,7 +1,6 @@
 // Diagnostics as JSON, and the one way that our reports write JSON.
 
-#ifndef CUDA2IR_REPORT_DIAGNOSTICJSON_H
-#define CUDA2IR_REPORT_DIAGNOSTICJSON_H
+#pragma once
 
 #include "Support/Diagnostic.h"
 
@@ -19,5 +18,3 @@ Json toJson(const Diagnostic &Message);
 std::string formatDiagnosticsJson(const Diagnostics &Messages);
 
 } // namespace cuda2ir
-
-#endif

@@ -1,8 +1,7 @@
 // What `inspect` shows: the facts about each kernel, its largest block and its
 // occupancy. The text and the JSON show the same values.
 
-#ifndef CUDA2IR_REPORT_INSPECTION_H
-#define CUDA2IR_REPORT_INSPECTION_H
+#pragma once
 
 #include "Kernel/KernelFacts.h"
 #include "Target/Architecture.h"
@@ -43,5 +42,3 @@ std::string formatInspectionsText(const std::vector<Inspection> &All);
 std::string formatInspectionsJson(const std::vector<Inspection> &All);
 
 } // namespace cuda2ir
-
-#endif

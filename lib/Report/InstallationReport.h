@@ -1,7 +1,6 @@
 // What `doctor` and `cache` show, in the format `text` or `json`.
 
-#ifndef CUDA2IR_REPORT_INSTALLATIONREPORT_H
-#define CUDA2IR_REPORT_INSTALLATIONREPORT_H
+#pragma once
 
 #include <cstdint>
 #include <string>
@@ -28,5 +27,3 @@ std::string formatCacheUsage(const CacheUsage &Cache,
                              const std::string &Format);
 
 } // namespace cuda2ir
-
-#endif

@@ -1,7 +1,6 @@
 // Every rule that a finding can have.
 
-#ifndef CUDA2IR_REPORT_RULES_H
-#define CUDA2IR_REPORT_RULES_H
+#pragma once
 
 #include "Support/Diagnostic.h"
 
@@ -33,5 +32,3 @@ Diagnostic makeFinding(Rule Which, const SourcePosition &At,
 bool isSuppressed(const Diagnostic &Finding);
 
 } // namespace cuda2ir
-
-#endif

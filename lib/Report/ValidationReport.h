@@ -1,8 +1,7 @@
 // The reports on kernels that have run. Those of `validate` come in the formats
 // `text`, `json`, `sarif` and `junit`.
 
-#ifndef CUDA2IR_REPORT_VALIDATIONREPORT_H
-#define CUDA2IR_REPORT_VALIDATIONREPORT_H
+#pragma once
 
 #include "Bundle/Tuning.h"
 #include "Bundle/Verdict.h"
@@ -31,5 +30,3 @@ std::string formatProgramReport(const ProgramReport &Report,
 std::string formatTuning(const TuningReport &Report, const std::string &Format);
 
 } // namespace cuda2ir
-
-#endif

@@ -1,8 +1,7 @@
 // Delays the signals that end this process, such as Ctrl-C, so that temporary
 // files are removed first.
 
-#ifndef CUDA2IR_SUPPORT_DEFERREDSTOP_H
-#define CUDA2IR_SUPPORT_DEFERREDSTOP_H
+#pragma once
 
 #include <csignal>
 #include <sys/types.h>
@@ -28,5 +27,3 @@ private:
 };
 
 } // namespace cuda2ir
-
-#endif

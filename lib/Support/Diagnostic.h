@@ -1,8 +1,7 @@
 // A message about a place in the user's code, as a plain value. The front end,
 // the back end and the checks all make these; the tools print them.
 
-#ifndef CUDA2IR_SUPPORT_DIAGNOSTIC_H
-#define CUDA2IR_SUPPORT_DIAGNOSTIC_H
+#pragma once
 
 #include <string>
 #include <vector>
@@ -42,5 +41,3 @@ std::string formatDiagnostic(const Diagnostic &Message);
 std::string readSourceLine(const SourcePosition &Position);
 
 } // namespace cuda2ir
-
-#endif

@@ -1,7 +1,6 @@
 // Reading and writing files so that a failure never leaves half of one.
 
-#ifndef CUDA2IR_SUPPORT_FILES_H
-#define CUDA2IR_SUPPORT_FILES_H
+#pragma once
 
 #include "Support/Result.h"
 
@@ -51,5 +50,3 @@ Result<std::string> readText(const std::filesystem::path &Path,
 Status checkJsonDepth(std::string_view Text);
 
 } // namespace cuda2ir
-
-#endif

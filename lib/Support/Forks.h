@@ -1,8 +1,7 @@
 // Runs a function in forked copies of this process, so that a crash in it ends
 // nothing else. No fork outlives its parent.
 
-#ifndef CUDA2IR_SUPPORT_FORKS_H
-#define CUDA2IR_SUPPORT_FORKS_H
+#pragma once
 
 #include "Support/Result.h"
 
@@ -26,5 +25,3 @@ void forkEach(size_t Count, unsigned Workers,
 [[noreturn]] void abortFork(const char *Cause);
 
 } // namespace cuda2ir
-
-#endif

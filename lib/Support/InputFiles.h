@@ -2,8 +2,7 @@
 // one. Code that reads a file notes it, and writeFileAtomically checks the
 // list.
 
-#ifndef CUDA2IR_SUPPORT_INPUTFILES_H
-#define CUDA2IR_SUPPORT_INPUTFILES_H
+#pragma once
 
 #include "Support/Result.h"
 
@@ -24,5 +23,3 @@ const Result<std::string> &readStandardInput();
 Status refuseOverwriting(const std::filesystem::path &Path);
 
 } // namespace cuda2ir
-
-#endif

@@ -1,7 +1,6 @@
 // Starting other executables, never through a shell.
 
-#ifndef CUDA2IR_SUPPORT_PROCESS_H
-#define CUDA2IR_SUPPORT_PROCESS_H
+#pragma once
 
 #include "Support/Result.h"
 
@@ -45,5 +44,3 @@ inline std::filesystem::path executableFolder() {
 }
 
 } // namespace cuda2ir
-
-#endif

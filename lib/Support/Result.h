@@ -3,8 +3,7 @@
 // whose fault it is (the input's, the command line's, the machine's or ours)
 // is the place that decides.
 
-#ifndef CUDA2IR_SUPPORT_RESULT_H
-#define CUDA2IR_SUPPORT_RESULT_H
+#pragma once
 
 #include <string>
 #include <utility>
@@ -80,5 +79,3 @@ inline Status success() { return std::monostate{}; }
   if (!Name##OrFailure)                                                        \
     return Name##OrFailure.failure();                                          \
   auto &Name = *Name##OrFailure
-
-#endif

@@ -1,5 +1,4 @@
-#ifndef CUDA2IR_SUPPORT_SELECTOR_H
-#define CUDA2IR_SUPPORT_SELECTOR_H
+#pragma once
 
 #include <string_view>
 
@@ -11,5 +10,3 @@ bool selects(std::string_view Selector, std::string_view Kernel,
              std::string_view Symbol);
 
 } // namespace cuda2ir
-
-#endif

@@ -2,8 +2,7 @@
 // serves both directions, so a struct's fields are listed only once: declare
 // `auto fieldsOf(S &)` in this namespace, returning a std::tie of them.
 
-#ifndef CUDA2IR_SUPPORT_SERIALIZE_H
-#define CUDA2IR_SUPPORT_SERIALIZE_H
+#pragma once
 
 #include <tuple>
 #include <type_traits>
@@ -31,5 +30,3 @@ template <class T> void serialize(const auto &Copy, T &Value) {
 }
 
 } // namespace cuda2ir
-
-#endif

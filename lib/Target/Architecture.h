@@ -1,7 +1,6 @@
 // GPU architectures and PTX versions, by name and number.
 
-#ifndef CUDA2IR_TARGET_ARCHITECTURE_H
-#define CUDA2IR_TARGET_ARCHITECTURE_H
+#pragma once
 
 #include "Support/Result.h"
 
@@ -36,5 +35,3 @@ Result<Version> choosePtxVersion(std::string_view Requested, Architecture Arch,
                                  Version Cuda);
 
 } // namespace cuda2ir
-
-#endif

@@ -1,8 +1,7 @@
 // What each architecture allows a launch. Every check and report takes its
 // numbers from this one table.
 
-#ifndef CUDA2IR_TARGET_LIMITS_H
-#define CUDA2IR_TARGET_LIMITS_H
+#pragma once
 
 #include <array>
 #include <cstdint>
@@ -33,5 +32,3 @@ struct Limits {
 const Limits &limitsOf(unsigned Architecture);
 
 } // namespace cuda2ir
-
-#endif

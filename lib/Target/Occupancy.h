@@ -1,8 +1,7 @@
 // How many blocks of a kernel a multiprocessor holds at once. The calculation
 // is the toolkit's own (cuda_occupancy.h), applied to our table of limits.
 
-#ifndef CUDA2IR_TARGET_OCCUPANCY_H
-#define CUDA2IR_TARGET_OCCUPANCY_H
+#pragma once
 
 #include "Target/Limits.h"
 
@@ -27,5 +26,3 @@ std::optional<Occupancy> occupancyOf(uint64_t Threads, uint64_t Registers,
                                      unsigned Architecture);
 
 } // namespace cuda2ir
-
-#endif

@@ -1,7 +1,6 @@
 // The x, y and z sizes of a grid, a block or a cluster.
 
-#ifndef CUDA2IR_TARGET_SIDES_H
-#define CUDA2IR_TARGET_SIDES_H
+#pragma once
 
 #include <array>
 #include <cstdint>
@@ -27,5 +26,3 @@ inline uint64_t productOf(const Sides &Shape) {
 }
 
 } // namespace cuda2ir
-
-#endif

@@ -1,8 +1,7 @@
 // Finding the CUDA Toolkit. Translation needs its headers and libdevice; ptxas
 // only makes cubins, and nvcc is only ever the reference.
 
-#ifndef CUDA2IR_TARGET_TOOLKIT_H
-#define CUDA2IR_TARGET_TOOLKIT_H
+#pragma once
 
 #include "Target/Architecture.h"
 
@@ -46,5 +45,3 @@ struct Target {
 };
 
 } // namespace cuda2ir
-
-#endif

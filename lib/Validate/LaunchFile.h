@@ -2,8 +2,7 @@
 // kernels. Its entries are complete: nothing is made up for them, so a file
 // that lost a line is refused. docs/formats.md describes it.
 
-#ifndef CUDA2IR_VALIDATE_LAUNCHFILE_H
-#define CUDA2IR_VALIDATE_LAUNCHFILE_H
+#pragma once
 
 #include "Validate/Request.h"
 
@@ -23,5 +22,3 @@ parseLaunchFile(std::string_view Text, const std::filesystem::path &Folder);
 std::string formatLaunchFile(const Bundle &Job);
 
 } // namespace cuda2ir
-
-#endif

@@ -1,8 +1,7 @@
 // Source types nest; bundles and options do not. This flattens a type into its
 // leaves, each with the path by which a user would name it.
 
-#ifndef CUDA2IR_VALIDATE_LAYOUT_H
-#define CUDA2IR_VALIDATE_LAYOUT_H
+#pragma once
 
 #include "Bundle/Bundle.h"
 #include "Kernel/Signature.h"
@@ -30,5 +29,3 @@ std::optional<ScalarType> scalarTypeOf(const ValueType &Type);
 Result<ElementLayout> elementLayoutOf(const ValueType &Type);
 
 } // namespace cuda2ir
-
-#endif

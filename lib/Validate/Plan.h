@@ -2,8 +2,7 @@
 // first, then from the launches in the file (Defaults.cpp), and only if those
 // leave a gap are they made up (SyntheticInput.cpp).
 
-#ifndef CUDA2IR_VALIDATE_PLAN_H
-#define CUDA2IR_VALIDATE_PLAN_H
+#pragma once
 
 #include "Bundle/Bundle.h"
 #include "Kernel/KernelFacts.h"
@@ -51,5 +50,3 @@ std::vector<Geometry> planTrials(const Geometry &Given,
                                  const TrialRules &Rules);
 
 } // namespace cuda2ir
-
-#endif

@@ -2,8 +2,7 @@
 // The options stay text until here because only the signature can tell what
 // `--arg n=300` means, and whether it fits.
 
-#ifndef CUDA2IR_VALIDATE_REQUEST_H
-#define CUDA2IR_VALIDATE_REQUEST_H
+#pragma once
 
 #include "Bundle/Bundle.h"
 #include "Kernel/Variables.h"
@@ -52,5 +51,3 @@ makeKernelRun(const KernelSignature &Kernel, const RunRequest &Request,
               const std::vector<ModuleVariable> &Variables = {});
 
 } // namespace cuda2ir
-
-#endif

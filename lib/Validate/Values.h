@@ -2,8 +2,7 @@
 // takes all of its text or fails as a usage error, with a message that the
 // caller puts the option's name before.
 
-#ifndef CUDA2IR_VALIDATE_VALUES_H
-#define CUDA2IR_VALIDATE_VALUES_H
+#pragma once
 
 #include "Bundle/Bundle.h"
 #include "Target/Sides.h"
@@ -36,5 +35,3 @@ struct ElementAddress {
 Result<ElementAddress> parseAddress(std::string_view Text);
 
 } // namespace cuda2ir
-
-#endif

@@ -2,8 +2,7 @@
 // that have none. Only a worker process may open it (see Runner.h), and the
 // library that is injected into a program attaches to the program's.
 
-#ifndef CUDA2IR_GPU_CUDADRIVER_H
-#define CUDA2IR_GPU_CUDADRIVER_H
+#pragma once
 
 #include "Gpu/Runner.h"
 #include "Support/Result.h"
@@ -125,5 +124,3 @@ private:
 /// Makes a driver call, and returns its failure from the enclosing function.
 #define CUDA2IR_TRY_CALL(Driver, Name, ...)                                    \
   CUDA2IR_TRY((Driver).check((Driver).Name(__VA_ARGS__), #Name))
-
-#endif

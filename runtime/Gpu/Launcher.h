@@ -2,8 +2,7 @@
 // between guard zones, launch, and bring everything back. It reports what
 // happened and judges nothing.
 
-#ifndef CUDA2IR_GPU_LAUNCHER_H
-#define CUDA2IR_GPU_LAUNCHER_H
+#pragma once
 
 #include "Bundle/Judge.h"
 
@@ -32,5 +31,3 @@ Execution launchOnGpu(CudaDriver &Driver, Scrubber &Shared,
 bool poisonsProcess(const Execution &Seen);
 
 } // namespace cuda2ir
-
-#endif

@@ -3,8 +3,7 @@
 // caller never touches the driver: a forked worker does, and is replaced when a
 // kernel faults or hangs. Call these while no other thread is at work.
 
-#ifndef CUDA2IR_GPU_RUNNER_H
-#define CUDA2IR_GPU_RUNNER_H
+#pragma once
 
 #include "Bundle/Tuning.h"
 #include "Bundle/Validation.h"
@@ -31,5 +30,3 @@ Result<TuningReport> tuneBundleOnGpu(const Bundle &Job,
                                      const RunSettings &Options = {});
 
 } // namespace cuda2ir
-
-#endif

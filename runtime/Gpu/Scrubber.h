@@ -2,8 +2,7 @@
 // the right value anyway, left there by the reference on an earlier input. So
 // a kernel of our own overwrites it before each launch.
 
-#ifndef CUDA2IR_GPU_SCRUBBER_H
-#define CUDA2IR_GPU_SCRUBBER_H
+#pragma once
 
 #include "Gpu/CudaDriver.h"
 
@@ -26,5 +25,3 @@ private:
 };
 
 } // namespace cuda2ir
-
-#endif

@@ -3,8 +3,7 @@
 // They are queued in batches behind a short pause, so that the GPU never waits
 // for the host between the events, which would double a short kernel's time.
 
-#ifndef CUDA2IR_GPU_STOPWATCH_H
-#define CUDA2IR_GPU_STOPWATCH_H
+#pragma once
 
 #include "Support/Result.h"
 
@@ -27,5 +26,3 @@ Result<std::vector<double>> timeKernel(CudaDriver &Driver,
                                        const TimedWork &Work);
 
 } // namespace cuda2ir
-
-#endif

@@ -2,8 +2,7 @@
 // of GPUs. The child sees everything that the parent held at the fork, so
 // requests can be mere indices; and it never outlives its Worker or its parent.
 
-#ifndef CUDA2IR_GPU_WORKER_H
-#define CUDA2IR_GPU_WORKER_H
+#pragma once
 
 #include "Support/Result.h"
 #include "Support/Serialize.h"
@@ -72,5 +71,3 @@ private:
 };
 
 } // namespace cuda2ir
-
-#endif

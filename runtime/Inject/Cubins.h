@@ -1,8 +1,7 @@
 // Keeps the machine code of the program's own kernels as it is loaded, since
 // the driver will not give it back and a trial may have to run it.
 
-#ifndef CUDA2IR_INJECT_CUBINS_H
-#define CUDA2IR_INJECT_CUBINS_H
+#pragma once
 
 #include "Inject/Job.h"
 
@@ -29,5 +28,3 @@ private:
 };
 
 } // namespace cuda2ir
-
-#endif

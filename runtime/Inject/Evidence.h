@@ -2,8 +2,7 @@
 // a typed pointer into it gives one to the bytes from there to the next such
 // pointer. All other bytes must be equal.
 
-#ifndef CUDA2IR_INJECT_EVIDENCE_H
-#define CUDA2IR_INJECT_EVIDENCE_H
+#pragma once
 
 #include "Inject/Outcome.h"
 
@@ -29,5 +28,3 @@ LaunchOutcome judgeLaunch(const std::vector<ChangedRegion> &Regions,
                           const Tolerances &Tolerance, bool UsesAtomics);
 
 } // namespace cuda2ir
-
-#endif

@@ -3,8 +3,7 @@
 // On disk it is one file in a bundle's folder, which names no other file and no
 // command. docs/formats.md describes it.
 
-#ifndef CUDA2IR_INJECT_JOB_H
-#define CUDA2IR_INJECT_JOB_H
+#pragma once
 
 #include "Bundle/Bundle.h"
 
@@ -66,5 +65,3 @@ Status writeProgramJob(const ProgramJob &Job,
                        const std::filesystem::path &Folder);
 
 } // namespace cuda2ir
-
-#endif

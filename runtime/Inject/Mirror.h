@@ -3,8 +3,7 @@
 // good. Only the pages that hold something are mapped, so a stray access
 // faults.
 
-#ifndef CUDA2IR_INJECT_MIRROR_H
-#define CUDA2IR_INJECT_MIRROR_H
+#pragma once
 
 #include "Gpu/CudaDriver.h"
 
@@ -53,5 +52,3 @@ private:
 };
 
 } // namespace cuda2ir
-
-#endif

@@ -2,8 +2,7 @@
 // stopped. So it appends one line to a log for each launch, and the process
 // that started the program folds the lines into one verdict for each kernel.
 
-#ifndef CUDA2IR_INJECT_OUTCOME_H
-#define CUDA2IR_INJECT_OUTCOME_H
+#pragma once
 
 #include "Inject/Job.h"
 #include "Report/ValidationReport.h"
@@ -34,5 +33,3 @@ std::string formatOutcome(const LaunchOutcome &Outcome);
 ProgramReport summarizeLog(const ProgramJob &Job, const std::string &Log);
 
 } // namespace cuda2ir
-
-#endif

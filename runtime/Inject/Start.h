@@ -1,8 +1,7 @@
 // Starts the user's program with our library injected, waits for it, and reads
 // what the library logged. The program keeps our standard streams.
 
-#ifndef CUDA2IR_INJECT_START_H
-#define CUDA2IR_INJECT_START_H
+#pragma once
 
 #include "Inject/Outcome.h"
 
@@ -26,5 +25,3 @@ Result<ProgramReport> validateInProgram(const ProgramJob &Job,
                                         const ProgramOptions &Options);
 
 } // namespace cuda2ir
-
-#endif

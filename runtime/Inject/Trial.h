@@ -6,8 +6,7 @@
 // Some state, such as textures, cannot be copied. So if our kernel fails its
 // trial, the original gets the same trial before we are blamed.
 
-#ifndef CUDA2IR_INJECT_TRIAL_H
-#define CUDA2IR_INJECT_TRIAL_H
+#pragma once
 
 #include "Gpu/Worker.h"
 #include "Inject/Job.h"
@@ -66,5 +65,3 @@ Result<TrialAnswer> askForTrial(const std::filesystem::path &Folder,
                                 const TrialRequest &Request);
 
 } // namespace cuda2ir
-
-#endif

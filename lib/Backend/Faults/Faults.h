@@ -4,8 +4,7 @@
 // does not recognise. Its test in test/faults also shows the fault in plain
 // llc, so that test fails when an upgrade of LLVM makes the guard needless.
 
-#ifndef CUDA2IR_BACKEND_FAULTS_FAULTS_H
-#define CUDA2IR_BACKEND_FAULTS_FAULTS_H
+#pragma once
 
 #include "Backend/PrintedPtx.h"
 #include "Support/Result.h"
@@ -61,5 +60,3 @@ void separateRetryLoops(const ptx::Function &F, PrintedPtx &Ptx);
 void giveLoopsOneEntry(llvm::Function &F);
 
 } // namespace cuda2ir
-
-#endif

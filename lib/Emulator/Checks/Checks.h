@@ -1,8 +1,7 @@
 // The checks of a run. Each observes it and reports to Findings, which keeps
 // one finding for each rule and source line.
 
-#ifndef CUDA2IR_EMULATOR_CHECKS_CHECKS_H
-#define CUDA2IR_EMULATOR_CHECKS_CHECKS_H
+#pragma once
 
 #include "Emulator/Execution/CompiledKernel.h"
 #include "Kernel/KernelFacts.h"
@@ -58,5 +57,3 @@ void demoteSyntheticFindings(std::vector<Finding> &Found, const KernelRun &Run,
                              const llvm::Module &Reference);
 
 } // namespace cuda2ir::emulator
-
-#endif

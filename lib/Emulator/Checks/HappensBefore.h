@@ -11,13 +11,14 @@
 // also covers what was published earlier through another. That can hide a race
 // but never invents one, and it keeps the state small for any grid.
 
-#ifndef CUDA2IR_EMULATOR_CHECKS_HAPPENSBEFORE_H
-#define CUDA2IR_EMULATOR_CHECKS_HAPPENSBEFORE_H
+#pragma once
 
 #include "Emulator/Execution/Observer.h"
 #include "Emulator/Execution/Warp.h"
 
+#include <algorithm>
 #include <array>
+#include <utility>
 
 namespace cuda2ir::emulator {
 
@@ -88,5 +89,3 @@ private:
 };
 
 } // namespace cuda2ir::emulator
-
-#endif

@@ -1,8 +1,7 @@
 // One kernel, compiled for the host by ORC. Its code holds the address of one
 // EmulatedGpu, which it owns.
 
-#ifndef CUDA2IR_EMULATOR_EXECUTION_COMPILEDKERNEL_H
-#define CUDA2IR_EMULATOR_EXECUTION_COMPILEDKERNEL_H
+#pragma once
 
 #include "Bundle/Judge.h"
 #include "Emulator/Execution/Locations.h"
@@ -52,5 +51,3 @@ private:
 };
 
 } // namespace cuda2ir::emulator
-
-#endif

@@ -1,8 +1,7 @@
 // The emulated GPU: its memory, its threads and its C library. A compiled
 // kernel calls the static functions here, through HostCall.h.
 
-#ifndef CUDA2IR_EMULATOR_EXECUTION_EMULATEDGPU_H
-#define CUDA2IR_EMULATOR_EXECUTION_EMULATEDGPU_H
+#pragma once
 
 #include "Emulator/Execution/Scheduler.h"
 
@@ -67,5 +66,3 @@ std::string describeBadAccess(const Access &Bad);
 bool isMisaligned(const Access &Bad);
 
 } // namespace cuda2ir::emulator
-
-#endif

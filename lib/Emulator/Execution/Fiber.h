@@ -1,8 +1,7 @@
 // A stack of its own for a thread that has to wait. All fibers take turns on
 // one thread of the host, which is what makes a run repeatable.
 
-#ifndef CUDA2IR_EMULATOR_EXECUTION_FIBER_H
-#define CUDA2IR_EMULATOR_EXECUTION_FIBER_H
+#pragma once
 
 #include <csetjmp>
 #include <cstddef>
@@ -37,5 +36,3 @@ private:
 };
 
 } // namespace cuda2ir::emulator
-
-#endif

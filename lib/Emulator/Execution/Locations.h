@@ -1,8 +1,7 @@
 // The source locations of a kernel's accesses and barriers. Compiled code and
 // the checks refer to one by its index in a table.
 
-#ifndef CUDA2IR_EMULATOR_EXECUTION_LOCATIONS_H
-#define CUDA2IR_EMULATOR_EXECUTION_LOCATIONS_H
+#pragma once
 
 #include "Support/Diagnostic.h"
 
@@ -37,5 +36,3 @@ private:
 };
 
 } // namespace cuda2ir::emulator
-
-#endif

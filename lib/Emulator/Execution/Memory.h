@@ -4,8 +4,7 @@
 // 2^32, since inline PTX holds their addresses in 32 bits. A cast between
 // address spaces changes no bit.
 
-#ifndef CUDA2IR_EMULATOR_EXECUTION_MEMORY_H
-#define CUDA2IR_EMULATOR_EXECUTION_MEMORY_H
+#pragma once
 
 #include <cstdint>
 #include <cstdlib>
@@ -88,5 +87,3 @@ private:
 };
 
 } // namespace cuda2ir::emulator
-
-#endif

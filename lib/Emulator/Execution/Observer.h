@@ -1,8 +1,7 @@
 // The events of a run. Execution knows no checks: each check is an Observer in
 // Checks/.
 
-#ifndef CUDA2IR_EMULATOR_EXECUTION_OBSERVER_H
-#define CUDA2IR_EMULATOR_EXECUTION_OBSERVER_H
+#pragma once
 
 #include "Emulator/Execution/Memory.h"
 
@@ -60,5 +59,3 @@ public:
 };
 
 } // namespace cuda2ir::emulator
-
-#endif

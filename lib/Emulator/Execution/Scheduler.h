@@ -3,8 +3,7 @@
 // So a kernel without barriers costs one call a thread. Waiting threads resume
 // in the order in which they became ready.
 
-#ifndef CUDA2IR_EMULATOR_EXECUTION_SCHEDULER_H
-#define CUDA2IR_EMULATOR_EXECUTION_SCHEDULER_H
+#pragma once
 
 #include "Bundle/Judge.h"
 #include "Emulator/Execution/Fiber.h"
@@ -115,5 +114,3 @@ private:
 };
 
 } // namespace cuda2ir::emulator
-
-#endif

@@ -1,7 +1,6 @@
 // What the lanes of a warp compute together.
 
-#ifndef CUDA2IR_EMULATOR_EXECUTION_WARP_H
-#define CUDA2IR_EMULATOR_EXECUTION_WARP_H
+#pragma once
 
 #include <cstdint>
 
@@ -44,5 +43,3 @@ uint64_t warpResult(const LaneOperands (&Lanes)[WarpSize], uint32_t Present,
                     unsigned Lane);
 
 } // namespace cuda2ir::emulator
-
-#endif

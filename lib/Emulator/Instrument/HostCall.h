@@ -1,8 +1,7 @@
 // Emulated code calls back into this program by address, so the JIT needs no
 // table of symbols and the C++ declaration is the only one.
 
-#ifndef CUDA2IR_EMULATOR_INSTRUMENT_HOSTCALL_H
-#define CUDA2IR_EMULATOR_INSTRUMENT_HOSTCALL_H
+#pragma once
 
 #include "llvm/IR/IRBuilder.h"
 
@@ -43,5 +42,3 @@ llvm::CallInst *callHost(llvm::IRBuilder<> &B, R (*Function)(Parameters...),
 }
 
 } // namespace cuda2ir::emulator
-
-#endif

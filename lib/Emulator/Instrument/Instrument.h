@@ -1,8 +1,7 @@
 // Turns a prepared kernel into host code that runs on one EmulatedGpu, whose
 // address it holds.
 
-#ifndef CUDA2IR_EMULATOR_INSTRUMENT_INSTRUMENT_H
-#define CUDA2IR_EMULATOR_INSTRUMENT_INSTRUMENT_H
+#pragma once
 
 #include "Emulator/Execution/EmulatedGpu.h"
 #include "Emulator/Execution/Locations.h"
@@ -48,5 +47,3 @@ Status instrumentMemory(llvm::Module &M, Instrumentation &With);
 void instrumentThreads(llvm::Module &M, Instrumentation &With);
 
 } // namespace cuda2ir::emulator
-
-#endif

@@ -1,6 +1,6 @@
 #include "Emulator/Instrument/Instrument.h"
-#include "Kernel/DriverFunctions.h"
 #include "Emulator/Instrument/Prepare.h"
+#include "Kernel/DriverFunctions.h"
 
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"
@@ -9,7 +9,6 @@
 #include "llvm/Demangle/Demangle.h"
 #include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/InstIterator.h"
-#include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/MDBuilder.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
@@ -257,7 +256,9 @@ auto ThreadInstrumenter::lowerLibrary(StringRef Name, CallBase &Call)
     return With.call(B, EmulatedGpu::print, First(2));
   if (Name == driver_functions::AssertFail && Takes(3))
     return With.call(B, EmulatedGpu::failAssertion, First(3));
-  if ((Name == driver_functions::Malloc || Name == "__cuda_syscall_aligned_malloc") && Takes(1))
+  if ((Name == driver_functions::Malloc ||
+       Name == "__cuda_syscall_aligned_malloc") &&
+      Takes(1))
     return B.CreateIntToPtr(With.call(B, EmulatedGpu::allocate, First(1)),
                             B.getPtrTy());
   if (Name == driver_functions::Free && Takes(1))

@@ -2,8 +2,7 @@
 // and variables go to registers, and every other access stays as it was
 // written.
 
-#ifndef CUDA2IR_EMULATOR_INSTRUMENT_PREPARE_H
-#define CUDA2IR_EMULATOR_INSTRUMENT_PREPARE_H
+#pragma once
 
 #include "Support/Result.h"
 
@@ -34,5 +33,3 @@ bool reachesAddressOrBranch(const llvm::Function &Kernel,
                             const std::set<std::string> &Variables);
 
 } // namespace cuda2ir::emulator
-
-#endif

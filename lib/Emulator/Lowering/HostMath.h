@@ -1,8 +1,7 @@
 // The floating-point work that emulated code leaves to this program: formats
 // that the CPU may lack, directed rounding and the GPU's approximations.
 
-#ifndef CUDA2IR_EMULATOR_LOWERING_HOSTMATH_H
-#define CUDA2IR_EMULATOR_LOWERING_HOSTMATH_H
+#pragma once
 
 #include <cstdint>
 
@@ -39,5 +38,3 @@ float tanh(float X);
 
 } // namespace host
 } // namespace cuda2ir::emulator
-
-#endif

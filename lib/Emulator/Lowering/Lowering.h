@@ -2,8 +2,7 @@
 // and memory are not touched here. What is not understood stays as it is, and
 // is named as unsupported if a thread reaches it.
 
-#ifndef CUDA2IR_EMULATOR_LOWERING_LOWERING_H
-#define CUDA2IR_EMULATOR_LOWERING_LOWERING_H
+#pragma once
 
 #include "llvm/IR/Instruction.h"
 
@@ -33,5 +32,3 @@ llvm::GlobalVariable *reservedSharedMemory(llvm::Module &M);
 void clearReservedSharedMemory(llvm::Module &M);
 
 } // namespace cuda2ir::emulator
-
-#endif

@@ -2,8 +2,7 @@
 // of its results. Inline PTX, NVVM intrinsics and plain IR all come down to it,
 // so each meaning is written once.
 
-#ifndef CUDA2IR_EMULATOR_LOWERING_OPERATION_H
-#define CUDA2IR_EMULATOR_LOWERING_OPERATION_H
+#pragma once
 
 #include "Emulator/Instrument/HostCall.h"
 #include "Emulator/Lowering/HostMath.h"
@@ -116,5 +115,3 @@ template <class Enum> llvm::Value *hostEnum(llvm::IRBuilder<> &B, Enum Value) {
 }
 
 } // namespace cuda2ir::emulator
-
-#endif

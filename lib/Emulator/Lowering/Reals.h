@@ -1,7 +1,6 @@
 // From the bits of a floating-point register to a float or double, and back.
 
-#ifndef CUDA2IR_EMULATOR_LOWERING_REALS_H
-#define CUDA2IR_EMULATOR_LOWERING_REALS_H
+#pragma once
 
 #include "Emulator/Lowering/Operation.h"
 
@@ -32,5 +31,3 @@ llvm::Value *encode(llvm::IRBuilder<> &B, llvm::Value *X, PtxType T,
 llvm::Value *canonicalNaN(llvm::IRBuilder<> &B, llvm::Value *X);
 
 } // namespace cuda2ir::emulator
-
-#endif

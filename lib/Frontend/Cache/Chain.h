@@ -1,8 +1,7 @@
 // A chain is a stack of precompiled headers, called layers, each built on the
 // one below. This makes a layer, and loads a chain into a parse.
 
-#ifndef CUDA2IR_FRONTEND_CACHE_CHAIN_H
-#define CUDA2IR_FRONTEND_CACHE_CHAIN_H
+#pragma once
 
 #include "Frontend/Cache/Layer.h"
 #include "Frontend/Cache/Preamble.h"
@@ -66,5 +65,3 @@ Precompiled precompile(const clang::CompilerInvocation &Invocation,
                        const CompileOptions &Options);
 
 } // namespace cuda2ir
-
-#endif

@@ -7,8 +7,7 @@
 // include folders hold the same of the names that it searched for; so Clang's
 // own validation is off. Any trouble means fewer layers, never other output.
 
-#ifndef CUDA2IR_FRONTEND_CACHE_HEADERCACHE_H
-#define CUDA2IR_FRONTEND_CACHE_HEADERCACHE_H
+#pragma once
 
 #include "Frontend/Cache/Chain.h"
 #include "Frontend/Frontend.h"
@@ -25,5 +24,3 @@ CachedPreamble loadHeaders(const clang::CompilerInvocation &Invocation,
                            const Source &Input, const CompileOptions &Options);
 
 } // namespace cuda2ir
-
-#endif

@@ -1,8 +1,7 @@
 // A layer is one precompiled header, with the facts that show whether it is up
 // to date, and whatever else than the AST a parse of its text would give us.
 
-#ifndef CUDA2IR_FRONTEND_CACHE_LAYER_H
-#define CUDA2IR_FRONTEND_CACHE_LAYER_H
+#pragma once
 
 #include "Frontend/Cache/Store.h"
 #include "Frontend/Internals/PrecompiledState.h"
@@ -74,5 +73,3 @@ private:
 };
 
 } // namespace cuda2ir
-
-#endif

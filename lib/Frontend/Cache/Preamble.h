@@ -2,8 +2,7 @@
 // that can be precompiled one after another. Their text has no comments, so
 // files that begin alike have the same steps.
 
-#ifndef CUDA2IR_FRONTEND_CACHE_PREAMBLE_H
-#define CUDA2IR_FRONTEND_CACHE_PREAMBLE_H
+#pragma once
 
 #include <span>
 #include <string>
@@ -41,5 +40,3 @@ std::vector<PreambleStep> splitPreamble(const std::string &Text,
 std::string withoutSteps(std::string Text, std::span<const PreambleStep> Steps);
 
 } // namespace cuda2ir
-
-#endif

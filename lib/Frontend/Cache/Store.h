@@ -1,8 +1,7 @@
 // The cache's folder: named entries that belong to one user, are written whole
 // and carry a checksum. It knows nothing of what is in them.
 
-#ifndef CUDA2IR_FRONTEND_CACHE_STORE_H
-#define CUDA2IR_FRONTEND_CACHE_STORE_H
+#pragma once
 
 #include "Support/Result.h"
 
@@ -72,5 +71,3 @@ private:
 };
 
 } // namespace cuda2ir
-
-#endif

@@ -1,8 +1,7 @@
 // The rules that make an unpatched Clang take CUDA as nvcc does. Each family
 // of rules has a file of its own; this header is all that they share.
 
-#ifndef CUDA2IR_FRONTEND_DIALECT_DIALECT_H
-#define CUDA2IR_FRONTEND_DIALECT_DIALECT_H
+#pragma once
 
 #include "Frontend/ClangFwd.h"
 #include "Options/CompileOptions.h"
@@ -165,5 +164,3 @@ void exportUnderNvccName(llvm::GlobalValue &Global,
                          const clang::DeclaratorDecl &D, bool Relocatable);
 
 } // namespace cuda2ir
-
-#endif

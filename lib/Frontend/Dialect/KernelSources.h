@@ -3,8 +3,7 @@
 // lead to one. It errs towards yes: any template of the user's may launch a
 // kernel, and so may the members and operators of its instances.
 
-#ifndef CUDA2IR_FRONTEND_DIALECT_KERNELSOURCES_H
-#define CUDA2IR_FRONTEND_DIALECT_KERNELSOURCES_H
+#pragma once
 
 #include "clang/AST/Decl.h"
 
@@ -45,5 +44,3 @@ private:
 };
 
 } // namespace cuda2ir
-
-#endif

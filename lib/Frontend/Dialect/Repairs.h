@@ -4,8 +4,7 @@
 // A repair must give nvcc's meaning or another error. That holds for every
 // instantiation of a template, and not only for the one that failed.
 
-#ifndef CUDA2IR_FRONTEND_DIALECT_REPAIRS_H
-#define CUDA2IR_FRONTEND_DIALECT_REPAIRS_H
+#pragma once
 
 #include "Frontend/ClangFwd.h"
 #include "Frontend/Dialect/TokenStream.h"
@@ -139,5 +138,3 @@ private:
 };
 
 } // namespace cuda2ir
-
-#endif

@@ -5,8 +5,7 @@
 // argument. Every parse of a file preprocesses the same text, so a token's
 // index stays the same from one parse to the next.
 
-#ifndef CUDA2IR_FRONTEND_DIALECT_TOKENSTREAM_H
-#define CUDA2IR_FRONTEND_DIALECT_TOKENSTREAM_H
+#pragma once
 
 #include "Frontend/ClangFwd.h"
 
@@ -84,5 +83,3 @@ private:
 };
 
 } // namespace cuda2ir
-
-#endif

@@ -6,8 +6,7 @@
 // PrecompiledState.h does the same for the header cache. The one assumption
 // kept elsewhere is at `LastDependentEnd` in Launches/ArchDependence.h.
 
-#ifndef CUDA2IR_FRONTEND_INTERNALS_INTERNALS_H
-#define CUDA2IR_FRONTEND_INTERNALS_INTERNALS_H
+#pragma once
 
 #include "Frontend/ClangFwd.h"
 
@@ -113,5 +112,3 @@ unsigned takeLambdaNumber(const clang::CXXRecordDecl &Closure);
 void renumberLambda(const clang::TagDecl &Tag);
 
 } // namespace cuda2ir
-
-#endif

@@ -2,8 +2,7 @@
 // mostly state that a precompiled header loses, and a layer must carry itself.
 // Tested by test/internals/layers.test and test/cache/state.test.
 
-#ifndef CUDA2IR_FRONTEND_INTERNALS_PRECOMPILEDSTATE_H
-#define CUDA2IR_FRONTEND_INTERNALS_PRECOMPILEDSTATE_H
+#pragma once
 
 #include "Frontend/ClangFwd.h"
 
@@ -71,5 +70,3 @@ bool isAfterLayer(const clang::SourceManager &SM, clang::SourceLocation Loc,
 void skipRestOfMainFile(clang::Preprocessor &PP);
 
 } // namespace cuda2ir
-
-#endif

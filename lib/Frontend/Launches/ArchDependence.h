@@ -1,8 +1,7 @@
 // We parse host code with __CUDA_ARCH__ defined, and the host compiler does
 // not. This follows the preprocessor to learn where the two may disagree.
 
-#ifndef CUDA2IR_FRONTEND_LAUNCHES_ARCHDEPENDENCE_H
-#define CUDA2IR_FRONTEND_LAUNCHES_ARCHDEPENDENCE_H
+#pragma once
 
 #include "Frontend/ClangFwd.h"
 
@@ -79,5 +78,3 @@ private:
 };
 
 } // namespace cuda2ir
-
-#endif

@@ -2,8 +2,7 @@
 // certain. Where paths join it keeps what they agree on, and before a loop it
 // forgets whatever the loop assigns.
 
-#ifndef CUDA2IR_FRONTEND_LAUNCHES_HOSTINTERPRETER_H
-#define CUDA2IR_FRONTEND_LAUNCHES_HOSTINTERPRETER_H
+#pragma once
 
 #include "Frontend/ClangFwd.h"
 #include "Frontend/Launches/ArchDependence.h"
@@ -76,5 +75,3 @@ private:
 };
 
 } // namespace cuda2ir
-
-#endif

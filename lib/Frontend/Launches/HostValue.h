@@ -1,7 +1,6 @@
 // Constant values of host code, possibly unknown, and C++'s arithmetic on them.
 
-#ifndef CUDA2IR_FRONTEND_LAUNCHES_HOSTVALUE_H
-#define CUDA2IR_FRONTEND_LAUNCHES_HOSTVALUE_H
+#pragma once
 
 #include "clang/AST/APValue.h"
 #include "clang/AST/OperationKinds.h"
@@ -40,5 +39,3 @@ HostValue calculate(clang::BinaryOperatorKind Operation, const HostValue &Left,
                     const clang::ASTContext &AST);
 
 } // namespace cuda2ir
-
-#endif

@@ -1,8 +1,7 @@
 // Finds each launch in the user's own files, and everything else that they do
 // with a kernel.
 
-#ifndef CUDA2IR_FRONTEND_LAUNCHES_LAUNCHREADER_H
-#define CUDA2IR_FRONTEND_LAUNCHES_LAUNCHREADER_H
+#pragma once
 
 #include "Frontend/ClangFwd.h"
 #include "Frontend/Launches/ArchDependence.h"
@@ -22,5 +21,3 @@ LaunchMap readLaunches(llvm::ArrayRef<clang::DeclaratorDecl *> Definitions,
                        ArchDependence &Arch);
 
 } // namespace cuda2ir
-
-#endif

@@ -1,8 +1,7 @@
 // Which local variables a piece of code changes, and which it lets escape to
 // where anything could change them.
 
-#ifndef CUDA2IR_FRONTEND_LAUNCHES_MUTATIONS_H
-#define CUDA2IR_FRONTEND_LAUNCHES_MUTATIONS_H
+#pragma once
 
 #include "Frontend/ClangFwd.h"
 
@@ -23,5 +22,3 @@ llvm::StringRef calleeName(const clang::CallExpr &Call);
 bool isLaunchFunction(const clang::CallExpr &Call);
 
 } // namespace cuda2ir
-
-#endif

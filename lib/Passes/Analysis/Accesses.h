@@ -1,8 +1,7 @@
 // A loop's loads and stores, and what is known of their overlap at compile
 // time.
 
-#ifndef CUDA2IR_PASSES_ANALYSIS_ACCESSES_H
-#define CUDA2IR_PASSES_ANALYSIS_ACCESSES_H
+#pragma once
 
 #include "llvm/Analysis/AliasAnalysis.h"
 #include "llvm/Analysis/LoopInfo.h"
@@ -51,5 +50,3 @@ bool decline(const char *Pass, const llvm::Loop &L, const llvm::Twine &Why);
 void announce(const char *Pass, const llvm::Loop &L, const llvm::Twine &What);
 
 } // namespace cuda2ir
-
-#endif

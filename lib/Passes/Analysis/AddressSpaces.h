@@ -1,7 +1,6 @@
 // What the passes that find address spaces have in common.
 
-#ifndef CUDA2IR_PASSES_ANALYSIS_ADDRESSSPACES_H
-#define CUDA2IR_PASSES_ANALYSIS_ADDRESSSPACES_H
+#pragma once
 
 #include "llvm/IR/Value.h"
 #include "llvm/Support/NVPTXAddrSpace.h"
@@ -18,5 +17,3 @@ unsigned spaceOf(const llvm::Value &Pointer, bool InCallers = false);
 void markSpace(llvm::Value &Pointer, unsigned Space);
 
 } // namespace cuda2ir
-
-#endif

@@ -1,8 +1,7 @@
 // Whether the loads of a loop can start early, for how many iterations at once,
 // and what must be tested first. BatchLoads.cpp carries the plan out.
 
-#ifndef CUDA2IR_PASSES_LOOPS_BATCHPLAN_H
-#define CUDA2IR_PASSES_LOOPS_BATCHPLAN_H
+#pragma once
 
 #include "Passes/Loops/Guard.h"
 #include "Passes/Loops/Versioning.h"
@@ -65,5 +64,3 @@ private:
 };
 
 } // namespace cuda2ir
-
-#endif

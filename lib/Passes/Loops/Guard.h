@@ -3,8 +3,7 @@
 // All of it is arithmetic modulo 2^64, so a wild address cannot fool it, and it
 // fails where a narrower index would wrap.
 
-#ifndef CUDA2IR_PASSES_LOOPS_GUARD_H
-#define CUDA2IR_PASSES_LOOPS_GUARD_H
+#pragma once
 
 #include "Passes/Analysis/Accesses.h"
 
@@ -71,5 +70,3 @@ private:
 };
 
 } // namespace cuda2ir
-
-#endif

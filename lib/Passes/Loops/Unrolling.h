@@ -1,7 +1,6 @@
 // What the passes that unroll loops ask about a loop.
 
-#ifndef CUDA2IR_PASSES_LOOPS_UNROLLING_H
-#define CUDA2IR_PASSES_LOOPS_UNROLLING_H
+#pragma once
 
 #include "Passes/Passes.h"
 
@@ -27,5 +26,3 @@ bool keepsArrayInMemory(const llvm::Loop &L, llvm::ScalarEvolution &SE,
 bool mayIndexVariable(const llvm::Loop &L, llvm::ScalarEvolution &SE);
 
 } // namespace cuda2ir
-
-#endif

@@ -4,8 +4,7 @@
 // once, before the loop, and picks the new version or the old one. Neither pass
 // changes any arithmetic.
 
-#ifndef CUDA2IR_PASSES_LOOPS_VERSIONING_H
-#define CUDA2IR_PASSES_LOOPS_VERSIONING_H
+#pragma once
 
 #include "Passes/Passes.h"
 
@@ -22,5 +21,3 @@ constexpr char PromotedMark[] = "cuda2ir.loop.promoted";
 constexpr char FallbackMark[] = "cuda2ir.loop.fallback";
 
 } // namespace cuda2ir
-
-#endif

@@ -1,7 +1,6 @@
 // What the passes that lower functions by name have in common.
 
-#ifndef CUDA2IR_PASSES_LOWERING_CALLS_H
-#define CUDA2IR_PASSES_LOWERING_CALLS_H
+#pragma once
 
 #include "llvm/IR/IRBuilder.h"
 
@@ -29,5 +28,3 @@ llvm::AllocaInst *createEntryAlloca(llvm::Function &F, llvm::Type *T,
                                     const llvm::Twine &Name);
 
 } // namespace cuda2ir
-
-#endif

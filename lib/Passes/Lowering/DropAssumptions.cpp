@@ -9,8 +9,8 @@
 // - that the product in a hash or a random number generator does not overflow;
 // - that shared memory, or what `malloc` gives, holds nothing until a store.
 
-#include "Passes/Passes.h"
 #include "Kernel/DriverFunctions.h"
+#include "Passes/Passes.h"
 
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/AttributeMask.h"

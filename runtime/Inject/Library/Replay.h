@@ -4,8 +4,7 @@
 // times both, and puts the memory back for the program's own launch. Our
 // kernel runs here only after a trial in another process (see Trial.h).
 
-#ifndef CUDA2IR_INJECT_LIBRARY_REPLAY_H
-#define CUDA2IR_INJECT_LIBRARY_REPLAY_H
+#pragma once
 
 #include "Inject/Evidence.h"
 #include "Inject/Library/Snapshot.h"
@@ -64,5 +63,3 @@ LaunchOutcome replay(const CudaDriver &Driver, const HelperKernels &Helpers,
                      const ReplayOptions &Options);
 
 } // namespace cuda2ir
-
-#endif

@@ -2,8 +2,7 @@
 // ours finds the regions that have changed since, so that only those are read
 // back or restored: most launches write a small part of what a program holds.
 
-#ifndef CUDA2IR_INJECT_LIBRARY_SNAPSHOT_H
-#define CUDA2IR_INJECT_LIBRARY_SNAPSHOT_H
+#pragma once
 
 #include "Inject/Mirror.h"
 
@@ -59,5 +58,3 @@ private:
 };
 
 } // namespace cuda2ir
-
-#endif
