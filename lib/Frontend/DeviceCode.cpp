@@ -213,7 +213,13 @@ private:
       F.addFnAttr(UserExternalAttribute);
   }
 
-  static void finishVariable(llvm::GlobalVariable &Variable, const VarDecl &D) {
+  void finishVariable(llvm::GlobalVariable &Variable, const VarDecl &D) const {
+    // Only an array of unknown size is the dynamic shared memory. Without -rdc,
+    // nvcc takes any other `extern __shared__` variable for a definition.
+    if (llvm::Type *T = Variable.getValueType();
+        D.hasAttr<CUDASharedAttr>() && Variable.isDeclaration() &&
+        !Options.Relocatable && T->isSized() && !T->isEmptyTy())
+      Variable.setInitializer(llvm::UndefValue::get(T));
     if (isManaged(D))
       markManaged(Variable);
     // Host code that we do not see may write the variable, even a static one.

@@ -1,7 +1,5 @@
 // Without -rdc, nvcc takes an extern __shared__ variable of known size for a static definition,
-// which has memory of its own. We put it at the start of the dynamic shared memory, so these two
-// overlap, and a launch that gives no dynamic shared memory leaves them none.
-// XFAIL: *
+// which has memory of its own.
 // RUN: %translate && FileCheck %s < %t.ptx
 // CHECK-DAG: {{^[[:space:]]*}}.shared .align 4 {{.*}}first
 // CHECK-DAG: {{^[[:space:]]*}}.shared .align 4 {{.*}}second
