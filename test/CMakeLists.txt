@@ -48,6 +48,8 @@ set_target_properties(cuda2ir-test-plugin-linked PROPERTIES PREFIX "")
 
 add_subdirectory(${PROJECT_SOURCE_DIR}/samples/launch-pass launch-pass)
 target_compile_options(print-launches PRIVATE -O0)
+add_subdirectory(${PROJECT_SOURCE_DIR}/samples/count-loads count-loads)
+target_compile_options(count-loads PRIVATE -O0)
 
 # So that a test which configures this project again finds what we found.
 file(CONFIGURE OUTPUT Settings.cmake @ONLY CONTENT [[

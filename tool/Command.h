@@ -54,5 +54,8 @@ void addFormatOption(CLI::App &App, Session &S,
 
 ExitStatus runTool(std::vector<std::string> Words, std::ostream &Out,
                    std::ostream &Errors);
+int runAsNvcc(const std::vector<std::string> &Words, std::ostream &Out,
+              std::ostream &Errors);
+int runAsCicc(const std::vector<std::string> &Words, std::ostream &Errors);
 
 } // namespace cuda2ir

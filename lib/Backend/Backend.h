@@ -40,6 +40,11 @@ Status preparePart(llvm::Module &M, Origin From, CompileOptions Options,
 Status linkModule(llvm::Module &Whole, std::unique_ptr<llvm::Module> Part,
                   Diagnostics &Messages);
 
+/// Links in only the definitions that Whole uses. They become private,
+/// so that every file of a program can have its own copy.
+Status linkLibrary(llvm::Module &Whole, std::unique_ptr<llvm::Module> Library,
+                   Diagnostics &Messages);
+
 /// What the module uses and neither it nor the driver defines.
 std::vector<const llvm::GlobalValue *> unresolvedSymbols(const llvm::Module &M);
 

@@ -6,6 +6,7 @@
 
 #include "llvm/IR/Module.h"
 #include "llvm/Linker/Linker.h"
+#include "llvm/Transforms/IPO/Internalize.h"
 
 using namespace llvm;
 
@@ -47,6 +48,21 @@ Status linkModule(Module &Whole, std::unique_ptr<Module> Part,
   std::string Name = Part->getModuleIdentifier();
   renameClashingKernels(Whole, *Part);
   if (Linker::linkModules(Whole, std::move(Part)))
+    return inputError("cannot link '" + Name + "'");
+  return success();
+}
+
+Status linkLibrary(Module &Whole, std::unique_ptr<Module> Library,
+                   Diagnostics &Messages) {
+  MessageScope Scope(Whole.getContext(), Messages);
+  std::string Name = Library->getModuleIdentifier();
+  auto MakePrivate = [](Module &M, const StringSet<> &Linked) {
+    internalizeModule(M, [&](const GlobalValue &Global) {
+      return !Linked.contains(Global.getName());
+    });
+  };
+  if (Linker::linkModules(Whole, std::move(Library), Linker::LinkOnlyNeeded,
+                          MakePrivate))
     return inputError("cannot link '" + Name + "'");
   return success();
 }

@@ -4,12 +4,12 @@
 
 #include "Frontend/Frontend.h"
 #include "Frontend/HostCompiler.h"
+#include "Host/Bind.h"
 #include "Options/Flags.h"
 #include "Support/DeferredStop.h"
 #include "Support/Files.h"
 #include "Support/Process.h"
 
-#include "llvm/Demangle/Demangle.h"
 #include "llvm/Support/Program.h"
 
 using namespace llvm;
@@ -74,16 +74,14 @@ Result<std::string> referencePtx(const Job &Work, const Target &For) {
 
 std::string referenceSymbol(const std::string &Symbol,
                             std::span<const ptx::Function> Functions) {
-  std::string Wanted = demangle(Symbol), Found;
+  std::string Wanted = sourceName(Symbol), Found;
   for (const ptx::Function &F : Functions) {
     if (!F.IsKernel)
       continue;
     StringRef Entry = F.Name;
     if (Entry == Symbol)
       return "";
-    if (demangle(Entry.substr(
-            Entry.starts_with("__nv_static_") ? Entry.rfind("__Z") + 1 : 0)) ==
-        Wanted)
+    if (sourceName(Entry) == Wanted)
       Found = Entry;
   }
   return Found;

@@ -30,6 +30,7 @@ public:
   /// Call this before emitting PTX, which changes the module.
   std::vector<KernelFacts> facts() const { return gatherFacts(*Module); }
   const llvm::Module &module() const { return *Module; }
+  llvm::Module &module() { return *Module; }
 
   /// The files that it was made from, if dependencies were asked for.
   const std::vector<std::string> &dependencies() const { return Dependencies; }

@@ -213,6 +213,8 @@ template <bool Macros, bool Debug> Status prefixMap(Opts &O, StringRef Value) {
   return success();
 }
 
+constexpr bool LeftToNvcc = true;
+
 constexpr Flag Table[] = {
     {"-arch --gpu-architecture", Value, applyArchFlag},
     {"-code --gpu-code", Value, applyCodeFlag},
@@ -332,29 +334,38 @@ constexpr Flag Table[] = {
      Value, ignore},
     {"-t* --threads", Value, threads},
 
-    // These steer nvcc's own optimiser, files and messages. None changes what a
-    // kernel means.
-    {"-dlto --dlink-time-opt -lto --lto -gen-opt-lto --gen-opt-lto "
-     "-extra-device-vectorization --extra-device-vectorization -v --verbose "
+    // These steer nvcc's own optimiser. None changes what a kernel means.
+    {"-extra-device-vectorization --extra-device-vectorization", Switch,
+     nullptr},
+    {"-jtd --jump-table-density", Value, nullptr},
+
+    // These steer nvcc's files and messages. cuda2ir-nvcc refuses link-time
+    // optimisation by the steps that it brings.
+    {"-dlto --dlink-time-opt -lto --lto -gen-opt-lto --gen-opt-lto -v "
+     "--verbose "
      "-keep --keep -save-temps --save-temps -noprof --dont-use-profile",
-     Switch, nullptr},
-    {"-jtd --jump-table-density -keep-dir --keep-dir -time --time "
+     Switch, nullptr, LeftToNvcc},
+    {"-keep-dir --keep-dir -time --time "
      "-fdevice-time-trace --fdevice-time-trace -Xcudafe -diag-error "
      "--diag-error -diag-warn --diag-warn -brief-diag --brief-diagnostics "
      "-ftemplate-backtrace-limit --ftemplate-backtrace-limit -target-dir "
      "--target-directory",
-     Value, nullptr},
+     Value, nullptr, LeftToNvcc},
 
-    {"-cuda --cuda -fatbin --fatbin -optix-ir --optix-ir -ltoir --ltoir -E "
-     "--preprocess -M --generate-dependencies -MM "
-     "--generate-nonsystem-dependencies -dlink --device-link -link --link "
-     "-lib --lib -run --run -dryrun --dryrun -m32 --no-align-double "
-     "-astoolspatch --compile-as-tools-patch -fdevice-syntax-only "
-     "--fdevice-syntax-only -clean --clean-targets -code-ls --list-gpu-code "
-     "-arch-ls --list-gpu-arch --cuda-host-only",
+    // These choose which of its steps nvcc takes.
+    {"-cuda --cuda -fatbin --fatbin -E --preprocess -M --generate-dependencies "
+     "-MM --generate-nonsystem-dependencies -dlink --device-link -link --link "
+     "-lib --lib -run --run -dryrun --dryrun -clean --clean-targets -code-ls "
+     "--list-gpu-code -arch-ls --list-gpu-arch -fdevice-syntax-only "
+     "--fdevice-syntax-only",
+     Switch, refuse, LeftToNvcc},
+    {"-run-args --run-args", Value, refuse, LeftToNvcc},
+
+    {"-optix-ir --optix-ir -ltoir --ltoir -astoolspatch "
+     "--compile-as-tools-patch -m32 --no-align-double --cuda-host-only",
      Switch, refuse},
     {"-ldir --libdevice-directory -Xcicc -sanitize --sanitize "
-     "-fdevice-sanitize --fdevice-sanitize -run-args --run-args "
+     "-fdevice-sanitize --fdevice-sanitize "
      "-qpp-config --qpp-config -idp --input-drive-prefix -ddp "
      "--dependency-drive-prefix -dp --drive-prefix",
      Value, refuse},

@@ -22,6 +22,8 @@ struct Flag {
   /// Null for a flag of nvcc's that is accepted with a note that it does
   /// nothing.
   Status (*Apply)(CompileOptions &, llvm::StringRef Value);
+  /// Whether it steers only steps that nvcc still takes under cuda2ir-nvcc.
+  bool IsLeftToNvcc = false;
 };
 
 llvm::ArrayRef<Flag> flagTable();

@@ -163,7 +163,7 @@ private:
     bool IsClangs = Name == "-ffast-math" || Name == "-ffp-contract";
     if (Match Found = Word.starts_with("-") ? matchFlag(Word) : Match();
         Found.Entry && !(Forwards && IsClangs))
-      return Origin == FlagOrigin::Nvcc && isLevel(Found)
+      return Origin != FlagOrigin::Cuda2ir && isLevel(Found)
                  ? takeHostLevel(Word, Found)
                  : apply(Word, Found);
     if (PastDashes)
@@ -223,8 +223,10 @@ private:
       Values = Found.Entry->Shape == FlagShape::List ? splitList(Value)
                                                      : std::vector{Value};
     }
+    if (Origin == FlagOrigin::DropIn && Found.Entry->IsLeftToNvcc)
+      return success();
     if (!Found.Entry->Apply) {
-      if (Origin == FlagOrigin::Cuda2ir)
+      if (Origin != FlagOrigin::Nvcc)
         Options.IneffectiveFlags.push_back("'" + Word.str() +
                                            "' has no effect in cuda2ir");
       return success();
@@ -296,7 +298,7 @@ takeCommandFlags(std::vector<std::string> Words, CompileOptions &Options,
   CUDA2IR_TRY_VALUE(ArchAfter,
                     readVariable(Parser, Options, "NVCC_APPEND_FLAGS"));
   CUDA2IR_TRY(Parser.finish());
-  if (Origin == FlagOrigin::Nvcc || ArchBefore || ArchAfter)
+  if (Origin != FlagOrigin::Cuda2ir || ArchBefore || ArchAfter)
     keepLastArchFlag(Options);
   return std::move(Rest);
 }

@@ -14,8 +14,9 @@ Result<std::vector<std::string>>
 takeCompilerFlags(std::vector<std::string> Words, CompileOptions &Options);
 
 /// Whose command line it is. On nvcc's, `-O` is for the host compiler alone and
-/// only the last `-arch` counts.
-enum class FlagOrigin { Cuda2ir, Nvcc };
+/// only the last `-arch` counts. That of cuda2ir-nvcc, the drop-in, is read
+/// like nvcc's, and may also have the flags that choose nvcc's steps.
+enum class FlagOrigin { Cuda2ir, Nvcc, DropIn };
 
 /// As takeCompilerFlags, for a whole command: `$NVCC_PREPEND_FLAGS` comes
 /// before Words and `$NVCC_APPEND_FLAGS` after them.

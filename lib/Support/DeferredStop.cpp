@@ -7,12 +7,14 @@ namespace cuda2ir {
 
 static constexpr int Signals[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT};
 static std::atomic<int> Pending;
-static std::atomic<pid_t> Watched;
+static std::atomic<pid_t> Watched, Forwarded;
 
 static void defer(int Signal) {
   Pending = Signal;
   if (pid_t Child = Watched)
     ::kill(-Child, SIGKILL);
+  if (pid_t Child = Forwarded)
+    ::kill(Child, Signal);
 }
 
 DeferredStop::DeferredStop() {
@@ -33,6 +35,12 @@ DeferredStop::~DeferredStop() {
 }
 
 bool DeferredStop::isPending() { return Pending; }
+
+void DeferredStop::forwardTo(pid_t Child) {
+  Forwarded = Child;
+  if (int Signal = Pending)
+    defer(Signal);
+}
 
 void DeferredStop::watch(pid_t Child) {
   Watched = Child;

@@ -19,6 +19,8 @@ public:
 
   /// Names the process group that a signal kills, or 0 for none.
   static void watch(pid_t Child);
+  /// Names a process that is sent the same signal, or 0 for none.
+  static void forwardTo(pid_t Child);
   /// Whether a signal has arrived and is being delayed.
   static bool isPending();
 

@@ -7,6 +7,7 @@
 #include <cstring>
 #include <fcntl.h>
 #include <spawn.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -61,6 +62,25 @@ int startProcess(pid_t &Child, ProcessOptions How) {
 int exitCodeOf(int WaitStatus) {
   return WIFSIGNALED(WaitStatus) ? 128 + WTERMSIG(WaitStatus)
                                  : WEXITSTATUS(WaitStatus);
+}
+
+Result<int> runInForeground(ProcessOptions How) {
+  std::string Name = How.Argv[0];
+  How.KeepsInput = true;
+  DeferredStop UntilItHasEnded;
+  pid_t Child = 0;
+  if (int Error = startProcess(Child, std::move(How)))
+    return unavailable("cannot run '" + Name + "': " + std::strerror(Error));
+  // Its children become ours when it dies, so that we can wait for them too.
+  ::prctl(PR_SET_CHILD_SUBREAPER, 1);
+  DeferredStop::forwardTo(Child);
+  int WaitStatus = 0;
+  while (::waitpid(Child, &WaitStatus, 0) < 0 && errno == EINTR)
+    ;
+  DeferredStop::forwardTo(0);
+  while (DeferredStop::isPending() && ::wait(nullptr) > 0)
+    ;
+  return exitCodeOf(WaitStatus);
 }
 
 Result<ProcessOutput> runProcess(std::vector<std::string> Argv,

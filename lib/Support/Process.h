@@ -37,6 +37,10 @@ Result<ProcessOutput> runProcess(std::vector<std::string> Argv,
                                  std::filesystem::path Directory = {},
                                  std::vector<std::string> Settings = {});
 
+/// Runs a process with our input, as a shell would, and returns its exit code.
+/// A signal that ends us goes to it too, and takes effect once it has ended.
+Result<int> runInForeground(ProcessOptions How);
+
 /// The folder that holds the running executable.
 inline std::filesystem::path executableFolder() {
   std::error_code Ignored;

@@ -4,7 +4,6 @@
 #include "Support/Files.h"
 
 #include <algorithm>
-#include <cxxabi.h>
 #include <nlohmann/json.hpp>
 
 namespace fs = std::filesystem;
@@ -17,19 +16,6 @@ static constexpr const char *FileName = "program.json";
 static constexpr const char *FormatName = "cuda2ir-program";
 static constexpr uint64_t Version = 1;
 static constexpr uint64_t MaxElementBytes = uint64_t(1) << 40;
-
-std::string comparableName(const std::string &Symbol) {
-  std::string Name = Symbol.substr(
-      Symbol.starts_with("__nv_static_") ? Symbol.rfind("__Z") + 1 : 0);
-  if (!Name.starts_with("_Z"))
-    return Name;
-  if (char *Plain =
-          abi::__cxa_demangle(Name.c_str(), nullptr, nullptr, nullptr)) {
-    Name = Plain;
-    std::free(Plain);
-  }
-  return Name;
-}
 
 Status keepProgramKernel(ProgramJob &Job, const std::string &Selector) {
   // Reuse keepKernel and its message, on a bundle that holds only the names.

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "Bundle/Bundle.h"
+#include "Target/NvccSymbols.h"
 
 namespace cuda2ir {
 
@@ -48,10 +49,6 @@ struct ProgramJob {
   Tolerances Tolerance;
   std::vector<ProgramModule> Modules;
 };
-
-/// The same for a symbol of ours and for nvcc's name of the same thing, which
-/// differ for what is static or in an anonymous namespace.
-std::string comparableName(const std::string &Symbol);
 
 /// Drops the other kernels. Selector is as for keepKernel.
 Status keepProgramKernel(ProgramJob &Job, const std::string &Selector);

@@ -1,0 +1,184 @@
+// nvcc's step for the device code of one source and one architecture. The real
+// cicc still checks the source and writes the stub. The PTX is ours, made from
+// the original source with the flags that nvcc was given.
+
+#include "Driver/DropIn.h"
+
+#include "Backend/Backend.h"
+#include "Backend/UndefinedValues.h"
+#include "Driver/Translate.h"
+#include "Host/Bind.h"
+#include "Host/Request.h"
+#include "Host/SavedIr.h"
+#include "Support/Files.h"
+#include "Support/Process.h"
+
+#include "llvm/IR/Module.h"
+
+using namespace llvm;
+namespace fs = std::filesystem;
+
+namespace cuda2ir {
+namespace {
+
+/// What we need of cicc's command line.
+struct CiccStep {
+  std::string Source, Architecture, Stub, Preprocessed, Output;
+};
+
+Result<CiccStep> readStep(const std::vector<std::string> &Words) {
+  CiccStep Step;
+  for (auto [Flag, Value] : {std::pair("--orig_src_file_name", &Step.Source),
+                             {"-arch", &Step.Architecture},
+                             {"--stub_file_name", &Step.Stub},
+                             {"-o", &Step.Output}}) {
+    auto At = find(Words, Flag);
+    if (Words.end() - At < 2)
+      return inputError(std::string("nvcc runs cicc without '") + Flag +
+                        "', in a way that cuda2ir-nvcc does not know");
+    *Value = At[1];
+  }
+  auto Input = find_if(reverse(Words),
+                       [](StringRef Word) { return Word.ends_with(".ii"); });
+  if (Input == Words.rend())
+    return inputError("nvcc runs cicc on no preprocessed source, in a way that "
+                      "cuda2ir-nvcc does not know");
+  Step.Preprocessed = *Input;
+  return Step;
+}
+
+Result<Job> makeJob(const CiccStep &Step, const CiccRequest &Request,
+                    const NvccCommand &Command) {
+  CUDA2IR_TRY_VALUE(Options, Command.compileOptions());
+  Options.ToolkitPath = Request.Toolkit;
+  // nvcc has settled the architectures. It also applies -e, -MD and -Werror.
+  Options.NativeArchitecture = Options.AllArchitectures = false;
+  Options.Architectures.clear();
+  for (const std::string &Name : Request.Architectures) {
+    CUDA2IR_TRY_VALUE(Arch, parseArchitecture(Name));
+    if (!is_contained(Options.Architectures, Arch))
+      Options.Architectures.push_back(Arch);
+  }
+  Options.Kernels = Options.Errors = {};
+  Options.Dependencies = {};
+  Options.WarningsAsErrors = false;
+  CUDA2IR_TRY_VALUE(Jobs, makeJobs({Step.Source}, Options));
+  CUDA2IR_TRY_VALUE(Arch, parseArchitecture(Step.Architecture));
+  Jobs[0].Arch = Arch;
+  return Jobs[0];
+}
+
+/// Links in what M needs of a library of device functions.
+Status linkDeviceLibrary(Module &M, Job Work, const std::string &Path,
+                         Diagnostics &Messages) {
+  Work.Input = Path;
+  Work.Notices.clear();
+  Work.Options.KeepDeviceFunctions = true;
+  Work.Options.Passes.clear();
+  Work.Options.PassPlugins = Work.Options.PreIncludes = {};
+  CUDA2IR_TRY_VALUE(Library, Translation::create(Work, Messages));
+  // Bitcode carries it over into M's context.
+  CUDA2IR_TRY_VALUE(Bitcode, Library.emit(OutputKind::Bitcode, Messages));
+  CUDA2IR_TRY_VALUE(Part, readModule(Path, Bitcode, M.getContext(), Messages));
+  return linkLibrary(M, std::move(Part), Messages);
+}
+
+Status compile(const CiccStep &Step, const CiccRequest &Request,
+               const fs::path &Folder, Diagnostics &Messages) {
+  CUDA2IR_TRY_VALUE(Command, NvccCommand::parse(Request.Words));
+  CUDA2IR_TRY_VALUE(Work, makeJob(Step, Request, Command));
+  CUDA2IR_TRY_VALUE(StubText, readFile(Step.Stub));
+  CUDA2IR_TRY_VALUE(Host, readStub(StubText));
+
+  std::optional<SavedIr> Saved;
+  std::optional<std::string> UsedIr;
+  if (!Command.SaveIr.empty() || !Command.UseIr.empty()) {
+    CUDA2IR_TRY_VALUE(Preprocessed, readFile(Step.Preprocessed));
+    std::error_code Ignored;
+    Saved.emplace(fs::canonical(Step.Source, Ignored), Preprocessed,
+                  Work.Options, Work.gpu());
+  }
+  if (Saved && !Command.UseIr.empty()) {
+    CUDA2IR_TRY_VALUE(Found, Saved->find(Command.UseIr));
+    UsedIr = Found;
+  }
+  Job Main = Work;
+  if (UsedIr) {
+    Main.Input = *UsedIr;
+    CUDA2IR_TRY(recordEvent(Folder, CiccEvent::UsedIr, *UsedIr));
+    // Saved IR has been optimised, and an edit should arrive as it was written.
+    if (Command.Passes.empty() && Command.PassPlugins.empty())
+      Main.Options.Passes = "no-op-module";
+  } else if (Host.Kernels.empty() && Host.Variables.empty() && !Saved &&
+             !Work.Options.Relocatable && !Work.Options.KeepDeviceFunctions) {
+    // Nothing can reach this file's device code, so it need not be parsed.
+    Main.Input = Folder / "empty.ll";
+    CUDA2IR_TRY(writeFileAtomically(Main.Input, ""));
+  }
+
+  CUDA2IR_TRY_VALUE(Made, Translation::create(Main, Messages));
+  if (Saved && UsedIr)
+    CUDA2IR_TRY(Saved->checkFresh(Made.module(), *UsedIr));
+  for (const std::string &Path : Command.DeviceLibraries)
+    CUDA2IR_TRY(linkDeviceLibrary(Made.module(), Work, Path, Messages));
+  // With both options on one folder, the user's edits stay.
+  std::error_code Ignored;
+  if (Saved && !Command.SaveIr.empty() &&
+      !(UsedIr && fs::equivalent(Command.SaveIr, Command.UseIr, Ignored)))
+    CUDA2IR_TRY(Saved->save(Made.module(), Command.SaveIr));
+
+  Result<std::string> Amended = bindToStub(Made.module(), Host);
+  if (!Amended) {
+    Messages.push_back(
+        {Severity::Error, {Main.Input}, Amended.failure().Message});
+    return diagnosedError();
+  }
+  CUDA2IR_TRY_VALUE(Ptx, Made.emit(OutputKind::Ptx, Messages));
+  CUDA2IR_TRY(writeFileAtomically(Step.Stub, *Amended));
+  return writeFileAtomically(Step.Output, Ptx);
+}
+
+/// nvcc has given its own warnings about the source, so Clang's would only
+/// repeat them. Whether a file has kernels is of no interest in a build.
+void dropSourceWarnings(Diagnostics &Messages) {
+  erase_if(Messages, [](const Diagnostic &Message) {
+    if (Message.Level == Severity::Note)
+      return !Message.Position.File.empty();
+    return Message.Level == Severity::Warning && !Message.Rule.empty() &&
+           Message.Rule != UndefinedValueRule;
+  });
+}
+
+} // namespace
+
+Result<int> replaceCicc(const std::vector<std::string> &Words,
+                        Diagnostics &Messages) {
+  const char *Folder = std::getenv(RequestVariable);
+  if (!Folder)
+    return usageError(
+        "only cuda2ir-nvcc may run cuda2ir under the name 'cicc'");
+  CUDA2IR_TRY_VALUE(Request, CiccRequest::read(Folder));
+  CUDA2IR_TRY_VALUE(Step, readStep(Words));
+  bool IsOurs = !is_contained(Request.LeftToNvcc, Step.Source);
+  std::vector<std::string> Cicc = Request.Cicc;
+  if (!IsOurs)
+    Cicc.resize(1);
+  append_range(Cicc, Words);
+  if (IsOurs)
+    CUDA2IR_TRY(recordEvent(Folder, CiccEvent::Started, Step.Source));
+  CUDA2IR_TRY_VALUE(ExitCode, runInForeground({.Argv = Cicc}));
+  if (ExitCode || !IsOurs)
+    return ExitCode;
+
+  // With -ptx this is the user's output, where cicc's PTX must not stay behind.
+  std::error_code Ignored;
+  if (fs::is_regular_file(Step.Output, Ignored))
+    fs::remove(Step.Output, Ignored);
+  Status Compiled = compile(Step, Request, Folder, Messages);
+  dropSourceWarnings(Messages);
+  CUDA2IR_TRY(Compiled);
+  CUDA2IR_TRY(recordEvent(Folder, CiccEvent::Finished, Step.Source));
+  return 0;
+}
+
+} // namespace cuda2ir

@@ -1,0 +1,55 @@
+// cuda2ir under its two other names: `cuda2ir-nvcc`, and the `cicc` that nvcc
+// then starts. Driver/DropIn.h explains them.
+
+#include "Command.h"
+
+#include "Driver/DropIn.h"
+
+#include <algorithm>
+#include <ostream>
+
+namespace cuda2ir {
+
+static constexpr const char *Help =
+    R"(usage: cuda2ir-nvcc [nvcc] NVCC_ARGUMENTS...
+
+Does what nvcc does, with all device code from cuda2ir. These options may stand
+anywhere on the line, or in $CUDA2IR_FLAGS:
+
+  --passes=PIPELINE        Run this pipeline, written as for opt
+  --load-pass-plugin=FILE  Load passes from a plug-in, as opt does
+  --device-library=FILE    Link what the passes call from a .cu, .ll or .bc file
+  --save-ir=DIR            Keep the IR of each source in DIR
+  --use-ir=DIR             Take the IR of a source from DIR, where it has that
+  --fallback               Let nvcc compile a file that we cannot, with a warning
+
+The other arguments are nvcc's:
+)";
+
+static int conclude(const Result<int> &Ended, std::ostream &Errors) {
+  if (Ended)
+    return *Ended;
+  const Failure &Why = Ended.failure();
+  if (!Why.Diagnosed)
+    Errors << "cuda2ir-nvcc: "
+           << (Why.Status == ExitStatus::Bug ? "internal " : "")
+           << "error: " << Why.Message << '\n';
+  return int(Why.Status);
+}
+
+int runAsNvcc(const std::vector<std::string> &Words, std::ostream &Out,
+              std::ostream &Errors) {
+  if (std::ranges::count(Words, "--help") || std::ranges::count(Words, "-h"))
+    Out << Help << std::flush;
+  return conclude(buildWithNvcc(Words, Errors), Errors);
+}
+
+int runAsCicc(const std::vector<std::string> &Words, std::ostream &Errors) {
+  Diagnostics Messages;
+  Result<int> Ended = replaceCicc(Words, Messages);
+  for (const Diagnostic &Message : Messages)
+    Errors << formatDiagnostic(Message);
+  return conclude(Ended, Errors);
+}
+
+} // namespace cuda2ir
