@@ -135,7 +135,9 @@ Result<int> NvccBuild::attemptWithFallback(CiccRequest Request,
     if (Culprit == Started.end() && !Started.empty() &&
         !hasFlag("-run", "--run"))
       --Culprit;
-    if (!*Ended || Culprit == Started.end() || DeferredStop::isPending()) {
+    // A source in our folder is standard input, which cannot be read again.
+    if (!*Ended || Culprit == Started.end() || DeferredStop::isPending() ||
+        Culprit->starts_with(Folder.string())) {
       Errors << (!*Ended || hasFlag("-run", "--run") ? Warnings : "") << Said;
       return Ended;
     }

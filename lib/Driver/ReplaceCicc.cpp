@@ -15,6 +15,8 @@
 
 #include "llvm/IR/Module.h"
 
+#include <unistd.h>
+
 using namespace llvm;
 namespace fs = std::filesystem;
 
@@ -24,9 +26,22 @@ namespace {
 /// What we need of cicc's command line.
 struct CiccStep {
   std::string Source, Architecture, Stub, Preprocessed, Output;
+  /// The arguments with which the real cicc writes the stub, and not Output.
+  std::vector<std::string> ForStub;
 };
 
-Result<CiccStep> readStep(const std::vector<std::string> &Words) {
+Result<CiccStep> readStep(std::vector<std::string> Words,
+                          const fs::path &Folder) {
+  std::string Scratch = Folder / ("cicc-" + std::to_string(::getpid()));
+  // With -ptx there is no host code, but the stub still gives nvcc's symbols.
+  if (!is_contained(Words, "--stub_file_name"))
+    append_values(Words, "--stub_file_name", Scratch + ".stub.c",
+                  "--gen_c_file_name", Scratch + ".c", "--gen_device_file_name",
+                  Scratch + ".gpu");
+  auto Unknown = [](const std::string &Lacks) {
+    return inputError("nvcc runs cicc without " + Lacks +
+                      ", in a way that cuda2ir-nvcc does not know");
+  };
   CiccStep Step;
   for (auto [Flag, Value] : {std::pair("--orig_src_file_name", &Step.Source),
                              {"-arch", &Step.Architecture},
@@ -34,16 +49,16 @@ Result<CiccStep> readStep(const std::vector<std::string> &Words) {
                              {"-o", &Step.Output}}) {
     auto At = find(Words, Flag);
     if (Words.end() - At < 2)
-      return inputError(std::string("nvcc runs cicc without '") + Flag +
-                        "', in a way that cuda2ir-nvcc does not know");
+      return Unknown(Flag);
     *Value = At[1];
   }
   auto Input = find_if(reverse(Words),
                        [](StringRef Word) { return Word.ends_with(".ii"); });
   if (Input == Words.rend())
-    return inputError("nvcc runs cicc on no preprocessed source, in a way that "
-                      "cuda2ir-nvcc does not know");
+    return Unknown("a preprocessed source");
   Step.Preprocessed = *Input;
+  find(Words, "-o")[1] = Scratch + ".ptx";
+  Step.ForStub = std::move(Words);
   return Step;
 }
 
@@ -135,7 +150,8 @@ Status compile(const CiccStep &Step, const CiccRequest &Request,
   }
   CUDA2IR_TRY_VALUE(Ptx, Made.emit(OutputKind::Ptx, Messages));
   CUDA2IR_TRY(writeFileAtomically(Step.Stub, *Amended));
-  return writeFileAtomically(Step.Output, Ptx);
+  return Step.Output == "-" ? writeAll(STDOUT_FILENO, Ptx, "standard output")
+                            : writeFileAtomically(Step.Output, Ptx);
 }
 
 /// nvcc has given its own warnings about the source, so Clang's would only
@@ -158,22 +174,19 @@ Result<int> replaceCicc(const std::vector<std::string> &Words,
     return usageError(
         "only cuda2ir-nvcc may run cuda2ir under the name 'cicc'");
   CUDA2IR_TRY_VALUE(Request, CiccRequest::read(Folder));
-  CUDA2IR_TRY_VALUE(Step, readStep(Words));
-  bool IsOurs = !is_contained(Request.LeftToNvcc, Step.Source);
+  CUDA2IR_TRY_VALUE(Step, readStep(Words, Folder));
   std::vector<std::string> Cicc = Request.Cicc;
-  if (!IsOurs)
+  if (is_contained(Request.LeftToNvcc, Step.Source)) {
     Cicc.resize(1);
-  append_range(Cicc, Words);
-  if (IsOurs)
-    CUDA2IR_TRY(recordEvent(Folder, CiccEvent::Started, Step.Source));
+    append_range(Cicc, Words);
+    return runInForeground({.Argv = Cicc});
+  }
+  CUDA2IR_TRY(recordEvent(Folder, CiccEvent::Started, Step.Source));
+  append_range(Cicc, Step.ForStub);
   CUDA2IR_TRY_VALUE(ExitCode, runInForeground({.Argv = Cicc}));
-  if (ExitCode || !IsOurs)
+  if (ExitCode)
     return ExitCode;
 
-  // With -ptx this is the user's output, where cicc's PTX must not stay behind.
-  std::error_code Ignored;
-  if (fs::is_regular_file(Step.Output, Ignored))
-    fs::remove(Step.Output, Ignored);
   Status Compiled = compile(Step, Request, Folder, Messages);
   dropSourceWarnings(Messages);
   CUDA2IR_TRY(Compiled);
