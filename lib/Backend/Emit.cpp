@@ -51,6 +51,7 @@ struct CodeGenPasses : legacy::PassManager {
 
 Result<std::string> emitPtx(Module &M, const CompileOptions &Options,
                             const Target &For, Diagnostics &Messages) {
+  std::vector<std::string> Exposed = exposeStaticKernels(M);
   CUDA2IR_TRY(guardSymbols(M));
   MessageScope Scope(M.getContext(), Messages);
   std::unique_ptr<TargetMachine> Machine = createTargetMachine(
@@ -86,6 +87,7 @@ Result<std::string> emitPtx(Module &M, const CompileOptions &Options,
     for (auto Guard : {guardRegisters, keepSignTests, separateRetryLoops,
                        guardAssembler, guardComparisons})
       Guard(F, Ptx);
+  hideStaticKernels(Exposed, Ptx);
   return amendPtx(Ptx, M, Options, For);
 }
 

@@ -25,6 +25,12 @@ void keepSignBitOperations(llvm::PassInstrumentationCallbacks &Callbacks);
 /// the symbols that PTX cannot express. Runs before the back end.
 Status guardSymbols(llvm::Module &M);
 
+/// Keeps the layout of a static kernel's parameters. The first runs before the
+/// back end, and the second takes its result afterwards.
+std::vector<std::string> exposeStaticKernels(llvm::Module &M);
+void hideStaticKernels(const std::vector<std::string> &Exposed,
+                       PrintedPtx &Ptx);
+
 /// Hides the array indices that may wrap from the back end's passes on IR. Runs
 /// before them, and revealIndices must undo it after them.
 void hideWrappingIndices(llvm::Function &F);

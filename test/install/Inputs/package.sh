@@ -22,6 +22,7 @@ exec >&2
 
 grep -q 'Yann Collet' "$prefix/share/doc/cuda2ir/NOTICE.txt"
 "$prefix/bin/cuda2ir-run" --version
+"$prefix/bin/cuda2ir-nvcc" --help | grep -c -e --save-ir
 
 # It is stripped, and a plug-in still finds LLVM in it.
 test "$(llvm-readelf -S "$prefix/bin/cuda2ir" | grep -cF .symtab)" = 0

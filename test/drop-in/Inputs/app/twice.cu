@@ -1,0 +1,3 @@
+static __global__ void scale(int *values) { values[threadIdx.x] *= 2; }
+
+void twice(int *values) { scale<<<1, 64>>>(values); }
