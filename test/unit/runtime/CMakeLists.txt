@@ -10,7 +10,8 @@ set_target_properties(cuda2ir-mock-driver PROPERTIES
   LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/mock)
 
 add_executable(cuda2ir-runtime-tests BundleTest.cpp ValidationTest.cpp RunnerTest.cpp ValuesTest.cpp
-  PtxTest.cpp RequestTest.cpp TuningTest.cpp ../../program/ProgramTest.cpp ../../program/TrialTest.cpp)
+  PtxTest.cpp RequestTest.cpp SymbolsTest.cpp TuningTest.cpp
+  ../../program/ProgramTest.cpp ../../program/TrialTest.cpp)
 target_link_libraries(cuda2ir-runtime-tests PRIVATE cuda2ir-inject cuda2ir-validate cuda2ir-cuda-headers
   GTest::gtest_main)
 target_compile_definitions(cuda2ir-runtime-tests PRIVATE
