@@ -102,8 +102,9 @@ void reportCrashes(int Argc, char **Argv) {
   EnvironmentWithoutCache.push_back(nullptr);
   ::sigprocmask(SIG_SETMASK, nullptr, &InitialSignalMask);
 
-  // The handler needs a stack of its own when ours has overflowed.
-  static char Spare[1 << 16];
+  // The handler needs a stack of its own when ours has overflowed. It may
+  // call readFile, whose buffer alone takes 64 KiB.
+  static char Spare[1 << 20];
   stack_t Stack = {Spare, 0, sizeof Spare};
   ::sigaltstack(&Stack, nullptr);
   struct sigaction Handler = {};
