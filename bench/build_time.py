@@ -61,7 +61,10 @@ def main() -> int:
             ours_total += ours
             print(f"{theirs:7.1f} s {ours:7.1f} s {ours / theirs:5.2f} {entry['file']}", flush=True)
     if compared:
-        print(f"{compared} files: nvcc {theirs_total:.0f} s, cuda2ir-nvcc {ours_total:.0f} s, ", end="")
+        print(
+            f"{compared} files: nvcc {theirs_total:.0f} s, cuda2ir-nvcc {ours_total:.0f} s, ",
+            end="",
+        )
         print(f"ratio {ours_total / theirs_total:.2f}")
     print(f"{failed} compile only with nvcc")
     return int(failed > 0 or not compared)

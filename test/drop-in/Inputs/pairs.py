@@ -7,7 +7,9 @@ ptx = re.sub(r"//.*", "", sys.stdin.read())
 ptx = re.sub(r"\.entry [^;{]*;", "", ptx)  # Declarations.
 lines = [
     f"{name} variable"
-    for name in re.findall(r"^[.\w ]*\.(?:global|const) .*? ([\w$]+)(?:\[\d+\])?(?: =.*)?;", ptx, re.M)
+    for name in re.findall(
+        r"^[.\w ]*\.(?:global|const) .*? ([\w$]+)(?:\[\d+\])?(?: =.*)?;", ptx, re.M
+    )
 ]
 for kernel in ptx.split(".entry ")[1:]:
     name, body = kernel.split("\n}")[0].split("(", 1)
