@@ -15,10 +15,7 @@ Result<std::vector<std::string>> takeFlags(std::vector<std::string> Words,
                                            FlagContext Context) {
   if (Context == FlagContext::WordsAlone)
     return takeCompilerFlags(std::move(Words), Options);
-  return takeCommandFlags(std::move(Words), Options,
-                          Context == FlagContext::NvccCommand
-                              ? FlagOrigin::Nvcc
-                              : FlagOrigin::Cuda2ir);
+  return takeCommandFlags(std::move(Words), Options, FlagOrigin::Cuda2ir);
 }
 
 std::vector<FlagDescription> describeFlags() {

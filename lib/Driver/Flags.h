@@ -12,8 +12,6 @@ enum class FlagContext {
   WordsAlone,
   /// `$NVCC_PREPEND_FLAGS` and `$NVCC_APPEND_FLAGS` count too.
   Cuda2irCommand,
-  /// As above, and as in nvcc, `-O` is for the host and the last `-arch` wins.
-  NvccCommand,
 };
 
 /// Applies the compiler flags among Words to Options, and returns the rest.
