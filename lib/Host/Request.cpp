@@ -2,6 +2,7 @@
 
 #include "Options/Flags.h"
 #include "Support/Files.h"
+#include "Support/Serialize.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
@@ -50,65 +51,53 @@ Result<CompileOptions> NvccCommand::compileOptions() const {
   return Options;
 }
 
-/// A list is a file with a null character after each of its words.
-static Status appendList(const fs::path &Path, ArrayRef<std::string> Words) {
-  std::error_code Error;
-  raw_fd_ostream Out(Path.string(), Error, sys::fs::OF_Append);
-  if (!Error) {
-    for (const std::string &Word : Words)
-      Out << Word << '\0';
-    Out.close();
-    Error = Out.error();
-    Out.clear_error();
-  }
-  return Error ? inputError("cannot write '" + Path.string() +
-                            "': " + Error.message())
-               : success();
+auto fieldsOf(CiccRequest &Request) {
+  return std::tie(Request.Words, Request.Toolkit, Request.Cicc,
+                  Request.Architectures, Request.LeftToNvcc);
 }
-
-static std::vector<std::string> readList(const fs::path &Path) {
-  std::vector<std::string> Words;
-  Result<std::string> Text = readFile(Path);
-  for (StringRef Rest = Text ? StringRef(*Text) : ""; !Rest.empty();
-       Rest = Rest.split('\0').second)
-    Words.push_back(Rest.split('\0').first.str());
-  return Words;
-}
-
-static constexpr std::pair<const char *,
-                           std::vector<std::string> CiccRequest::*>
-    Lists[] = {{"words", &CiccRequest::Words},
-               {"real-cicc", &CiccRequest::Cicc},
-               {"architectures", &CiccRequest::Architectures},
-               {"left-to-nvcc", &CiccRequest::LeftToNvcc}};
 
 Status CiccRequest::write(const fs::path &Folder) const {
-  for (auto [Name, List] : Lists) {
-    std::remove((Folder / Name).c_str());
-    CUDA2IR_TRY(appendList(Folder / Name, this->*List));
-  }
-  return writeFileAtomically(Folder / "toolkit", Toolkit);
+  std::string Bytes;
+  CiccRequest Copy = *this;
+  serialize([&](char *From, size_t Size) { Bytes.append(From, Size); }, Copy);
+  return writeFileAtomically(Folder / "request", Bytes);
 }
 
 Result<CiccRequest> CiccRequest::read(const fs::path &Folder) {
-  CUDA2IR_TRY_VALUE(Root, readFile(Folder / "toolkit"));
-  CiccRequest Request{.Toolkit = Root};
-  for (auto [Name, List] : Lists)
-    Request.*List = readList(Folder / Name);
+  CUDA2IR_TRY_VALUE(Bytes, readFile(Folder / "request"));
+  CiccRequest Request;
+  size_t Done = 0;
+  serialize([&](char *To, size_t Size) { Done += Bytes.copy(To, Size, Done); },
+            Request);
   return Request;
 }
 
+/// Several processes append to this file. A null character ends each path.
 static fs::path eventFile(const fs::path &Folder, CiccEvent What) {
   return Folder / ("events-" + std::to_string(int(What)));
 }
 
 Status recordEvent(const fs::path &Folder, CiccEvent What,
                    const std::string &Path) {
-  return appendList(eventFile(Folder, What), Path);
+  std::string File = eventFile(Folder, What);
+  std::error_code Error;
+  raw_fd_ostream Out(File, Error, sys::fs::OF_Append);
+  if (!Error) {
+    Out << Path << '\0';
+    Out.close();
+    Error = Out.error();
+    Out.clear_error();
+  }
+  return Error ? inputError("cannot write '" + File + "': " + Error.message())
+               : success();
 }
 
 std::vector<std::string> takeEvents(const fs::path &Folder, CiccEvent What) {
-  std::vector<std::string> Paths = readList(eventFile(Folder, What));
+  std::vector<std::string> Paths;
+  Result<std::string> Text = readFile(eventFile(Folder, What));
+  for (StringRef Rest = Text ? StringRef(*Text) : ""; !Rest.empty();
+       Rest = Rest.split('\0').second)
+    Paths.push_back(Rest.split('\0').first.str());
   std::remove(eventFile(Folder, What).c_str());
   return Paths;
 }
