@@ -153,8 +153,10 @@ Result<int> NvccBuild::attemptWithFallback(CiccRequest Request,
 void NvccBuild::addDependencies(std::vector<std::string> Inputs) const {
   append_range(Inputs, Command.PassPlugins);
   append_range(Inputs, Command.DeviceLibraries);
+  if (Inputs.empty())
+    return;
   for (const std::string &Path : Plan.DependencyFiles)
-    if (Result<std::string> Rules = readFile(Path); Rules && !Inputs.empty()) {
+    if (Result<std::string> Rules = readFile(Path); Rules) {
       std::ofstream Out(Path, std::ios::app);
       // The second rule keeps Make going when the input has been removed.
       for (const std::string &Input : Inputs)
