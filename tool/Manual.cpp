@@ -100,9 +100,53 @@ Nothing could be concluded: no toolkit, no GPU, or no conclusive verdict
 70
 A bug in cuda2ir
 .SH SEE ALSO
+.BR cuda2ir\-nvcc (1),
 .BR cuda2ir\-run (1),
 and the manual in \fIshare/doc/cuda2ir\fR of the installation.
 )";
+
+constexpr const char *NvccIntroduction = R"(.SH SYNOPSIS
+\fBcuda2ir\-nvcc\fR [\fInvcc\fR] [\fIOPTIONS\fR] \fINVCC_ARGUMENTS\fR...
+.SH DESCRIPTION
+Use it as the CUDA compiler of a build, or as a launcher in front of nvcc. The
+host side stays with nvcc and the host compiler, and symbols are nvcc's.
+It writes no object if a kernel or variable that the host registers is missing
+from the device code, or if the two disagree on a kernel's arguments.
+.SH OPTIONS
+These may stand anywhere on the line. Every other argument is nvcc's, so
+\fB\-O\fR is the host's level.
+)";
+
+constexpr const char *NvccClosing = R"(.SH ENVIRONMENT
+.TP
+.B CUDA2IR_FLAGS
+Options and nvcc's flags, for a build whose commands cannot be changed.
+.TP
+.BR CUDA_PATH ", " CUDA_HOME
+The CUDA Toolkit, unless the first argument is an nvcc.
+.TP
+.BR CUDA2IR_CACHE_DIR ", " CUDA2IR_CACHE_SIZE
+The folder of the header cache, and the limit on its size.
+.SH EXIT STATUS
+That of nvcc. A failure before nvcc runs has the status that
+.BR cuda2ir (1)
+would give.
+.SH EXAMPLES
+.nf
+cmake \-B build \-DCMAKE_CUDA_COMPILER_LAUNCHER=cuda2ir\-nvcc
+make NVCC=cuda2ir\-nvcc
+PYTORCH_NVCC=\(aqcuda2ir\-nvcc nvcc\(aq pip install .
+.fi
+.SH SEE ALSO
+.BR cuda2ir (1),
+and \fIdocs/drop\-in.md\fR in \fIshare/doc/cuda2ir\fR of the installation.
+)";
+
+std::string opening(StringRef Program, StringRef Summary) {
+  return ".TH " + roff(Program.upper()) +
+         " 1 \"\" \"cuda2ir " CUDA2IR_VERSION "\"\n.nh\n.ad l\n.SH NAME\n" +
+         roff(Program) + " \\- " + roff(Summary) + "\n";
+}
 
 /// The values of the option or flag Name, or nothing if it takes none.
 std::optional<Names> valuesOf(const CLI::App &Command, StringRef Name) {
@@ -155,10 +199,8 @@ Names candidates(const CLI::App &Tool, std::span<const std::string> Before,
 
 std::string manPage(const CLI::App &Tool) {
   std::string Page =
-      ".TH CUDA2IR 1 \"\" \"cuda2ir " CUDA2IR_VERSION "\"\n.nh\n.ad l\n"
-      ".SH NAME\ncuda2ir \\- " +
-      roff(Tool.get_description()) +
-      "\n.SH SYNOPSIS\n\\fBcuda2ir\\fR [\\fISUBCOMMAND\\fR] [\\fIOPTIONS\\fR] "
+      opening("cuda2ir", Tool.get_description()) +
+      ".SH SYNOPSIS\n\\fBcuda2ir\\fR [\\fISUBCOMMAND\\fR] [\\fIOPTIONS\\fR] "
       "[\\fICOMPILER FLAGS\\fR] [\\fIFILE\\fR...]\n"
       ".SH OPTIONS\nWithout a subcommand, cuda2ir translates. "
       "\\fB\\-h\\fR or \\fB\\-\\-help\\fR lists the options of any command.\n" +
@@ -177,6 +219,16 @@ std::string manPage(const CLI::App &Tool) {
                : !Flag.TakesList ? " \\fIVALUE\\fR\n"
                                  : " \\fIVALUE\\fR,...\n");
   return Page + Closing;
+}
+
+std::string nvccManPage(const char *Summary,
+                        std::span<const OptionHelp> Options) {
+  std::string Page = opening("cuda2ir-nvcc", Summary) + NvccIntroduction;
+  for (const auto &[Name, Value, Description] : Options)
+    Page += ".TP\n" + boldList({Name}) +
+            (*Value ? "=\\fI" + roff(Value) + "\\fR\n" : "\n") +
+            roff(Description) + "\n";
+  return Page + NvccClosing;
 }
 
 std::string completions(const CLI::App &Tool,

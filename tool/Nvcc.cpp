@@ -2,29 +2,40 @@
 // then starts. Driver/DropIn.h explains them.
 
 #include "Command.h"
+#include "Manual.h"
 
 #include "Driver/DropIn.h"
 
 #include <algorithm>
+#include <iomanip>
 #include <ostream>
 
 namespace cuda2ir {
 
-static constexpr const char *Help =
-    R"(usage: cuda2ir-nvcc [nvcc] NVCC_ARGUMENTS...
+static constexpr const char *Summary =
+    "Does what nvcc does, with all device code from cuda2ir";
 
-Does what nvcc does, with all device code from cuda2ir. These options may stand
-anywhere on the line, or in $CUDA2IR_FLAGS:
+static constexpr OptionHelp Options[] = {
+    {"--passes", "PIPELINE", "Run this pipeline, written as for opt"},
+    {"--load-pass-plugin", "FILE", "Load passes from a plug-in, as opt does"},
+    {"--device-library", "FILE",
+     "Link what the passes call from a .cu, .ll or .bc file"},
+    {"--save-ir", "DIR", "Keep the IR of each source in DIR"},
+    {"--use-ir", "DIR", "Take the IR of a source from DIR, where it has that"},
+    {"--fallback", "",
+     "Let nvcc compile a file that we cannot, with a warning"},
+};
 
-  --passes=PIPELINE        Run this pipeline, written as for opt
-  --load-pass-plugin=FILE  Load passes from a plug-in, as opt does
-  --device-library=FILE    Link what the passes call from a .cu, .ll or .bc file
-  --save-ir=DIR            Keep the IR of each source in DIR
-  --use-ir=DIR             Take the IR of a source from DIR, where it has that
-  --fallback               Let nvcc compile a file that we cannot, with a warning
-
-The other arguments are nvcc's:
-)";
+static void printHelp(std::ostream &Out) {
+  Out << "usage: cuda2ir-nvcc [nvcc] NVCC_ARGUMENTS...\n\n"
+      << Summary
+      << ". These options may stand\n"
+         "anywhere on the line, or in $CUDA2IR_FLAGS:\n\n";
+  for (const auto &[Name, Value, Description] : Options)
+    Out << "  " << std::left << std::setw(25)
+        << Name + std::string(*Value ? "=" : "") + Value << Description << '\n';
+  Out << "\nThe other arguments are nvcc's:\n" << std::flush;
+}
 
 static int conclude(const Result<int> &Ended, std::ostream &Errors) {
   if (Ended)
@@ -39,8 +50,12 @@ static int conclude(const Result<int> &Ended, std::ostream &Errors) {
 
 int runAsNvcc(const std::vector<std::string> &Words, std::ostream &Out,
               std::ostream &Errors) {
+  if (Words.size() == 1 && Words[0] == "--man-page") {
+    Out << nvccManPage(Summary, Options);
+    return 0;
+  }
   if (std::ranges::count(Words, "--help") || std::ranges::count(Words, "-h"))
-    Out << Help << std::flush;
+    printHelp(Out);
   return conclude(buildWithNvcc(Words, Errors), Errors);
 }
 
