@@ -173,6 +173,11 @@ Result<int> replaceCicc(const std::vector<std::string> &Words,
   if (!Folder)
     return usageError(
         "only cuda2ir-nvcc may run cuda2ir under the name 'cicc'");
+  // The host compiler's answers are cached for each $PATH, so take our folder,
+  // which is new in every build, off it again.
+  if (StringRef Path = std::getenv("PATH");
+      Path.consume_front(std::string(Folder) + ":"))
+    ::setenv("PATH", Path.str().c_str(), /*replace=*/1);
   CUDA2IR_TRY_VALUE(Request, CiccRequest::read(Folder));
   CUDA2IR_TRY_VALUE(Step, readStep(Words, Folder));
   std::vector<std::string> Cicc = Request.Cicc;
