@@ -73,6 +73,17 @@ PROBES = [
     ),
 ]
 
+# Lines that seldom have an effect after the prelude.
+IDLE = [
+    "#include <stdlib.h>",
+    "#include <cmath>",
+    '#include "cuda_runtime.h"',
+    "#include <common.h>",
+    "#include <assert.h>",
+    "#if LEVEL == 7\n#undef WIDTH\n#endif",
+    "#ifndef __CUDA_ARCH__\n#define WHERE 1\n#endif",
+]
+
 ENDINGS = [
     "__device__ int pick(Tag, int) { return 2; }",
     "template <class T> struct Trait<T *> { static constexpr int value = 2; };",
@@ -140,6 +151,9 @@ class Project:
         spellings = [f'"{name}.h"', f"<{name}.h>", f"<{name}.h>", f'"../inc/{name}.h"']
         return "#include " + self.random.choice(spellings)
 
+    def idle_lines(self):
+        return self.random.sample(IDLE, self.random.randrange(3))
+
     def directive(self, in_header):
         choose = self.random.choice
         macro, value = choose(MACROS), self.random.randrange(100, 1000)
@@ -153,15 +167,23 @@ class Project:
         return choose(kinds)
 
     def write_header(self, folder, name):
-        lines = ["#pragma once"] * self.chance(0.4) + ["#include <common.h>"]
+        opening = self.random.choice([[], ["#pragma once"], ["#ifndef IN_@", "#define IN_@"]])
+        later = HEADERS[HEADERS.index(name) + 1 :]
+        # The cache may move these leading includes out of the header.
+        leading = [self.include(later)] if later and self.chance(0.6) else []
+        leading += self.idle_lines()
+        lines = [*opening, "#include <common.h>", *leading]
+        asked = self.random.choice(HEADERS)
+        lines += [f"#ifdef IN_{asked}\n#undef MODE\n#define MODE 1\n#endif"] * self.chance(0.2)
         lines += ["#pragma GCC system_header"] * self.chance(0.2) + [BULK] * self.chance(0.4)
         lines += [self.directive(True) for _ in range(self.random.randrange(5))]
-        if (later := HEADERS[HEADERS.index(name) + 1 :]) and self.chance(0.3):
+        if later and self.chance(0.3):
             lines.append(self.include(later))
         # Whatever folder it is found in, only the first of a name declares anything.
         declarations, values = zip(*self.random.sample(PROBES, 7), strict=True)
         lines += ["#ifndef HAVE_@", "#define HAVE_@", *declarations]
         lines += [f"inline __device__ int @(int n) {{ return {' + '.join(values)}; }}", "#endif"]
+        lines += ["#endif"] * (len(opening) == 2)
         lines += ["#undef WHERE", f"#define WHERE {self.random.randrange(100, 1000)}"]
         (folder / f"{name}.h").write_text("\n".join(lines).replace("@", name) + "\n")
 
@@ -169,10 +191,12 @@ class Project:
 
     def change_source(self):
         # A pop with nothing pushed draws a warning, and the layers end there.
-        lines = ["#pragma GCC diagnostic push", "#include <common.h>"]
+        lines = self.idle_lines() + [self.include(HEADERS)] * self.chance(0.6)
+        lines += ["#pragma GCC diagnostic push", "#include <common.h>"]
         lines += [f'#pragma push_macro("{macro}")' for macro in MACROS if self.chance(0.7)]
         for _ in range(self.random.randrange(3, 9)):
             lines.append(self.include(HEADERS) if self.chance(0.6) else self.directive(False))
+            lines += self.idle_lines() * self.chance(0.3)
         lines += ["#ifndef BODY", "#define BODY", "typedef int Code;"]
         lines += [self.directive(True) for _ in range(self.random.randrange(4))]
         lines += ["#pragma GCC diagnostic pop"] * self.chance(0.5)

@@ -64,4 +64,10 @@ Precompiled precompile(const clang::CompilerInvocation &Invocation,
                        const std::string &Folder, const UserFolders &Searched,
                        const CompileOptions &Options);
 
+/// How many of the first Steps are idle on top of Below: they give no token,
+/// message or new dependency, and leave the preprocessor as it was.
+size_t countIdleSteps(const clang::CompilerInvocation &Invocation,
+                      const Chain &Below, std::span<const PreambleStep> Steps,
+                      const std::string &Folder, const CompileOptions &Options);
+
 } // namespace cuda2ir

@@ -1,5 +1,6 @@
 #include "Frontend/Cache/HeaderCache.h"
 
+#include "Frontend/Cache/Wrapper.h"
 #include "Frontend/Invocation.h"
 
 #include "clang/Basic/Version.h"
@@ -7,7 +8,6 @@
 #include "clang/Lex/PreprocessorOptions.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/TimeProfiler.h"
-#include "llvm/Support/xxhash.h"
 
 #include "Support/Assert.h"
 
@@ -55,13 +55,15 @@ class ChainBuilder {
 public:
   ChainBuilder(const CacheStore &Store, const CompilerInvocation &Base,
                const Source &Input, const CompileOptions &Options)
-      : Store(Store), Base(Base), Input(Input), Options(Options),
-        Folder(llvm::sys::path::parent_path(Input.Path)),
-        Searched(Options, systemFoldersOf(Base)) {}
+      : Store(Store), Base(Base), Options(Options), ForSource(Base),
+        Searched(Options, systemFoldersOf(Base)) {
+    addSource(ForSource, Input.Path, Options);
+  }
 
   void addPrelude();
-  /// Returns how many steps the new layer holds, or 0 if there is none.
-  size_t addLayer(Steps Left);
+  /// Adds layers for steps of a file in Folder, and returns how many of the
+  /// steps they stand for.
+  size_t addLayers(Steps All, const std::string &Folder, bool OpensWrappers);
 
   Chain Made;
 
@@ -70,13 +72,17 @@ private:
   Layer store(const std::string &Key, std::string Encoded) const;
   std::optional<Layer> findPrelude(ArrayRef<std::string> Macros,
                                    bool WithPrefixMaps);
-  std::string keyOf(Steps Held) const;
+  std::string keyOf(Steps Held, const std::string &Folder) const;
+  // These three return how many steps they have added, or 0 for none. Left
+  // loses the steps from the first that cannot be precompiled.
+  size_t addExisting(Steps &Left, const std::string &Folder);
+  size_t addNew(Steps &Left, const std::string &Folder);
+  size_t addWrapper(Steps &Left, const std::string &Folder);
 
   const CacheStore &Store;
   const CompilerInvocation &Base;
-  const Source &Input;
   const CompileOptions &Options;
-  std::string Folder;
+  CompilerInvocation ForSource;
   UserFolders Searched;
   std::string PreludeKey;
 };
@@ -125,8 +131,8 @@ std::optional<Layer> ChainBuilder::findPrelude(ArrayRef<std::string> Macros,
   addIncludeFolders(Invocation, Options);
   // These come after the prelude.
   Invocation.getPreprocessorOpts().Includes.clear();
-  return store(
-      Key, precompile(Invocation, Made, {}, Folder, Searched, Options).Encoded);
+  return store(Key,
+               precompile(Invocation, Made, {}, "", Searched, Options).Encoded);
 }
 
 void ChainBuilder::addPrelude() {
@@ -135,8 +141,7 @@ void ChainBuilder::addPrelude() {
     (mayConcernPrelude(Macro) ? Early : Late).push_back(Macro);
   std::optional<Layer> Found = findPrelude(Early, /*WithPrefixMaps=*/false);
   auto IsMentioned = [&](StringRef Macro) {
-    return llvm::binary_search(Found->Identifiers,
-                               uint32_t(llvm::xxh3_64bits(nameOf(Macro))));
+    return Found->mayMention(nameOf(Macro));
   };
   if (Found && (llvm::any_of(Late, IsMentioned) ||
                 (Found->ExpandsFileMacro && !Options.PrefixMaps.empty()))) {
@@ -149,7 +154,7 @@ void ChainBuilder::addPrelude() {
     Made.LateMacros = Options.Macros;
 }
 
-std::string ChainBuilder::keyOf(Steps Held) const {
+std::string ChainBuilder::keyOf(Steps Held, const std::string &Folder) const {
   assert(!Made.Layers.empty() && "every other layer builds on the prelude");
   // The lower layer's checksum misses settings that had no effect on it.
   std::string Key =
@@ -172,40 +177,84 @@ std::string ChainBuilder::keyOf(Steps Held) const {
   return Key;
 }
 
-size_t ChainBuilder::addLayer(Steps Left) {
-  std::optional<CacheStore::Lock> Making;
-  while (true) {
-    // The longest layer that exists, short of any step that is known to fail.
-    for (size_t Count = Left.size(); Count; --Count) {
-      std::optional<Layer> Found = find(keyOf(Left.first(Count)));
-      if (Found && !Found->Pch.empty()) {
-        Made.Layers.push_back(std::move(*Found));
-        return Count;
-      }
-      if (Found)
-        Left = Left.first(Count - 1);
+size_t ChainBuilder::addExisting(Steps &Left, const std::string &Folder) {
+  // The longest layer that exists, short of any step that is known to fail.
+  for (size_t Count = Left.size(); Count; --Count) {
+    std::optional<Layer> Found = find(keyOf(Left.first(Count), Folder));
+    if (Found && !Found->Pch.empty()) {
+      Made.Layers.push_back(std::move(*Found));
+      return Count;
     }
-    while (!Left.empty() && !Left.back().Includes)
-      Left = Left.first(Left.size() - 1);
-    if (Left.empty() || !Store.isWritable())
-      return 0;
-    if (!Making && Making.emplace(Store, keyOf(Left)).HasWaited)
-      continue;
+    if (Found)
+      Left = Left.first(Count - 1);
+  }
+  while (!Left.empty() && !Left.back().Includes)
+    Left = Left.first(Left.size() - 1);
+  return 0;
+}
 
-    CompilerInvocation Invocation(Base);
-    addSource(Invocation, Input.Path, Options);
+size_t ChainBuilder::addNew(Steps &Left, const std::string &Folder) {
+  if (Left.empty() || !Store.isWritable())
+    return 0;
+  CacheStore::Lock Making(Store, keyOf(Left, Folder));
+  size_t Count = Making.HasWaited ? addExisting(Left, Folder) : 0;
+  while (!Count && !Left.empty()) {
     Precompiled Next =
-        precompile(Invocation, Made, Left, Folder, Searched, Options);
+        precompile(ForSource, Made, Left, Folder, Searched, Options);
     assert(Next.Steps && Next.Steps <= Left.size() &&
            "each try makes progress");
     Layer Stored =
-        store(keyOf(Left.first(Next.Steps)), std::move(Next.Encoded));
+        store(keyOf(Left.first(Next.Steps), Folder), std::move(Next.Encoded));
     if (!Next.HasFailed) {
       Made.Layers.push_back(std::move(Stored));
       return Next.Steps;
     }
     Left = Left.first(Next.Steps - 1);
+    Count = addExisting(Left, Folder);
   }
+  return Count;
+}
+
+size_t ChainBuilder::addWrapper(Steps &Left, const std::string &Folder) {
+  std::optional<Wrapper> Found =
+      Wrapper::find(Left.front(), Folder, Base.getLangOpts(), Options);
+  if (!Found || Made.holds(Found->Path))
+    return 0;
+  size_t First = Made.Layers.size(), Count = 0;
+  std::string Inner = llvm::sys::path::parent_path(Found->Path).str();
+  addLayers(Found->Includes, Inner, /*OpensWrappers=*/false);
+  // The wrapper will repeat its includes, which must then do nothing.
+  if (Made.Layers.size() > First && Found->mayFollow(Made, First) &&
+      countIdleSteps(ForSource, Made, Found->Includes, Inner, Options) ==
+          Found->Includes.size()) {
+    Count = addExisting(Left, Folder);
+    Count = Count ? Count : addNew(Left, Folder);
+  }
+  if (Count && Found->isFirstOf(Made.Layers.back(), Options))
+    return Count;
+  Made.Layers.resize(First);
+  return 0;
+}
+
+size_t ChainBuilder::addLayers(Steps All, const std::string &Folder,
+                               bool OpensWrappers) {
+  size_t Held = 0;
+  for (size_t Done = 0; Done < All.size();) {
+    Steps Left = All.subspan(Done);
+    size_t Count = addExisting(Left, Folder);
+    if (!Count && !Left.empty() && OpensWrappers)
+      Count = addWrapper(Left, Folder);
+    if (!Count && !Left.empty())
+      if (size_t Idle =
+              countIdleSteps(ForSource, Made, Left, Folder, Options)) {
+        Done += Idle;
+        continue;
+      }
+    if (!Count && !(Count = addNew(Left, Folder)))
+      break;
+    Held = Done += Count;
+  }
+  return Held;
 }
 
 } // namespace
@@ -228,9 +277,9 @@ CachedPreamble loadHeaders(const CompilerInvocation &Invocation,
           return nameOf(Macro) == Step.Defines;
         }))
       keepPosition(Step, Input.Path, Input.Text);
-  size_t Done = 0;
-  while (size_t More = Builder.addLayer(Steps(All).subspan(Done)))
-    Done += More;
+  size_t Done =
+      Builder.addLayers(All, llvm::sys::path::parent_path(Input.Path).str(),
+                        /*OpensWrappers=*/true);
   // A header may include the file itself, whose first lines we are to blank.
   if (Done && Builder.Made.holds(Input.Path)) {
     Builder.Made.Layers.resize(1);

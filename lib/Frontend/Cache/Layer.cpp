@@ -53,7 +53,8 @@ struct Archive {
         D.Rule, D.SourceLine, D.Notes);
   }
   void one(Layer &L) {
-    all(L.Files, L.Names, L.Identifiers, L.ExpandsFileMacro, L.Definitions,
+    all(L.Files, L.Names, L.Identifiers, L.ExpandsFileMacro,
+        L.ExpandsIncludeLevel, L.FirstHeader, L.Definitions,
         L.WithDeferredErrors, L.Lambdas, L.Paths.Headers,
         L.Paths.LineDirectives, L.Pragmas.Counter, L.Pragmas.PushedMacros,
         L.Pragmas.Diagnostics, L.Pragmas.PushedDiagnostics, L.Arch.Macros,
@@ -106,6 +107,11 @@ bool Layer::hasUnchangedFiles() const {
     return File.second ==
            fingerprint(File.first, llvm::is_contained(File.second, '#'));
   });
+}
+
+bool Layer::mayMention(std::string_view Name) const {
+  return llvm::binary_search(
+      Identifiers, uint32_t(llvm::xxh3_64bits(llvm::StringRef(Name))));
 }
 
 UserFolders::UserFolders(const CompileOptions &Options,

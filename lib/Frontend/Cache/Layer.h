@@ -22,10 +22,13 @@ struct Layer {
   Pairs Files;
   /// Every name that it searched for, with the user's folders that held it.
   Pairs Names;
-  /// Of the prelude: the sorted hashes of its identifiers.
+  /// The sorted hashes of its identifiers.
   std::vector<uint32_t> Identifiers;
   /// Whether it expands `__FILE__`, and so depends on the prefix maps.
   bool ExpandsFileMacro = false;
+  bool ExpandsIncludeLevel = false;
+  /// The path of the first header that its steps read, if that is the user's.
+  std::string FirstHeader;
 
   // Declarations and locations are numbered as within this layer.
   std::vector<uint64_t> Definitions;
@@ -43,6 +46,8 @@ struct Layer {
   std::string encode() const;
   static Layer decode(StoredEntry Entry);
   bool hasUnchangedFiles() const;
+  /// False only if its text is certain not to have this identifier.
+  bool mayMention(std::string_view Name) const;
 };
 
 /// A string that changes whenever the file does. For a directory it records

@@ -1,6 +1,7 @@
 #include "Frontend/Cache/Preamble.h"
 
 #include "clang/Lex/Lexer.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace clang;
@@ -97,7 +98,8 @@ bool readStep(LineReader &Lines, PreambleStep &Step) {
       Step.Begin = Next.Begin;
       Step.Defines = Next.Directive == "define" ? Next.word(2) : "";
     }
-    Step.IsPlainInclude = Next.Directive == "include" && !Depth;
+    if (Next.Directive == "include" && !Depth)
+      Step.Header = llvm::join(llvm::drop_begin(Next.Words, 2), "");
     Step.Includes |= Next.Directive == "include";
     Step.SearchesSourceFolder |=
         Next.Directive == "include"

@@ -21,7 +21,8 @@ struct PreambleStep {
   std::string Text;
   size_t Begin = 0, End = 0; ///< In the file.
   std::string Defines;       ///< The macro, if the step is one `#define`.
-  bool IsPlainInclude = false;
+  /// If the step is one `#include`: what follows that word, such as `<vector>`.
+  std::string Header;
   bool Includes = false;
   /// A guess from the text. A step that searches the source file's folder
   /// although this is false is not precompiled.

@@ -2,6 +2,7 @@
 
 #include "Frontend/Cache/Chain.h"
 
+#include "Frontend/Cache/StepSource.h"
 #include "Frontend/Definitions.h"
 #include "Frontend/HostOnly.h"
 #include "Frontend/Internals/Internals.h"
@@ -9,14 +10,11 @@
 #include "Frontend/MessageCollector.h"
 
 #include "clang/Frontend/MultiplexConsumer.h"
-#include "clang/Lex/PreprocessorOptions.h"
 #include "clang/Serialization/ASTWriter.h"
-#include "llvm/Support/Path.h"
 #include "llvm/Support/TimeProfiler.h"
 #include "llvm/Support/xxhash.h"
 
 using namespace clang;
-namespace vfs = llvm::vfs;
 
 namespace cuda2ir {
 namespace {
@@ -24,66 +22,6 @@ namespace {
 /// A layer ends once it has this many bytes of source text and macro
 /// expansions, which is somewhat less than <iostream> adds.
 constexpr unsigned LayerSizeGoal = 512 << 10;
-
-/// The folder of a layer's text if no step seems to search the source's folder.
-/// It is empty, so any search in it shows that this guess was wrong.
-constexpr StringRef NoFolder = "/<cuda2ir>/nowhere/";
-
-/// Notes each path before Clang reads it, so that an edit during the parse
-/// makes the layer stale and not wrong.
-class RecordingFileSystem : public vfs::ProxyFileSystem {
-public:
-  using ProxyFileSystem::ProxyFileSystem;
-
-  llvm::ErrorOr<vfs::Status> status(const Twine &Path) override {
-    record(Path);
-    return ProxyFileSystem::status(Path);
-  }
-  llvm::ErrorOr<std::unique_ptr<vfs::File>>
-  openFileForRead(const Twine &Path) override {
-    record(Path);
-    // What we took from a pipe would be lost to a later parse.
-    if (llvm::ErrorOr<vfs::Status> Info = ProxyFileSystem::status(Path);
-        Info && Info->getType() == llvm::sys::fs::file_type::fifo_file) {
-      IsRepeatable = false;
-      return std::make_error_code(std::errc::not_supported);
-    }
-    return ProxyFileSystem::openFileForRead(Path);
-  }
-
-  std::map<std::string, std::string> Seen;
-  bool IsRepeatable = true;
-
-private:
-  void record(const Twine &Path) {
-    SmallString<256> Whole(Path.str());
-    makeAbsolute(Whole);
-    if (StringRef Name = Whole;
-        Name.consume_front(NoFolder) && !Name.starts_with(LayerSourceName))
-      IsRepeatable = false;
-    if (!Whole.starts_with(PreludeFolder))
-      if (auto [Entry, IsNew] = Seen.try_emplace(Whole.str().str()); IsNew)
-        Entry->second = fingerprint(Entry->first);
-  }
-};
-
-/// How many steps begin before this offset in a layer's text.
-size_t stepsUpTo(size_t Offset, std::span<const PreambleStep> Steps) {
-  size_t Count = 0;
-  for (size_t End = 0; Count < Steps.size() && End < Offset;)
-    End += Steps[Count++].Text.size();
-  return Count;
-}
-
-/// How many steps lead up to a place in any of their headers; 0 if none does.
-size_t stepsUpTo(SourceLocation At, const SourceManager &SM,
-                 std::span<const PreambleStep> Steps) {
-  for (At = SM.getExpansionLoc(At); At.isValid();
-       At = SM.getExpansionLoc(SM.getIncludeLoc(SM.getFileID(At))))
-    if (SM.isWrittenInMainFile(At))
-      return stepsUpTo(SM.getFileOffset(At), Steps);
-  return 0;
-}
 
 /// Follows the preprocessor through the steps.
 class StepWatcher : public PPCallbacks {
@@ -95,7 +33,8 @@ public:
   std::set<std::string> Names;
   /// How many steps were parsed, or up to the first that cannot be precompiled.
   std::optional<size_t> Stopped;
-  bool ExpandsFileMacro = false;
+  bool ExpandsFileMacro = false, ExpandsIncludeLevel = false;
+  std::optional<std::string> FirstHeader;
   /// Whether another parse of this text, in any file, would give the same.
   bool isRepeatable() const { return IsRepeatable && Files.IsRepeatable; }
 
@@ -122,6 +61,7 @@ private:
       return llvm::is_contained(Names, Which);
     };
     ExpandsFileMacro |= IsOneOf({"__FILE__", "__FILE_NAME__"});
+    ExpandsIncludeLevel |= Which == "__INCLUDE_LEVEL__";
     if (IsOneOf({"__DATE__", "__TIME__", "__TIMESTAMP__", "__BASE_FILE__"}) ||
         (IsOneOf({"__LINE__", "__FILE__", "__FILE_NAME__"}) &&
          SM.isInMainFile(Range.getBegin())))
@@ -129,17 +69,20 @@ private:
   }
 
   void FileChanged(SourceLocation At, FileChangeReason Why,
-                   SrcMgr::CharacteristicKind, FileID Left) override {
+                   SrcMgr::CharacteristicKind Kind, FileID Left) override {
     auto [File, Offset] = SM.getDecomposedLoc(At);
+    if (Why == EnterFile && !FirstHeader && Left == SM.getMainFileID())
+      if (OptionalFileEntryRef Header = SM.getFileEntryRefForID(File))
+        FirstHeader = SrcMgr::isSystem(Kind) ? "" : Header->getName();
     if (Why != ExitFile || File != SM.getMainFileID() ||
         !SM.getFileEntryRefForID(Left) || Steps.empty() || Stopped)
       return;
     size_t Count = stepsUpTo(Offset, Steps);
     bool HasFailed = PP.getDiagnostics().hasErrorOccurred() || !isRepeatable();
-    if (HasFailed || (Steps[Count - 1].IsPlainInclude &&
+    if (HasFailed || (!Steps[Count - 1].Header.empty() &&
                       SM.getNextLocalOffset() > LayerSizeGoal)) {
       Stopped = Count;
-      skipRestOfMainFile(PP);
+      skipRestOfFile(PP);
     }
   }
 
@@ -222,6 +165,8 @@ private:
       return;
     Made.Pragmas = std::move(*Generator->Pragmas);
     Made.ExpandsFileMacro = Watcher->ExpandsFileMacro;
+    Made.ExpandsIncludeLevel = Watcher->ExpandsIncludeLevel;
+    Made.FirstHeader = Watcher->FirstHeader.value_or("");
     Made.Paths = WrittenPaths::save(CI.getPreprocessor());
     describe(CI);
   }
@@ -243,8 +188,6 @@ private:
     IsWhole = !llvm::is_contained(Made.Definitions, 0) &&
               !llvm::is_contained(Made.Lambdas, 0);
     Made.Arch = Arch->save();
-    if (!Below.Layers.empty())
-      return;
     for (const auto &Identifier : CI.getPreprocessor().getIdentifierTable())
       Made.Identifiers.push_back(llvm::xxh3_64bits(Identifier.first()));
     llvm::sort(Made.Identifiers);
@@ -268,30 +211,12 @@ Precompiled precompile(const CompilerInvocation &Invocation, const Chain &Below,
                        std::span<const PreambleStep> Steps,
                        const std::string &Folder, const UserFolders &Searched,
                        const CompileOptions &Options) {
-  std::string Text;
-  for (const PreambleStep &Step : Steps)
-    Text += Step.Text;
-  llvm::TimeTraceScope Scope("Precompile",
-                             Below.Layers.empty() ? "the prelude" : Text);
+  llvm::TimeTraceScope Scope(
+      "Precompile", Below.Layers.empty() ? "the prelude" : textOf(Steps));
   CompilerInstance CI(std::make_shared<CompilerInvocation>(Invocation));
-  auto Real = createFileSystem(Options);
-  if (!Below.Layers.empty()) {
-    SmallString<256> Path(
-        llvm::any_of(Steps, std::mem_fn(&PreambleStep::SearchesSourceFolder))
-            ? StringRef(Folder)
-            : NoFolder);
-    llvm::sys::path::append(Path, Twine(LayerSourceName) + " " +
-                                      Twine(Below.Layers.size()) + ">");
-    auto &Inputs = CI.getFrontendOpts().Inputs;
-    Inputs = {FrontendInputFile(Path, Inputs[0].getKind())};
-    CI.getPreprocessorOpts().addRemappedFile(
-        Path, llvm::MemoryBuffer::getMemBufferCopy(Text, Path).release());
-    Below.attach(CI.getInvocation(), *Real);
-  }
-  auto Files = llvm::makeIntrusiveRefCnt<RecordingFileSystem>(Real);
+  RecordingFileSystem &Files = openSteps(CI, Below, Steps, Folder, Options);
   Repairs Unused;
   MessageCollector Collector(CI, Unused);
-  CI.setVirtualFileSystem(Files);
   CI.createDiagnostics(&Collector, false);
   CI.getLangOpts().CompilingPCH = true;
   auto All = std::make_shared<HeaderCollector>(true),
@@ -299,11 +224,11 @@ Precompiled precompile(const CompilerInvocation &Invocation, const Chain &Below,
   CI.addDependencyCollector(All);
   CI.addDependencyCollector(Users);
 
-  PrecompileAction Action(Below, Steps, Searched, *Files, Unused);
+  PrecompileAction Action(Below, Steps, Searched, Files, Unused);
   bool IsGood = CI.ExecuteAction(Action) && Action.IsWhole &&
                 !mentionsLayerSource(Collector.Messages);
   Layer &Made = Action.Made;
-  Made.Files.assign(Files->Seen.begin(), Files->Seen.end());
+  Made.Files.assign(Files.Seen.begin(), Files.Seen.end());
   if (IsGood) {
     Made.Pch = {Action.Buffer->Data.data(), Action.Buffer->Data.size()};
     Made.Messages = std::move(Collector.Messages);
@@ -313,8 +238,10 @@ Precompiled precompile(const CompilerInvocation &Invocation, const Chain &Below,
   }
   size_t Count = Action.Stopped.value_or(Steps.size());
   if (!Collector.Errors.empty() && CI.hasSourceManager())
-    if (size_t Failing = stepsUpTo(Collector.Errors.front().Loc,
-                                   CI.getSourceManager(), Steps))
+    if (size_t Failing = stepsUpTo(
+            offsetInSteps(Collector.Errors.front().Loc, CI.getSourceManager())
+                .value_or(0),
+            Steps))
       Count = std::min(Count, Failing);
   return {Made.encode(), Count, !IsGood};
 }

@@ -76,10 +76,9 @@ bool isAfterLayer(const SourceManager &SM, SourceLocation Loc,
   return SM.getExpansionLoc(Loc).getRawEncoding() < BaseOffset;
 }
 
-void skipRestOfMainFile(Preprocessor &PP) {
-  const SourceManager &SM = PP.getSourceManager();
-  static_cast<Lexer *>(PP.getCurrentFileLexer())
-      ->seek(SM.getBufferData(SM.getMainFileID()).size(), true);
+void skipRestOfFile(Preprocessor &PP) {
+  auto &Current = *static_cast<Lexer *>(PP.getCurrentFileLexer());
+  Current.seek(Current.getBuffer().size(), true);
 }
 
 } // namespace cuda2ir

@@ -65,8 +65,8 @@ uint64_t precompiledID(clang::ASTWriter &Writer, const clang::Decl *D);
 bool isAfterLayer(const clang::SourceManager &SM, clang::SourceLocation Loc,
                   uint32_t BaseOffset);
 
-/// Ends the parse early; call when an `#include` returns to the main file.
-/// Assumes that the main file's lexer is then current, and can be moved.
-void skipRestOfMainFile(clang::Preprocessor &PP);
+/// Ends a file early; call when the preprocessor enters it or returns to it.
+/// Assumes that the file's lexer is then current, and can be moved.
+void skipRestOfFile(clang::Preprocessor &PP);
 
 } // namespace cuda2ir
