@@ -6,18 +6,20 @@ cuda2ir_library(Support)
 cuda2ir_library(Ptx)
 cuda2ir_library(Target)
 cuda2ir_library(Bundle USES Ptx Target)
-cuda2ir_library(Report USES Bundle Target HEADERS_OF Kernel)
+cuda2ir_library(Report USES Bundle Target HEADERS_OF Kernel Tune)
 cuda2ir_library(Validate USES Bundle Target HEADERS_OF Kernel)
+cuda2ir_library(Tune USES Bundle Target Validate HEADERS_OF Kernel)
 unset(CMAKE_POSITION_INDEPENDENT_CODE)
 
 target_link_libraries(cuda2ir-support PUBLIC nlohmann_json::nlohmann_json)
 target_link_libraries(cuda2ir-target PRIVATE cuda2ir-cuda-headers)
 target_include_directories(cuda2ir-validate SYSTEM PRIVATE ${CUDA2IR_TOML_HEADERS})
+target_include_directories(cuda2ir-tune SYSTEM PRIVATE ${CUDA2IR_TOML_HEADERS})
 target_compile_definitions(cuda2ir-target PRIVATE CUDA2IR_BUILD_TOOLKIT="${CUDA2IR_TOOLKIT}")
 target_compile_definitions(cuda2ir-report PRIVATE CUDA2IR_VERSION="${PROJECT_VERSION}")
 if(CUDA2IR_RUNTIME_ONLY)
-  # Only the unit tests need it there.
-  set_target_properties(cuda2ir-validate PROPERTIES EXCLUDE_FROM_ALL ON)
+  # Only the unit tests need these there.
+  set_target_properties(cuda2ir-tune cuda2ir-validate PROPERTIES EXCLUDE_FROM_ALL ON)
   return()
 endif()
 
@@ -30,7 +32,7 @@ cuda2ir_library(Backend LLVM USES Kernel Options Passes Ptx Target)
 cuda2ir_library(Emulator LLVM USES Backend Bundle Kernel Passes Ptx Report Target)
 cuda2ir_library(Host LLVM USES Kernel Options Target)
 cuda2ir_library(Driver LLVM
-  USES Backend Bundle Check Emulator Frontend Gpu Host Inject Kernel Options Ptx Report Target Validate)
+  USES Backend Bundle Check Emulator Frontend Gpu Host Inject Kernel Options Passes Ptx Report Target Tune Validate)
 
 target_compile_definitions(cuda2ir-driver PUBLIC CUDA2IR_VERSION="${PROJECT_VERSION}")
 

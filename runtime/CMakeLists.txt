@@ -3,7 +3,7 @@
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 cuda2ir_library(Gpu USES Bundle Ptx Report)
 file(GLOB injected CONFIGURE_DEPENDS Inject/Library/*.cpp)
-cuda2ir_library(Inject USES Bundle Gpu Ptx Report Target EXCLUDE Library)
+cuda2ir_library(Inject USES Bundle Gpu Ptx Report Target HEADERS_OF Tune EXCLUDE Library)
 target_link_libraries(cuda2ir-gpu PRIVATE cuda2ir-cuda-headers Threads::Threads ${CMAKE_DL_LIBS})
 target_link_libraries(cuda2ir-inject PRIVATE cuda2ir-cuda-headers)
 

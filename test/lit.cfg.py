@@ -58,12 +58,16 @@ config.available_features.update(found.get("architectures", "").split())
 config.available_features.update(
     name for name in ["cmake", "make", "ninja"] if shutil.which(name, path=environment["PATH"])
 )
+mock_program = build / "test" / "unit" / "runtime" / "libcuda2ir-mock-program.so"
+if mock_program.exists():
+    config.available_features.add("mock-program")
 
 python = shlex.quote(sys.executable)
 config.substitutions += [
     ("%samples", str(tests.parent / "samples")),
     ("%python", python),
     ("%mock_driver", str(build / "test" / "unit" / "runtime" / "mock")),
+    ("%mock_program", str(mock_program)),
     ("%plugin", str(build / "lib" / "cuda2ir-test-plugin.so")),
     ("%launch_pass", str(build / "lib" / "print-launches.so")),
     ("%build", shlex.quote(str(build))),

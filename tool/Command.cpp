@@ -23,7 +23,8 @@ constexpr Subcommand Subcommands[] = {
     {"inspect", "Shows kernels, their launches and resources", defineInspect},
     {"check", "Translates, assembles and checks each launch", defineCheck},
     {"validate", "Runs kernels and compares them with nvcc's", defineValidate},
-    {"tune", "Finds a kernel's fastest block size", defineTune},
+    {"tune", "Finds the fastest block size, or variants of kernels",
+     defineTune},
     {"cache", "Shows or clears the header cache", defineCache},
     {"doctor", "Shows what was found, and how to get the rest", defineDoctor},
 };
@@ -150,6 +151,12 @@ ExitStatus Session::fail(const Failure &Why) const {
   return Why.Status;
 }
 
+void addProfileOption(CLI::App &App, std::string &Path) {
+  App.add_option("--profile", Path,
+                 "Compile kernels as `cuda2ir tune --program` chose")
+      ->type_name("FILE");
+}
+
 void addInputOptions(CLI::App &App, JobSource &From, const std::string &What) {
   App.add_option("FILE", From.Inputs,
                  What + "; with -p, the files or folders to take from it")
@@ -160,6 +167,7 @@ void addInputOptions(CLI::App &App, JobSource &From, const std::string &What) {
   App.add_option("--shard", From.Shard,
                  "Do the I-th of N equal parts, counting from 1")
       ->type_name("I/N");
+  addProfileOption(App, From.Profile);
 }
 
 void addCompileOptions(CLI::App &App, Session &S) {

@@ -43,7 +43,8 @@ Action defineTune(CLI::App &App, Session &S);
 Action defineCache(CLI::App &App, Session &S);
 Action defineDoctor(CLI::App &App, Session &S);
 
-/// FILE, `-p` and `--shard`.
+void addProfileOption(CLI::App &App, std::string &Path);
+/// FILE, `-p`, `--shard` and `--profile`.
 void addInputOptions(CLI::App &App, JobSource &From, const std::string &What);
 /// Our own options that steer a translation.
 void addCompileOptions(CLI::App &App, Session &S);

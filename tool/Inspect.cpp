@@ -6,9 +6,9 @@
 
 namespace cuda2ir {
 
-static Result<ExitStatus> inspectFile(const std::string &Input, Session &S) {
-  blameCrashesOn(Input);
-  CUDA2IR_TRY_VALUE(Jobs, makeJobs({Input}, S.Options));
+static Result<ExitStatus> inspectFile(const JobSource &From, Session &S) {
+  blameCrashesOn(From.Inputs[0]);
+  CUDA2IR_TRY_VALUE(Jobs, selectJobs(From, S.Options));
   ExitStatus Worst = ExitStatus::Success;
   std::vector<Inspection> All;
   for (const Job &Work : splitByRealArchitecture(Jobs)) {
@@ -32,14 +32,16 @@ static Result<ExitStatus> inspectFile(const std::string &Input, Session &S) {
 }
 
 Action defineInspect(CLI::App &App, Session &S) {
-  auto Input = std::make_shared<std::string>();
-  App.add_option("FILE", *Input,
+  auto From = std::make_shared<JobSource>();
+  From->Inputs.resize(1);
+  App.add_option("FILE", From->Inputs[0],
                  "CUDA source, .ll, .bc, or - for standard input")
       ->type_name("")
       ->required();
+  addProfileOption(App, From->Profile);
   addCompileOptions(App, S);
   addFormatOption(App, S);
-  return [Input, &S] { return inspectFile(*Input, S); };
+  return [From, &S] { return inspectFile(*From, S); };
 }
 
 } // namespace cuda2ir

@@ -83,6 +83,9 @@ As for nvcc: flags before and after those of the command, and the host compiler.
 .TP
 .BR CUDA2IR_CACHE_DIR ", " CUDA2IR_CACHE_SIZE
 The folder of the header cache, and the limit on its size.
+.TP
+.B CUDA2IR_GPU_LOCK
+A file by which several commands with \fB\-\-program\fR take turns on a GPU.
 .SH EXIT STATUS
 .TP
 0

@@ -16,6 +16,7 @@ static constexpr const char *Summary =
     "Does what nvcc does, with all device code from cuda2ir";
 
 static constexpr OptionHelp Options[] = {
+    {"--profile", "FILE", "Compile kernels as `cuda2ir tune --program` chose"},
     {"--passes", "PIPELINE", "Run this pipeline, written as for opt"},
     {"--load-pass-plugin", "FILE", "Load passes from a plug-in, as opt does"},
     {"--device-library", "FILE",

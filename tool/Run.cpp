@@ -3,7 +3,7 @@
 #include "Command.h"
 #include "ProgramFlags.h"
 
-#include "Driver/Run.h"
+#include "Driver/TuneProgram.h"
 
 #include <CLI/CLI.hpp>
 
@@ -122,22 +122,71 @@ Action defineValidate(CLI::App &App, Session &S) {
   };
 }
 
+static Result<ExitStatus> tuneBlocks(const ValidateRequest &Request,
+                                     Session &S) {
+  if (Request.From.Inputs.size() != 1)
+    return usageError("give one FILE, or tune a program with --program; see "
+                      "'cuda2ir tune --help'");
+  const std::string &Input = Request.From.Inputs[0];
+  blameCrashesOn(Input);
+  CUDA2IR_TRY_VALUE(Done, tune(Input, Request, S.Options));
+  if (Done.Report)
+    S.Out << formatTuning(*Done.Report, S.Format);
+  return Done.Status;
+}
+
+static Result<ExitStatus> tuneInProgram(ValidateRequest Request,
+                                        ProgramTuningRequest Tuning,
+                                        Session &S) {
+  Tuning.Profile = std::exchange(Request.From.Profile, "");
+  if (Tuning.Profile.empty() == S.Options.Output.empty())
+    return usageError("name the profile to write, with either --profile FILE "
+                      "or -o FILE");
+  Tuning.Profile += S.Options.Output;
+  Request.Settings.OnRun = std::bind_front(&Session::showProgress, &S);
+  Tuning.OnStep = [&S](const std::string &Step) {
+    S.Errors << "cuda2ir: " << Step << std::endl;
+  };
+  CUDA2IR_TRY_VALUE(Done, tuneProgram(Request, Tuning, S.Options));
+  S.Out << formatProgramTuning(*Done.Report, S.Format);
+  return Done.Status;
+}
+
 Action defineTune(CLI::App &App, Session &S) {
-  auto Request = std::make_shared<BundleRequest>();
-  Request->OnTranslated = std::bind_front(&Session::print, &S);
-  auto Input = std::make_shared<std::string>();
-  App.add_option("FILE", *Input, "CUDA source, .ll or .bc")
-      ->type_name("")
-      ->required();
+  auto Request = std::make_shared<ValidateRequest>();
+  Request->OnTranslated = [&S](const Diagnostics &Messages) {
+    S.clearProgress();
+    S.print(Messages);
+  };
+  addInputOptions(App, Request->From, "CUDA source, .ll or .bc");
   addRunOptions(App, *Request);
   addCompileOptions(App, S);
   addFormatOption(App, S);
-  return [=, &S]() -> Result<ExitStatus> {
-    blameCrashesOn(*Input);
-    CUDA2IR_TRY_VALUE(Done, tune(*Input, *Request, S.Options));
-    if (Done.Report)
-      S.Out << formatTuning(*Done.Report, S.Format);
-    return Done.Status;
+
+  auto Tuning = std::make_shared<ProgramTuningRequest>();
+  CLI::Option *Program =
+      addProgramOptions(App, Tuning->Program)
+          ->description("Time variants of the kernels on the launches that "
+                        "this nvcc-built program makes");
+  App.get_option("--profile")
+      ->description("Write the winning variants there, as -o does");
+  App.add_option("--time-budget", Tuning->BudgetSeconds,
+                 "Seconds that tuning a program may take")
+      ->check(CLI::Range(1.0, 1e6))
+      ->capture_default_str();
+  App.add_option("-j,--jobs", Tuning->Workers,
+                 "Build this many variants at once; by default one for each "
+                 "core")
+      ->type_name("N")
+      ->check(CLI::Range(1, 4096).description(""));
+  for (const char *Name : {"-p", "--shard", "--profile", "--time-budget", "-j"})
+    App.get_option(Name)->needs(Program);
+  for (const char *Name :
+       {"--grid", "--block", "--shared-bytes", "--arg", "--seed", "--bundle"})
+    Program->excludes(Name);
+  return [=, &S] {
+    return Program->count() ? tuneInProgram(*Request, *Tuning, S)
+                            : tuneBlocks(*Request, S);
   };
 }
 

@@ -1,6 +1,7 @@
 // Changes to the text of the PTX, for what no IR can make NVPTX write.
 
 #include "Backend/PrintedPtx.h"
+#include "Passes/Variants/Variants.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/Module.h"
@@ -27,6 +28,14 @@ void addLocalMaxRegisters(PrintedPtx &Ptx, const Module &M) {
   }
 }
 
+void allowSpillingToShared(PrintedPtx &Ptx, const Module &M) {
+  for (const ptx::Function &Printed : Ptx.Functions)
+    if (const Function *F = M.getFunction(Printed.Name);
+        F && F->hasFnAttribute(SpillToSharedAttribute) && !Printed.Body.empty())
+      Ptx.insertBefore(Printed.Body[1].Text,
+                       ".pragma \"enable_smem_spilling\";\n\t");
+}
+
 /// CUDA 13.N has PTX 9.N, and its headers use that in inline PTX. LLVM knows
 /// only 9.0, which is kept where it will do, since older drivers can load it.
 void raiseVersion(PrintedPtx &Ptx, Version Cuda) {
@@ -42,6 +51,7 @@ void raiseVersion(PrintedPtx &Ptx, Version Cuda) {
 std::string amendPtx(PrintedPtx &Ptx, const Module &M,
                      const CompileOptions &Options, const Target &For) {
   addLocalMaxRegisters(Ptx, M);
+  allowSpillingToShared(Ptx, M);
   if (Options.PtxVersion.empty())
     raiseVersion(Ptx, For.Kit.Cuda);
   if (Options.SourceInPtx)

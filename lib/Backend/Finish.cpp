@@ -1,6 +1,7 @@
 #include "Backend/Backend.h"
 
 #include "Backend/Optimizer.h"
+#include "Backend/Stages.h"
 #include "Backend/Steps.h"
 #include "Kernel/DriverFunctions.h"
 #include "Kernel/Metadata.h"
@@ -9,6 +10,7 @@
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSet.h"
+#include "llvm/IR/Instructions.h"
 #include "llvm/IR/Module.h"
 #include "llvm/IR/Verifier.h"
 #include "llvm/Transforms/IPO/GlobalDCE.h"
@@ -114,10 +116,40 @@ std::string pipelineFor(Origin From, const CompileOptions &Options) {
              : Level;
 }
 
+/// Leaves the versions, and an empty kernel for them to be joined in.
+void keepOnlyVersions(Module &M, ArrayRef<KernelVariant> Variants) {
+  StringSet<> Versions, Kernels;
+  for (const KernelVariant &Kernel : Variants) {
+    Kernels.insert(Kernel.Symbol);
+    for (size_t I = 0; I <= Kernel.How.Cases.size(); ++I)
+      Versions.insert(Kernel.versionName(I));
+  }
+  removeFromUsedLists(M, [](Constant *Used) { return isa<Function>(Used); });
+  for (Function &F : M) {
+    if (F.isDeclaration() || Versions.contains(F.getName()))
+      continue;
+    F.setComdat(nullptr);
+    if (!Kernels.contains(F.getName())) {
+      F.setLinkage(GlobalValue::InternalLinkage);
+      continue;
+    }
+    F.deleteBody();
+    ReturnInst::Create(M.getContext(),
+                       BasicBlock::Create(M.getContext(), "", &F));
+  }
+  removeUnused(M);
+}
+
 } // namespace
 
 Status finishModule(Module &M, Origin From, const CompileOptions &Options,
                     const Target &For, Diagnostics &Messages) {
+  CUDA2IR_TRY(prepareModule(M, From, Options, For, Messages));
+  return optimizeModule(M, From, Options, For, Messages);
+}
+
+Status prepareModule(Module &M, Origin From, const CompileOptions &Options,
+                     const Target &For, Diagnostics &Messages) {
   MessageScope Scope(M.getContext(), Messages, Options.Remarks);
   MathOptions Math =
       From == Origin::Cuda ? Options.Math : floatModesOf(M, Options.Math);
@@ -155,9 +187,25 @@ Status finishModule(Module &M, Origin From, const CompileOptions &Options,
       CUDA2IR_TRY(runPipeline(M, *Machine, "always-inline", {}, Messages));
     removeUnused(M);
   }
+  return success();
+}
 
+Status optimizeModule(Module &M, Origin From, const CompileOptions &Options,
+                      const Target &For, Diagnostics &Messages,
+                      ArrayRef<KernelVariant> Variants, bool OnlyVariants) {
+  MessageScope Scope(M.getContext(), Messages, Options.Remarks);
+  std::unique_ptr<TargetMachine> Machine = createTargetMachine(
+      For, Options.optLevel(), floatModesOf(M, {}).contracts());
+  for (const KernelVariant &Kernel : Variants)
+    addVersions(M, Kernel);
+  if (OnlyVariants)
+    keepOnlyVersions(M, Variants);
   CUDA2IR_TRY(
       runPipeline(M, *Machine, pipelineFor(From, Options), Options, Messages));
+  for (const KernelVariant &Kernel : Variants)
+    joinVersions(M, Kernel);
+  if (!Variants.empty())
+    removeUnused(M);
   if (hasErrors(Messages))
     return diagnosedError();
   std::string Broken;

@@ -3,6 +3,7 @@
 #include "Backend/Faults/Faults.h"
 #include "Backend/UndefinedValues.h"
 #include "Passes/Pipeline.h"
+#include "Passes/Variants/Variants.h"
 
 #include "llvm/Passes/StandardInstrumentations.h"
 #include "llvm/Plugins/PassPlugin.h"
@@ -28,6 +29,7 @@ static Status runOn(Module &M, TargetMachine *Machine,
   if (Messages)
     watchUndefinedValues(Callbacks);
   omitHarmfulPasses(Callbacks, Pipeline);
+  honourLoopSettings(Callbacks);
 
   PassBuilder Builder(Machine, pipelineSettings(Options.optLevel()),
                       std::nullopt, &Callbacks);

@@ -7,6 +7,7 @@
 #include "Support/Files.h"
 #include "Support/Process.h"
 #include "Target/Toolkit.h"
+#include "Tune/Profile.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
@@ -153,6 +154,8 @@ Result<int> NvccBuild::attemptWithFallback(CiccRequest Request,
 void NvccBuild::addDependencies(std::vector<std::string> Inputs) const {
   append_range(Inputs, Command.PassPlugins);
   append_range(Inputs, Command.DeviceLibraries);
+  if (!Command.Profile.empty())
+    Inputs.push_back(Command.Profile);
   if (Inputs.empty())
     return;
   for (const std::string &Path : Plan.DependencyFiles)
@@ -219,6 +222,9 @@ Result<int> buildWithNvcc(std::vector<std::string> Words,
   std::vector<std::string> All = splitWords(std::getenv("CUDA2IR_FLAGS"));
   append_range(All, Words);
   CUDA2IR_TRY_VALUE(Command, NvccCommand::parse(All));
+  // Not left to cicc, where --fallback would pass over a damaged file.
+  if (!Command.Profile.empty())
+    CUDA2IR_TRY(readProfile(Command.Profile));
   return NvccBuild(Nvcc, Command, Errors).run(All);
 }
 

@@ -2,6 +2,7 @@
 
 #include "Options/FlagTable.h"
 #include "Options/Flags.h"
+#include "Options/ProfileFlag.h"
 #include "Target/Toolkit.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -13,6 +14,7 @@ namespace cuda2ir {
 Result<std::vector<std::string>> takeFlags(std::vector<std::string> Words,
                                            CompileOptions &Options,
                                            FlagContext Context) {
+  Words = joinProfileFlag(std::move(Words));
   if (Context == FlagContext::WordsAlone)
     return takeCompilerFlags(std::move(Words), Options);
   return takeCommandFlags(std::move(Words), Options, FlagOrigin::Cuda2ir);

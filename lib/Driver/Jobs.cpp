@@ -4,6 +4,7 @@
 #include "Options/ArchitectureFlags.h"
 #include "Options/CompileDatabase.h"
 #include "Support/InputFiles.h"
+#include "Tune/Profile.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
@@ -179,6 +180,10 @@ Result<std::vector<Job>> selectJobs(const JobSource &From,
   if (From.Link && !From.Database.empty())
     return usageError("--link-ir takes files, not -p");
 
+  if (!From.Profile.empty()) {
+    noteInput(From.Profile);
+    CUDA2IR_TRY(readProfile(From.Profile));
+  }
   for (const std::string &Input : From.Inputs)
     noteInput(Input == "-" ? "/dev/stdin" : Input);
   CUDA2IR_TRY_VALUE(All, !From.Database.empty()
@@ -188,6 +193,7 @@ Result<std::vector<Job>> selectJobs(const JobSource &From,
   std::vector<Job> Jobs;
   for (size_t I = Shard - 1; I < All.size(); I += Shards) {
     Jobs.push_back(std::move(All[I]));
+    Jobs.back().Profile = From.Profile;
     if (From.Link)
       Jobs.back().Linked = From.Inputs;
   }

@@ -22,6 +22,8 @@ struct Job {
   Diagnostics Notices; ///< About its flags; shown when it runs.
   /// Set if its entry in a database is unusable. The job then fails with this.
   std::optional<Failure> Problem;
+  std::string Profile; ///< A path from our own folder, or empty.
+  std::string GpuName; ///< Set if the code is to run on this machine.
 
   /// The GPU to assemble for. An IR input may turn out to record another.
   Architecture gpu() const {
@@ -43,6 +45,7 @@ struct JobSource {
   std::string Database;
   std::string Shard; ///< `I/N`, counting from 1.
   bool Link = false;
+  std::string Profile;
 };
 
 Result<std::vector<Job>> selectJobs(const JobSource &From,

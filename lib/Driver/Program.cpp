@@ -1,7 +1,9 @@
 // `validate --program`. nvcc is not run: the reference is the code in the
 // user's program.
 
-#include "Driver/RunSupport.h"
+#include "Driver/Program.h"
+
+#include "Driver/ApplyProfile.h"
 #include "Kernel/DriverFunctions.h"
 #include "Ptx/Effects.h"
 #include "Support/InputFiles.h"
@@ -153,10 +155,11 @@ void addVariables(const Module &M, ProgramModule &Unit) {
 /// The source is translated even if IR stands in for it, since only the source
 /// tells what the program's own kernel may do.
 Result<ProgramModule> makeModule(const Job &Work, const std::string &Ir,
-                                 Diagnostics &Messages) {
+                                 Diagnostics &Messages,
+                                 ProgramSources *ForTuning) {
   Job Whole = Work;
   Whole.Options.Kernels.clear();
-  CUDA2IR_TRY_VALUE(Source, Translation::create(Whole, Messages));
+  CUDA2IR_TRY_VALUE(Source, Translation::create(Whole, Messages, ForTuning));
   ProgramModule Unit{Work.Input};
   addVariables(Source.module(), Unit);
   for (const KernelSignature &Signature : Source.kernels())
@@ -182,6 +185,8 @@ Result<ProgramModule> makeModule(const Job &Work, const std::string &Ir,
   CUDA2IR_TRY_VALUE(
       Ptx, (Edited ? *Edited : Source).emit(OutputKind::Ptx, Messages));
   Unit.Ptx = std::move(Ptx);
+  if (ForTuning)
+    ForTuning->Modules.push_back({Whole, std::move(Source)});
   return Unit;
 }
 
@@ -214,15 +219,19 @@ Status parseTolerance(StringRef Option, StringRef Text,
   return success();
 }
 
+} // namespace
+
 Result<ProgramJob> makeProgramJob(const ValidateRequest &Request,
                                   CompileOptions Options, Diagnostics &Messages,
-                                  FailedFiles &Failed) {
+                                  FailedFiles &Failed,
+                                  ProgramSources *ForTuning) {
   ProgramJob Made{"cuda2ir " CUDA2IR_VERSION};
   CUDA2IR_TRY(parseTolerance("--rtol", Request.Run.RelativeTolerance,
                              Made.Tolerance.Relative));
   CUDA2IR_TRY(parseTolerance("--atol", Request.Run.AbsoluteTolerance,
                              Made.Tolerance.Absolute));
-  Status HasGpu = targetThisGpu(Request, Options);
+  GpuInfo Gpu;
+  Status HasGpu = targetThisGpu(Request, Options, &Gpu);
   CUDA2IR_TRY_VALUE(Jobs, selectJobs(Request.From, Options));
   if (Jobs.size() != 1 && !Request.Ir.empty())
     return usageError("--ir stands in for one file, which must be named");
@@ -232,11 +241,21 @@ Result<ProgramJob> makeProgramJob(const ValidateRequest &Request,
       return usageError("'" + Work.Input +
                         "' would be translated more than once; --program "
                         "takes one architecture, so choose it with -arch");
+  for (Job &Work : Jobs) {
+    Work.GpuName = Gpu.Name;
+    if (ForTuning && !takesVariants(Work.Options))
+      return usageError("tuning a program needs -O3, and neither -G nor "
+                        "--passes");
+  }
   CUDA2IR_TRY(HasGpu);
+  if (ForTuning) {
+    ForTuning->GpuName = Gpu.Name;
+    ForTuning->GpuArchitecture = Gpu.Architecture;
+  }
   for (auto [Index, Work] : enumerate(Jobs)) {
     Request.Settings.OnRun(Index, Jobs.size(), Work.Input);
     Diagnostics Own; // An earlier file's errors must not fail this one.
-    Result<ProgramModule> Unit = makeModule(Work, Request.Ir, Own);
+    Result<ProgramModule> Unit = makeModule(Work, Request.Ir, Own, ForTuning);
     append_range(Messages, Own);
     if (!Unit)
       CUDA2IR_TRY(Failed.add(Work.Input, Unit.failure()));
@@ -248,8 +267,6 @@ Result<ProgramJob> makeProgramJob(const ValidateRequest &Request,
   resolveNamesakes(Made);
   return Made;
 }
-
-} // namespace
 
 Result<RunOutcome<ProgramReport>>
 validateProgram(const ValidateRequest &Request, ProgramOptions Program,

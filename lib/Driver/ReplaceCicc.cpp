@@ -6,6 +6,7 @@
 
 #include "Backend/Backend.h"
 #include "Backend/UndefinedValues.h"
+#include "Driver/ApplyProfile.h"
 #include "Driver/Translate.h"
 #include "Host/Bind.h"
 #include "Host/Request.h"
@@ -118,6 +119,9 @@ Status compile(const CiccStep &Step, const CiccRequest &Request,
     UsedIr = Found;
   }
   Job Main = Work;
+  // Saved IR holds the variants that it was made with.
+  if (!UsedIr)
+    Main.Profile = Command.Profile;
   if (UsedIr) {
     Main.Input = *UsedIr;
     CUDA2IR_TRY(recordEvent(Folder, CiccEvent::UsedIr, *UsedIr));
@@ -161,7 +165,8 @@ void dropSourceWarnings(Diagnostics &Messages) {
     if (Message.Level == Severity::Note)
       return !Message.Position.File.empty();
     return Message.Level == Severity::Warning && !Message.Rule.empty() &&
-           Message.Rule != UndefinedValueRule;
+           Message.Rule != UndefinedValueRule &&
+           Message.Rule != StaleProfileRule;
   });
 }
 

@@ -1,13 +1,14 @@
 #include "Driver/RunSupport.h"
 
-#include "Gpu/Runner.h"
-
 namespace cuda2ir {
 
-Status targetThisGpu(const BundleRequest &Request, CompileOptions &Options) {
+Status targetThisGpu(const BundleRequest &Request, CompileOptions &Options,
+                     GpuInfo *Found) {
   if (!Request.RunsHere)
     return success();
   CUDA2IR_TRY_VALUE(Gpu, queryGpu());
+  if (Found)
+    *Found = Gpu;
   if (Options.Architectures.empty()) {
     CUDA2IR_TRY_VALUE(Arch, parseArchitecture(Gpu.Architecture));
     Options.Architectures = {Arch};

@@ -5,6 +5,7 @@
 #include "Driver/Inspect.h"
 #include "Driver/Run.h"
 #include "Driver/Translate.h"
+#include "Gpu/Runner.h"
 #include "Ptx/Parser.h"
 
 #include "llvm/ADT/StringRef.h"
@@ -13,7 +14,8 @@ namespace cuda2ir {
 
 /// Makes this machine's GPU the default architecture. Check the result last, so
 /// that a wrong command line is reported even where there is no GPU.
-Status targetThisGpu(const BundleRequest &Request, CompileOptions &Options);
+Status targetThisGpu(const BundleRequest &Request, CompileOptions &Options,
+                     GpuInfo *Found = nullptr);
 
 /// The files of a validation that did not translate. The others still run.
 class FailedFiles {

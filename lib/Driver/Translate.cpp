@@ -2,6 +2,7 @@
 
 #include "Backend/Backend.h"
 #include "Backend/UndefinedValues.h"
+#include "Driver/ApplyProfile.h"
 #include "Driver/FatalErrors.h"
 #include "Driver/UnlinkableCode.h"
 #include "Frontend/Frontend.h"
@@ -12,6 +13,7 @@
 
 #include "llvm/Demangle/Demangle.h"
 #include "llvm/Support/TimeProfiler.h"
+#include "llvm/Transforms/Utils/Cloning.h"
 
 using namespace llvm;
 namespace fs = std::filesystem;
@@ -197,7 +199,16 @@ Status Translation::build(const Job &Work, Diagnostics &Messages) {
                                 : load(Work.Input, Work, Options, Messages));
   TimeTraceScope Timed("Finish module");
   CUDA2IR_TRY(
-      finishModule(*Unit.Module, originOf(Unit), Options, For, Messages));
+      prepareModule(*Unit.Module, originOf(Unit), Options, For, Messages));
+  if (ForTuning)
+    Unoptimized = CloneModule(*Unit.Module);
+  CUDA2IR_TRY_VALUE(Variants, variantsFor(*Unit.Module, Work, For, Messages));
+  if (!Work.Profile.empty())
+    Dependencies.push_back(Options.WorkingDirectory.empty()
+                               ? Work.Profile
+                               : fs::absolute(Work.Profile).string());
+  CUDA2IR_TRY(optimizeModule(*Unit.Module, originOf(Unit), Options, For,
+                             Messages, Variants));
   if (Unit.IsCuda || Links)
     reportUnresolved(Unit, Options, Messages);
   IsCuda = Unit.IsCuda;
@@ -206,9 +217,10 @@ Status Translation::build(const Job &Work, Diagnostics &Messages) {
   return success();
 }
 
-Result<Translation> Translation::create(const Job &Work,
-                                        Diagnostics &Messages) {
+Result<Translation> Translation::create(const Job &Work, Diagnostics &Messages,
+                                        bool ForTuning) {
   Translation Made(Work);
+  Made.ForTuning = ForTuning;
   Status Built = Made.build(Work, Messages);
   applyWarningFlags(Messages, Work.Options);
   // Line tables slow the optimiser, so build them only if a warning needs one.
@@ -241,6 +253,15 @@ Result<std::string> Translation::emit(OutputKind Kind, Diagnostics &Messages) {
       (Kind == OutputKind::Ptx || Kind == OutputKind::Cubin))
     removeUnlinkableCode(*Module, Options, Messages);
   return emitModule(*Module, Kind, Options, For, Messages);
+}
+
+Result<std::string>
+Translation::emitVariant(const KernelVariant &Kernel) const {
+  std::unique_ptr<llvm::Module> Copy = CloneModule(*Unoptimized);
+  Diagnostics Messages;
+  CUDA2IR_TRY(optimizeModule(*Copy, IsCuda ? Origin::Cuda : Origin::Ir, Options,
+                             For, Messages, Kernel, /*OnlyVariants=*/true));
+  return emitModule(*Copy, OutputKind::Ptx, Options, For, Messages);
 }
 
 } // namespace cuda2ir

@@ -17,11 +17,14 @@ namespace cuda2ir {
 /// `-w`, `-Werror` and the rules and warnings that are turned off.
 void applyWarningFlags(Diagnostics &Messages, const CompileOptions &Options);
 
+struct KernelVariant;
 struct ParsedUnit;
 
 class Translation {
 public:
-  static Result<Translation> create(const Job &Work, Diagnostics &Messages);
+  /// With ForTuning, it keeps what emitVariant needs.
+  static Result<Translation> create(const Job &Work, Diagnostics &Messages,
+                                    bool ForTuning = false);
   Translation(Translation &&);
   ~Translation();
 
@@ -38,6 +41,11 @@ public:
   /// Emitting PTX or a cubin changes the module, so it must come last.
   Result<std::string> emit(OutputKind Kind, Diagnostics &Messages);
 
+  /// For tuning: the module as it was before the optimiser.
+  const llvm::Module &unoptimized() const { return *Unoptimized; }
+  /// For tuning: the PTX of one kernel alone, compiled as a variant.
+  Result<std::string> emitVariant(const KernelVariant &Kernel) const;
+
 private:
   explicit Translation(const Job &Work);
   Status build(const Job &Work, Diagnostics &Messages);
@@ -47,11 +55,11 @@ private:
 
   CompileOptions Options;
   Target For;
-  bool IsCuda = false;
+  bool IsCuda = false, ForTuning = false;
   std::vector<KernelSignature> Kernels;
   std::vector<std::string> Dependencies;
   std::unique_ptr<llvm::LLVMContext> Context;
-  std::unique_ptr<llvm::Module> Module;
+  std::unique_ptr<llvm::Module> Module, Unoptimized;
 };
 
 } // namespace cuda2ir

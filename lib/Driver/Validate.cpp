@@ -19,6 +19,7 @@ static Result<Translation> translatePlainly(Job Work, const Target &For,
   Work.Options.Kernels.clear();
   Work.Options.OptLevel = Level;
   Work.Options.Specialize = false;
+  Work.Profile.clear();
   Work.Options.Passes.clear();
   Work.Options.PassPlugins.clear();
   Diagnostics Messages;
@@ -258,8 +259,11 @@ static Result<Bundle> makeBundle(const ValidateRequest &Request,
       Request.From.Inputs.size() != 1 ||
       (!Request.From.Database.empty() &&
        std::filesystem::is_directory(Request.From.Inputs[0], Ignored));
-  Status HasGpu = ForCpu ? success() : targetThisGpu(Request, Options);
+  GpuInfo Gpu;
+  Status HasGpu = ForCpu ? success() : targetThisGpu(Request, Options, &Gpu);
   CUDA2IR_TRY_VALUE(Jobs, selectJobs(Request.From, Options));
+  for (Job &Work : Jobs)
+    Work.GpuName = Gpu.Name;
   if (AmongMany && !Request.Ir.empty())
     return usageError("--ir stands in for one file, which must be named");
 

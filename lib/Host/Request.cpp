@@ -1,6 +1,7 @@
 #include "Host/Request.h"
 
 #include "Options/Flags.h"
+#include "Options/ProfileFlag.h"
 #include "Support/Files.h"
 #include "Support/Serialize.h"
 
@@ -13,17 +14,19 @@ namespace fs = std::filesystem;
 
 namespace cuda2ir {
 
-Result<NvccCommand> NvccCommand::parse(const std::vector<std::string> &Words) {
+Result<NvccCommand> NvccCommand::parse(std::vector<std::string> Words) {
+  Words = joinProfileFlag(std::move(Words));
   NvccCommand Command;
   for (auto Word = Words.begin(); Word != Words.end(); ++Word) {
     auto [Name, Attached] = StringRef(*Word).split('=');
     std::string *Value =
-        Name == "--passes"             ? &Command.Passes
-        : Name == "--save-ir"          ? &Command.SaveIr
-        : Name == "--use-ir"           ? &Command.UseIr
-        : Name == "--load-pass-plugin" ? &Command.PassPlugins.emplace_back()
-        : Name == "--device-library"   ? &Command.DeviceLibraries.emplace_back()
-                                       : nullptr;
+        Name == "--passes"                ? &Command.Passes
+        : Word->starts_with("--profile=") ? &Command.Profile
+        : Name == "--save-ir"             ? &Command.SaveIr
+        : Name == "--use-ir"              ? &Command.UseIr
+        : Name == "--load-pass-plugin"    ? &Command.PassPlugins.emplace_back()
+        : Name == "--device-library" ? &Command.DeviceLibraries.emplace_back()
+                                     : nullptr;
     if (*Word == "--fallback")
       Command.Fallback = true;
     else if (!Value)

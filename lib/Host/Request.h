@@ -14,10 +14,10 @@ namespace cuda2ir {
 struct NvccCommand {
   std::vector<std::string> NvccWords; ///< All that is not an option of ours.
   std::vector<std::string> PassPlugins, DeviceLibraries;
-  std::string Passes, SaveIr, UseIr;
+  std::string Passes, Profile, SaveIr, UseIr;
   bool Fallback = false;
 
-  static Result<NvccCommand> parse(const std::vector<std::string> &Words);
+  static Result<NvccCommand> parse(std::vector<std::string> Words);
 
   /// Fails at a flag that would change device code in a way that we cannot.
   Result<CompileOptions> compileOptions() const;

@@ -5,6 +5,7 @@
 #include "Passes/Pipeline.h"
 
 #include "Passes/Adaptors.h"
+#include "Passes/Variants/Variants.h"
 
 #include "llvm/Transforms/Scalar/SROA.h"
 
@@ -30,6 +31,14 @@ void lowerCuda(Module &M) {
   localizeSharedTables(M);
   annotateRanges(M);
 }
+
+// Only a profile asks for these two, so they are not in the registry.
+template <>
+inline constexpr const char *PassName<applyFullUnrolling> =
+    "cuda2ir-apply-full-unrolling";
+template <>
+inline constexpr const char *PassName<applyUnrollCount> =
+    "cuda2ir-apply-unroll-count";
 
 namespace {
 
@@ -76,6 +85,8 @@ void beforeFullUnrolling(LoopPassManager &Passes, OptimizationLevel Level) {
     add<chooseFullUnrolling>(Passes);
   else if (isO2OrMore(Level))
     add<chooseArrayUnrolling>(Passes);
+  // A variant overrules the choice.
+  add<applyFullUnrolling>(Passes);
 }
 
 void afterSimplifying(FunctionPassManager &Passes, OptimizationLevel Level) {
@@ -101,6 +112,8 @@ void beforeVectorizing(FunctionPassManager &Passes, OptimizationLevel Level) {
     add<promoteAccumulators>(Passes);
     add<batchLoads>(Passes);
     add<chooseValues>(Passes);
+    // The next two passes leave alone a loop that has its count from a variant.
+    add<applyUnrollCount>(Passes);
     // This marks the loops that it unrolls, so the next pass leaves them alone.
     add<unrollStridedLoops>(Passes);
     add<chooseUnrolling>(Passes);

@@ -1,5 +1,6 @@
 #include "Validate/LaunchFile.h"
 
+#include "Validate/Toml.h"
 #include "Validate/Values.h"
 
 #include <algorithm>
@@ -7,23 +8,9 @@
 #include <map>
 #include <set>
 
-// toml++ 3.3 asserts things that a bad file makes false, just before it would
-// report that file, and under NDEBUG lets the compiler assume them.
-#undef NDEBUG
-#define TOML_ASSERT(Claim) static_assert(true)
-#define TOML_EXCEPTIONS 0
-#define TOML_MAX_NESTED_VALUES 32
-#define TOML_ENABLE_FORMATTERS 0
-#include <toml++/toml.h>
-
 namespace cuda2ir {
 
 static constexpr int64_t LaunchFileVersion = 1;
-
-static Failure errorAt(const toml::node &Node, const std::string &Message) {
-  return inputError("line " + std::to_string(Node.source().begin.line) + ": " +
-                    Message);
-}
 
 /// A value as the command line would spell it.
 static Result<std::string> textOf(const toml::node &Node) {
@@ -103,63 +90,9 @@ static Result<LaunchEntry> readEntry(const toml::table &Table,
   return Entry;
 }
 
-/// Where the string that begins at Start ends, as far as finding comments goes.
-static size_t endOfString(std::string_view Text, size_t Start) {
-  char Mark = Text[Start];
-  std::string Close(3, Mark);
-  if (!Text.substr(Start).starts_with(Close))
-    Close.resize(1);
-  size_t At = Start + Close.size();
-  while (At < Text.size() && !Text.substr(At).starts_with(Close))
-    At += 1 + (Mark == '"' && Text[At] == '\\');
-  // A long string may end in quotes of its own.
-  At = Close.size() == 1 ? At + 1 : Text.find_first_not_of(Mark, At);
-  return std::min(At, Text.size());
-}
-
-/// toml++ refuses comments that are not UTF-8, overflows its stack on a key of
-/// very many parts, and is undefined for some letters outside strings.
-static Result<std::string> prepareForToml(std::string_view Text) {
-  constexpr unsigned MostKeyParts = 32;
-  std::string Plain;
-  auto ErrorHere = [&](const char *Message) {
-    return inputError("line " +
-                      std::to_string(std::ranges::count(Plain, '\n') + 1) +
-                      ": " + Message);
-  };
-  unsigned Parts = 1;
-  for (size_t At = 0, End; At < Text.size(); At = End) {
-    char C = Text[At];
-    if (C == '#') {
-      End = std::min(Text.find_first_of("\r\n", At), Text.size());
-      continue;
-    }
-    if (C & 0x80)
-      return ErrorHere("a letter or space that is not ASCII must be in quotes");
-    End = C == '"' || C == '\'' ? endOfString(Text, At) : At + 1;
-    Plain += Text.substr(At, End - At);
-    Parts = C == '\n' || C == '=' || C == ',' ? 1 : Parts + (C == '.');
-    if (Parts > MostKeyParts)
-      return ErrorHere("a key is nested too deeply");
-  }
-  return Plain + '\n';
-}
-
 Result<std::vector<LaunchEntry>>
 parseLaunchFile(std::string_view Text, const std::filesystem::path &Folder) {
-  CUDA2IR_TRY_VALUE(Plain, prepareForToml(Text));
-  toml::parse_result Parsed = toml::parse(Plain);
-  if (!Parsed)
-    return inputError("line " +
-                      std::to_string(Parsed.error().source().begin.line) +
-                      ": " + std::string(Parsed.error().description()));
-  const toml::table &Root = Parsed.table();
-  int64_t Version = Root["version"].value_exact<int64_t>().value_or(0);
-  if (Version < 1)
-    return inputError("it must begin with 'version = 1'");
-  if (Version > LaunchFileVersion)
-    return inputError("it has version " + std::to_string(Version) +
-                      ", which needs a newer cuda2ir");
+  CUDA2IR_TRY_VALUE(Root, parseToml(Text, LaunchFileVersion));
   for (const auto &[Key, Value] : Root)
     if (Key != "version" && Key != "runs" && Key != "run")
       return errorAt(Value, "unknown key '" + std::string(Key.str()) + "'");
@@ -179,16 +112,6 @@ parseLaunchFile(std::string_view Text, const std::filesystem::path &Folder) {
   return Entries;
 }
 
-static std::string quote(std::string_view Text) {
-  std::string Quoted = "\"";
-  for (char Letter : Text) {
-    if (Letter == '"' || Letter == '\\')
-      Quoted += '\\';
-    Quoted += Letter;
-  }
-  return Quoted + '"';
-}
-
 static std::string formatPair(std::string_view Name, std::string Value) {
   auto IsMadeOf = [](std::string_view Text, auto Allowed) {
     return std::ranges::all_of(Text, Allowed);
@@ -201,8 +124,8 @@ static std::string formatPair(std::string_view Name, std::string Value) {
   });
   bool IsNumber = Value.size() < 19 && (Value == "0" || Value[0] != '0') &&
                   IsMadeOf(Value, [](char C) { return C >= '0' && C <= '9'; });
-  return (IsBare ? std::string(Name) : quote(Name)) + " = " +
-         (IsNumber ? Value : quote(Value)) + "\n";
+  return (IsBare ? std::string(Name) : quoteForToml(Name)) + " = " +
+         (IsNumber ? Value : quoteForToml(Value)) + "\n";
 }
 
 static std::string formatEntry(const KernelRun &Run, const std::string &Name) {
@@ -224,7 +147,7 @@ static std::string formatEntry(const KernelRun &Run, const std::string &Name) {
       Settings += formatPair(Option.substr(2), Value);
   }
   std::string Arguments = Variables + Parameters;
-  return "\n[[run]]\nkernel = " + quote(Name) + "\n" + Settings +
+  return "\n[[run]]\nkernel = " + quoteForToml(Name) + "\n" + Settings +
          (Expected.empty() ? "" : "[run.expect]\n") + Expected +
          (Arguments.empty() ? "" : "[run.args]\n") + Arguments;
 }

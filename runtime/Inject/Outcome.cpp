@@ -1,9 +1,13 @@
 #include "Inject/Outcome.h"
 
+#include "Support/Files.h"
+
 #include <algorithm>
+#include <fcntl.h>
 #include <map>
 #include <nlohmann/json.hpp>
 #include <sstream>
+#include <unistd.h>
 
 namespace cuda2ir {
 
@@ -17,6 +21,14 @@ std::string formatOutcome(const LaunchOutcome &Outcome) {
   return nlohmann::json(Outcome).dump(
              -1, ' ', false, nlohmann::json::error_handler_t::replace) +
          "\n";
+}
+
+void appendToLog(const std::filesystem::path &Folder, std::string_view Bytes) {
+  std::filesystem::path Path = Folder / LogFileName;
+  // Opened each time, since a program may close descriptors that it finds.
+  int Log = ::open(Path.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC);
+  (void)writeAll(Log, Bytes, Path);
+  ::close(Log);
 }
 
 static int weightOf(const LaunchOutcome &Launch) {

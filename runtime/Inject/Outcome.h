@@ -16,6 +16,11 @@ constexpr const char *LogFileName = "launches.jsonl";
 /// The library writes this as it is loaded: Watching, or else GaveUp and why.
 constexpr const char *StartFileName = "started";
 constexpr char Watching = '+', GaveUp = '-';
+/// If this is there, the library tunes. It and the log then hold the records of
+/// Tune/Task.h, and the library writes FinishFileName when it needs no more.
+constexpr const char *TaskFileName = "task", *FinishFileName = "finished";
+/// This is there while the library waits for its turn on the GPU.
+constexpr const char *WaitFileName = "waiting";
 
 struct LaunchOutcome {
   Verdict Kind = Verdict::Inconclusive;
@@ -27,6 +32,8 @@ struct LaunchOutcome {
 
 /// One line of the log, with its newline.
 std::string formatOutcome(const LaunchOutcome &Outcome);
+
+void appendToLog(const std::filesystem::path &Folder, std::string_view Bytes);
 
 /// A kernel gets the worst verdict of its launches, not counting inconclusive
 /// ones if there are others. Lines that were cut short are ignored.

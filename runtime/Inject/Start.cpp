@@ -1,13 +1,16 @@
 #include "Inject/Start.h"
 
 #include "Gpu/Runner.h"
+#include "Inject/GpuTurn.h"
 #include "Inject/Trial.h"
 #include "Support/DeferredStop.h"
 #include "Support/Files.h"
 #include "Support/Process.h"
 
 #include <chrono>
+#include <cmath>
 #include <csignal>
+#include <fcntl.h>
 #include <sys/wait.h>
 #include <thread>
 #include <unistd.h>
@@ -77,41 +80,69 @@ static Result<pid_t> spawn(const std::vector<std::string> &Words,
 
 static volatile std::sig_atomic_t Interruption = 0;
 
-/// Returns the exit code, and whether the time ran out. An interrupt ends the
-/// program and not us, so what was checked until then is still reported.
-static std::pair<int, bool> await(pid_t Child, double StopAfter) {
+/// An interrupt ends the program and not us, so what was checked until then is
+/// still reported.
+static InjectedRun await(pid_t Child, const fs::path &Folder, double StopAfter,
+                         double SecondsOfLog) {
   constexpr double GraceSeconds = 2;
   auto Note = [](int Signal) { Interruption = Signal; };
   auto OnInterrupt = std::signal(SIGINT, Note);
   auto OnTerminate = std::signal(SIGTERM, Note);
-  auto Start = std::chrono::steady_clock::now();
+  auto Last = std::chrono::steady_clock::now();
   pid_t Target = StopAfter > 0 ? -Child : Child;
-  bool Stopped = false;
+  double Deadline = StopAfter > 0 ? StopAfter : HUGE_VAL;
+  InjectedRun Run;
   int State = 0;
   while (::waitpid(Child, &State, WNOHANG) == 0) {
-    std::chrono::duration<double> Taken =
-        std::chrono::steady_clock::now() - Start;
+    std::error_code Missing;
+    auto Before = std::exchange(Last, std::chrono::steady_clock::now());
+    (fs::exists(Folder / WaitFileName, Missing) && !Run.Stopped
+         ? Run.WaitedSeconds
+         : Run.Seconds) += std::chrono::duration<double>(Last - Before).count();
     if (DeferredStop::isPending())
       ::kill(Target, SIGKILL);
     if (int Signal = Interruption) {
       Interruption = 0;
+      Run.WasInterrupted = true;
       ::kill(Target, Signal);
     }
-    if (StopAfter > 0 && Taken.count() > StopAfter + Stopped * GraceSeconds)
-      ::kill(Target, std::exchange(Stopped, true) ? SIGKILL : SIGTERM);
+    if (SecondsOfLog && !fs::is_empty(Folder / LogFileName, Missing))
+      Deadline = std::min(Deadline, Run.Seconds + SecondsOfLog);
+    if (Run.Seconds > Deadline ||
+        (!Run.Stopped && fs::exists(Folder / FinishFileName, Missing))) {
+      ::kill(Target, std::exchange(Run.Stopped, true) ? SIGKILL : SIGTERM);
+      Deadline = Run.Seconds + GraceSeconds;
+    }
     std::this_thread::sleep_for(std::chrono::milliseconds(10));
   }
   std::signal(SIGINT, OnInterrupt);
   std::signal(SIGTERM, OnTerminate);
-  return {exitCodeOf(State), Stopped};
+  Run.ExitCode = exitCodeOf(State);
+  return Run;
 }
 
-Result<ProgramReport> validateInProgram(const ProgramJob &Job,
-                                        const ProgramOptions &Options) {
+/// The program may change its folder, so it gets the lock's whole path.
+static Result<std::string> gpuLockSetting() {
+  std::string Setting = std::string(GpuTurn::Variable) + "=";
+  if (!GpuTurn::isNeeded())
+    return Setting;
+  std::error_code Ignored;
+  std::string Path = fs::absolute(std::getenv(GpuTurn::Variable), Ignored);
+  int File = ::open(Path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+  if (File < 0)
+    return inputError("cannot open " + Setting + Path + ": " +
+                      std::generic_category().message(errno));
+  ::close(File);
+  return Setting + Path;
+}
+
+Result<InjectedRun> runInjected(const ProgramJob &Job,
+                                const ProgramOptions &Options,
+                                const std::string &Task, double SecondsOfLog) {
   CUDA2IR_TRY_VALUE(Words, splitCommand(Options.Command));
   if (std::getenv("CUDA_INJECTION64_PATH"))
     return unavailable("another tool has set CUDA_INJECTION64_PATH");
-  CUDA2IR_TRY_VALUE(Gpu, queryGpu());
+  CUDA2IR_TRY_VALUE(GpuLock, gpuLockSetting());
   CUDA2IR_TRY_VALUE(Library, findLibrary());
   DeferredStop UntilScratchIsGone;
   CUDA2IR_TRY_VALUE(Scratch, TemporaryFolder::create());
@@ -119,33 +150,46 @@ Result<ProgramReport> validateInProgram(const ProgramJob &Job,
   CUDA2IR_TRY(writeProgramJob(Job, Folder));
   CUDA2IR_TRY(writeFileAtomically(Folder / LogFileName, ""));
   // If the server fails to start, each kernel's verdict says so.
-  Result<std::unique_ptr<Worker>> Trials = serveTrials(Job, Folder);
+  Result<std::unique_ptr<Worker>> Trials =
+      Task.empty() ? serveTrials(Job, Folder) : std::unique_ptr<Worker>();
+  if (!Task.empty())
+    CUDA2IR_TRY(writeFileAtomically(Folder / TaskFileName, Task));
   CUDA2IR_TRY_VALUE(
       Child, spawn(Words,
-                   {"CUDA_INJECTION64_PATH=" + Library.string(),
+                   {"CUDA_INJECTION64_PATH=" + Library.string(), GpuLock,
                     FolderVariable + ("=" + Folder.string()),
                     LimitsVariable + ("=" + std::to_string(Options.Launches)) +
                         " " + std::to_string(Options.MemoryLimitMiB) + " " +
                         std::to_string(Options.TimeoutSeconds)},
                    Options));
-  auto [ExitCode, Stopped] = await(Child, Options.StopAfterSeconds);
+  InjectedRun Run =
+      await(Child, Folder, Options.StopAfterSeconds, SecondsOfLog);
 
   Result<std::string> Started = readFile(Folder / StartFileName);
   if (!Started)
-    return unavailable("the program " +
-                       (Stopped
-                            ? "was stopped"
-                            : "ended with status " + std::to_string(ExitCode)) +
-                       " before it used CUDA");
+    return unavailable(
+        "the program " +
+        (Run.Stopped ? "was stopped"
+                     : "ended with status " + std::to_string(Run.ExitCode)) +
+        " before it used CUDA");
   if (Started->starts_with(GaveUp))
     return unavailable(Started->substr(1));
   CUDA2IR_TRY_VALUE(Log, readFile(Folder / LogFileName));
-  ProgramReport Report = summarizeLog(Job, Log);
+  Run.Log = std::move(Log);
+  return Run;
+}
+
+Result<ProgramReport> validateInProgram(const ProgramJob &Job,
+                                        const ProgramOptions &Options) {
+  CUDA2IR_TRY(splitCommand(Options.Command));
+  CUDA2IR_TRY_VALUE(Gpu, queryGpu());
+  CUDA2IR_TRY_VALUE(Run, runInjected(Job, Options));
+  ProgramReport Report = summarizeLog(Job, Run.Log);
   Report.Validation.DeviceKind = "gpu";
   Report.Validation.DeviceName = Gpu.Name;
   Report.Validation.Architecture = Gpu.Architecture;
-  Report.ExitCode = ExitCode;
-  Report.Stopped = Stopped;
+  Report.ExitCode = Run.ExitCode;
+  Report.Stopped = Run.Stopped;
   return Report;
 }
 

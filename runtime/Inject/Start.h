@@ -21,6 +21,21 @@ struct ProgramOptions {
 /// expanded, and what only a shell could do is refused.
 Result<std::vector<std::string>> splitCommand(const std::string &Command);
 
+struct InjectedRun {
+  std::string Log;
+  int ExitCode = 0;
+  bool Stopped = false, WasInterrupted = false;
+  /// Seconds and the time limits leave out the waits for a turn on the GPU.
+  double Seconds = 0, WaitedSeconds = 0;
+};
+
+/// Runs the program once. With a Task the library tunes, and the program is
+/// stopped when that is done, or SecondsOfLog after the log's first record.
+Result<InjectedRun> runInjected(const ProgramJob &Job,
+                                const ProgramOptions &Options,
+                                const std::string &Task = "",
+                                double SecondsOfLog = 0);
+
 Result<ProgramReport> validateInProgram(const ProgramJob &Job,
                                         const ProgramOptions &Options);
 

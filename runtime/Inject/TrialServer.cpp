@@ -3,6 +3,8 @@
 
 #include "Inject/Trial.h"
 
+#include "Inject/GpuTurn.h"
+
 #include <cerrno>
 #include <cstring>
 #include <map>
@@ -99,6 +101,7 @@ private:
     Request.Config.attrs = Request.Attributes.data();
     Request.Config.numAttrs = Request.Attributes.size();
 
+    GpuTurn Turn;
     Line.send<TrialAnswer>({TrialAnswer::Passed});
     CUDA2IR_TRY_CALL(*Driver, cuLaunchKernelEx, &Request.Config, Kernel,
                      Arguments.data(), nullptr);

@@ -1,7 +1,7 @@
 # Only in the instrumented build that sanitize.sh makes.
 
 add_executable(cuda2ir-fuzz Main.cpp RuntimeParsers.cpp)
-target_link_libraries(cuda2ir-fuzz PRIVATE cuda2ir-validate cuda2ir-inject)
+target_link_libraries(cuda2ir-fuzz PRIVATE cuda2ir-tune cuda2ir-validate cuda2ir-inject)
 target_link_options(cuda2ir-fuzz PRIVATE -fsanitize=fuzzer)
 if(NOT CUDA2IR_RUNTIME_ONLY)
   # This one by its file, as its library would take minutes to build.

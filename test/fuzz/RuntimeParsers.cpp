@@ -9,6 +9,7 @@
 #include "Ptx/Rewriter.h"
 #include "Ptx/Unfuse.h"
 #include "Report/Baseline.h"
+#include "Tune/Profile.h"
 #include "Validate/LaunchFile.h"
 
 #include <sstream>
@@ -127,6 +128,11 @@ FuzzTarget Launch("launch", [](std::string_view Input) {
   if (auto Entries = parseLaunchFile(Input, "."))
     for (const LaunchEntry &Entry : *Entries)
       tryRequest(Entry.Request);
+});
+
+FuzzTarget Profiles("profile", [](std::string_view Input) {
+  if (auto Entries = parseProfile(Input))
+    (void)parseProfile(formatProfile(*Entries));
 });
 
 /// A line for each setting, and then one for each `--arg`.

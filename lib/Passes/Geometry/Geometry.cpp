@@ -11,6 +11,7 @@
 #include "Kernel/LaunchSite.h"
 #include "Kernel/Metadata.h"
 #include "Passes/Passes.h"
+#include "Passes/Variants/Variants.h"
 #include "Target/Limits.h"
 
 #include "llvm/ADT/SetVector.h"
@@ -57,6 +58,10 @@ struct Geometry {
   std::optional<Sides> Block, Grid;
   auto operator<=>(const Geometry &) const = default;
 };
+
+Geometry geometryOf(const Function &F) {
+  return {sidesAttribute(F, "nvvm.reqntid"), sidesAttribute(F, "cuda2ir.grid")};
+}
 
 class GeometryFolder {
 public:
@@ -144,12 +149,17 @@ bool annotateRanges(Module &M) {
   return Changed;
 }
 
+void foldGeometryOf(Function &Kernel) {
+  GeometryFolder Folding(*Kernel.getParent());
+  Folding.fold(Kernel, geometryOf(Kernel));
+  Folding.dropOriginals();
+}
+
 bool foldGeometry(Module &M) {
   GeometryFolder Folding(M);
   bool Changed = false;
   for (Function *F : SmallVector<Function *>(make_pointer_range(M)))
-    if (Geometry Known{sidesAttribute(*F, "nvvm.reqntid"),
-                       sidesAttribute(*F, "cuda2ir.grid")};
+    if (Geometry Known = geometryOf(*F);
         isKernel(*F) && (Known.Block || Known.Grid)) {
       Folding.fold(*F, Known);
       Changed = true;

@@ -3,13 +3,13 @@
 // of our kernels replayed. It never prints: the streams are the program's.
 
 #include "Inject/Cubins.h"
-#include "Inject/Library/Replay.h"
+#include "Inject/GpuTurn.h"
+#include "Inject/Library/Tuner.h"
 #include "Support/Files.h"
 
 #include <atomic>
 #include <cupti.h>
 #include <dlfcn.h>
-#include <fcntl.h>
 #include <mutex>
 #include <set>
 #include <sstream>
@@ -69,6 +69,21 @@ std::optional<SeenLaunch> launchOf(std::string_view Name,
 /// While set, what this thread loads is ours and not the program's.
 thread_local bool Replaying = false;
 
+/// The program's call that this thread is in, if we wait for its work to end:
+/// to time it, or because the GPU is shared.
+struct AwaitedWork {
+  GpuTurn Turn;
+  Tuner::Timer OnTimed;
+  std::chrono::steady_clock::time_point Start;
+};
+
+/// Copies to and from the host leave the multiprocessors to others.
+bool runsOnGpu(std::string_view Name) {
+  return Name.starts_with("cuLaunchKernel") ||
+         Name == "cuLaunchCooperativeKernel" || Name == "cuGraphLaunch" ||
+         Name.starts_with("cuMemset") || Name.starts_with("cuMemcpyDtoD");
+}
+
 class Watcher {
 public:
   Watcher(const CudaDriver &Driver, ProgramJob Job, fs::path Folder)
@@ -80,7 +95,9 @@ private:
                                 CUpti_CallbackId Id, const void *Data);
   void onCall(const CUpti_CallbackData &Call);
   void track(std::string_view Name, const CUpti_CallbackData &Call);
-  void onLaunch(SeenLaunch Launch, const CUpti_CallbackData &Call);
+  void onLaunch(SeenLaunch Launch, const CUpti_CallbackData &Call,
+                Tuner::Timer &OnTimed);
+  void finishWork(AwaitedWork &Work);
   Status checkProgramState(const ProgramKernel &Kernel, CUcontext Current);
   void log(const WatchedKernel &Watched, LaunchOutcome Outcome) const;
 
@@ -91,6 +108,7 @@ private:
   unsigned Launches = 0;
   uint64_t MemoryLimitMiB = 0;
   double TimeoutSeconds = 0;
+  std::optional<Tuner> Tuning;
 
   /// Held through a replay, which keeps other threads out of the driver.
   std::mutex Lock;
@@ -106,11 +124,7 @@ private:
 void Watcher::log(const WatchedKernel &Watched, LaunchOutcome Outcome) const {
   Outcome.Module = Watched.Module;
   Outcome.Kernel = Watched.Kernel;
-  fs::path LogPath = Folder / LogFileName;
-  // Opened each time, since a program may close descriptors that it finds.
-  int Log = ::open(LogPath.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC);
-  (void)writeAll(Log, formatOutcome(Outcome), LogPath);
-  ::close(Log);
+  appendToLog(Folder, formatOutcome(Outcome));
 }
 
 void Watcher::track(std::string_view Name, const CUpti_CallbackData &Call) {
@@ -175,7 +189,8 @@ Status Watcher::checkProgramState(const ProgramKernel &Kernel,
   return success();
 }
 
-void Watcher::onLaunch(SeenLaunch Launch, const CUpti_CallbackData &Call) {
+void Watcher::onLaunch(SeenLaunch Launch, const CUpti_CallbackData &Call,
+                       Tuner::Timer &OnTimed) {
   if (!Call.symbolName)
     return;
   auto Known = BySymbol.find(Call.symbolName);
@@ -192,13 +207,22 @@ void Watcher::onLaunch(SeenLaunch Launch, const CUpti_CallbackData &Call) {
   const ProgramModule &Unit = Job.Modules[Watched->Module];
   const ProgramKernel &Kernel = Unit.Kernels[Watched->Kernel];
   ContextState &Context = Contexts[Call.context];
-  Status Safe = checkProgramState(Kernel, Call.context);
-  // This may be what loads the program's module.
-  if (!Safe || Driver.cuKernelGetFunction(
-                   &Launch.Original,
-                   reinterpret_cast<CUkernel>(Launch.Function)) != CUDA_SUCCESS)
-    Launch.Original = Launch.Function;
-  Replaying = true;
+  auto MakeReady = [&] {
+    Status Safe = checkProgramState(Kernel, Call.context);
+    // This may be what loads the program's module.
+    if (!Safe || Driver.cuKernelGetFunction(
+                     &Launch.Original, reinterpret_cast<CUkernel>(
+                                           Launch.Function)) != CUDA_SUCCESS)
+      Launch.Original = Launch.Function;
+    Replaying = true;
+    return Safe;
+  };
+  if (Tuning) {
+    OnTimed = Tuning->onLaunch(Watched->Module, Watched->Kernel, Context,
+                               Launch, MakeReady);
+    return;
+  }
+  Status Safe = MakeReady();
   Result<ReplayPlan> Plan = Safe ? planReplay(Driver, Context, Unit, Kernel,
                                               Launch, MemoryLimitMiB << 20)
                                  : Safe.failure();
@@ -226,19 +250,34 @@ void Watcher::onLaunch(SeenLaunch Launch, const CUpti_CallbackData &Call) {
   log(*Watched, Outcome);
 }
 
+void Watcher::finishWork(AwaitedWork &Work) {
+  Driver.SynchronizeContext();
+  std::chrono::duration<double, std::micro> Taken =
+      std::chrono::steady_clock::now() - Work.Start;
+  std::lock_guard Guard(Lock);
+  if (Work.OnTimed)
+    Work.OnTimed(Taken.count());
+}
+
 void Watcher::onCall(const CUpti_CallbackData &Call) {
   static thread_local int Depth = 0;
+  // A pointer, since calls go on after a thread's objects are destroyed.
+  static thread_local AwaitedWork *Awaited = nullptr;
   // Without `_v2` or `_ptsz`, which take the same parameters.
   std::string_view Name = Call.functionName;
   Name = Name.substr(0, Name.find('_'));
   if (Call.callbackSite == CUPTI_API_EXIT) {
-    if (Depth > 0 && --Depth == 0)
+    if (Depth > 0 && --Depth == 0) {
+      if (std::unique_ptr<AwaitedWork> Work{std::exchange(Awaited, nullptr)})
+        finishWork(*Work);
       --ThreadsInDriver;
+    }
     std::lock_guard Guard(Lock);
     track(Name, Call);
     return;
   }
-  std::lock_guard Guard(Lock);
+  std::unique_lock Guard(Lock);
+  Tuner::Timer OnTimed;
   Threads.insert(std::this_thread::get_id());
   if (Depth++ == 0)
     ++ThreadsInDriver;
@@ -247,7 +286,16 @@ void Watcher::onCall(const CUpti_CallbackData &Call) {
     for (auto &[Context, State] : Contexts)
       State.Allocations.erase(parametersOf<cuMemFree_v2_params>(Call).dptr);
   else if (std::optional<SeenLaunch> Launch = launchOf(Name, Call))
-    onLaunch(*Launch, Call);
+    onLaunch(*Launch, Call, OnTimed);
+  // Waiting during the capture of a graph would break it.
+  if (Depth > 1 || Captures ||
+      !(OnTimed || (runsOnGpu(Name) && GpuTurn::isNeeded())))
+    return;
+  Guard.unlock();
+  Awaited = new AwaitedWork{{}, std::move(OnTimed)};
+  if (Awaited->OnTimed)
+    Driver.SynchronizeContext();
+  Awaited->Start = std::chrono::steady_clock::now();
 }
 
 void Watcher::callback(void *Self, CUpti_CallbackDomain Domain,
@@ -308,6 +356,13 @@ Status Watcher::start() {
     for (size_t K = 0; K < Job.Modules[M].Kernels.size(); ++K)
       Kernels.insert(
           {comparableName(Job.Modules[M].Kernels[K].Symbol), {M, K}});
+  if (Result<std::string> Task =
+          readFile(Folder / TaskFileName, UINT64_MAX / 2))
+    for (TuningTask &Only : fromRecords<TuningTask>(*Task))
+      Tuning.emplace(
+          Driver, Job, std::move(Only),
+          ReplayOptions{Job.Tolerance, TimeoutSeconds, false, Folder},
+          MemoryLimitMiB << 20, Launches);
 
   void *Cupti = openCupti();
   if (!Cupti)

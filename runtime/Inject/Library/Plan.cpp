@@ -47,6 +47,16 @@ static bool takesParameters(const CudaDriver &Driver, CUfunction Function,
   return Index == Kernel.Parameters.size();
 }
 
+Status checkParameters(const CudaDriver &Driver, const SeenLaunch &Launch,
+                       CUfunction Function, const ProgramKernel &Kernel) {
+  if (!Launch.Arguments && !Kernel.Parameters.empty())
+    return unavailable("its arguments are passed as one packed buffer");
+  if (!takesParameters(Driver, Function, Kernel))
+    return unavailable("the program's kernel takes other parameters than ours; "
+                       "was it built with the same flags?");
+  return success();
+}
+
 static bool isDriverMemory(const CudaDriver &Driver, CUdeviceptr Address) {
   unsigned Type = 0;
   return Driver.cuPointerGetAttribute(&Type, CU_POINTER_ATTRIBUTE_MEMORY_TYPE,
@@ -140,15 +150,11 @@ Result<ReplayPlan> planReplay(const CudaDriver &Driver, ContextState &Context,
                               const ProgramModule &Unit,
                               const ProgramKernel &Kernel,
                               const SeenLaunch &Launch, uint64_t MaxBytes) {
-  if (!Launch.Arguments && !Kernel.Parameters.empty())
-    return unavailable("its arguments are passed as one packed buffer");
+  CUDA2IR_TRY(checkParameters(Driver, Launch, Launch.Original, Kernel));
   ReplayPlan Plan;
   CUDA2IR_TRY(
       findOurKernel(Driver, Context, Unit, Kernel, Launch.Original, Plan));
-  if (!takesParameters(Driver, Launch.Original, Kernel) ||
-      !takesParameters(Driver, Plan.Ours, Kernel))
-    return unavailable("the program's kernel takes other parameters than ours; "
-                       "was it built with the same flags?");
+  CUDA2IR_TRY(checkParameters(Driver, Launch, Plan.Ours, Kernel));
   Plan.Regions = Context.Allocations;
   CUDA2IR_TRY(addVariables(Driver, *Context.Modules.at(&Unit), Unit, Kernel,
                            Launch.Original, Plan));

@@ -42,6 +42,10 @@ struct ReplayPlan {
   std::vector<Variable> Variables; ///< Our module has its own of each.
 };
 
+/// Whether the launch's arguments can be read as Kernel's, and fit Function.
+Status checkParameters(const CudaDriver &Driver, const SeenLaunch &Launch,
+                       CUfunction Function, const ProgramKernel &Kernel);
+
 /// If this fails, the launch is inconclusive, with the message as the reason.
 Result<ReplayPlan> planReplay(const CudaDriver &Driver, ContextState &Context,
                               const ProgramModule &Unit,

@@ -1,5 +1,7 @@
 #include "Inject/Library/Snapshot.h"
 
+#include "Inject/GpuTurn.h"
+
 #include <algorithm>
 
 namespace cuda2ir {
@@ -104,6 +106,7 @@ Status Snapshot::save(const RegionMap &Regions) {
   if (Driver.cuMemAlloc(&Store, End) != CUDA_SUCCESS)
     return unavailable("the GPU has no room for a copy of the program's " +
                        std::to_string(End >> 20) + " MiB");
+  GpuTurn Turn;
   for (const Region &R : Saved)
     CUDA2IR_TRY_CALL(Driver, cuMemcpyDtoD, Store + R.Offset, R.Address, R.Size);
   return Driver.check(Driver.SynchronizeContext(), "saving memory");
@@ -122,6 +125,7 @@ Result<std::string> Snapshot::read(CUdeviceptr From, uint64_t Size) {
 }
 
 Result<std::vector<Snapshot::Region>> Snapshot::changed() {
+  GpuTurn Turn;
   CUDA2IR_TRY_CALL(Driver, cuMemsetD8, Store, 0, Saved.size() + 1);
   CUdeviceptr Flag = Store;
   for (Region R : Saved) {
@@ -141,7 +145,16 @@ Result<std::vector<Snapshot::Region>> Snapshot::changed() {
   return Changed;
 }
 
+Result<RegionMap> Snapshot::changedRegions() {
+  CUDA2IR_TRY_VALUE(Changed, changed());
+  RegionMap Regions;
+  for (const Region &R : Changed)
+    Regions[R.Address] = R.Size;
+  return Regions;
+}
+
 Status Snapshot::restore() {
+  GpuTurn Turn;
   CUDA2IR_TRY_VALUE(Changed, changed());
   for (const Region &R : Changed)
     CUDA2IR_TRY_CALL(Driver, cuMemcpyDtoD, R.Address, Store + R.Offset, R.Size);

@@ -39,6 +39,7 @@ public:
   Status save(const RegionMap &Regions);
   Status restore();
 
+  Result<RegionMap> changedRegions();
   /// What the regions that have changed hold now.
   Result<RegionContents> readChanged();
   Result<std::string> readSaved(CUdeviceptr Address);

@@ -9,6 +9,15 @@ set_target_properties(cuda2ir-mock-driver PROPERTIES
   SUFFIX .so.1
   LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/mock)
 
+if(TARGET cuda2ir-injected)
+  add_library(cuda2ir-mock-program MODULE MockProgram.cpp)
+  target_include_directories(cuda2ir-mock-program SYSTEM PRIVATE ${CUDA2IR_CUPTI_INCLUDE})
+  target_link_libraries(cuda2ir-mock-program PRIVATE cuda2ir-cuda-headers ${CMAKE_DL_LIBS})
+  target_link_options(cuda2ir-mock-program PRIVATE LINKER:-soname=libcuda.so.1)
+  set_target_properties(cuda2ir-mock-program PROPERTIES
+    LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+endif()
+
 add_executable(cuda2ir-runtime-tests BundleTest.cpp ValidationTest.cpp RunnerTest.cpp ValuesTest.cpp
   PtxTest.cpp RequestTest.cpp SymbolsTest.cpp TuningTest.cpp
   ../../program/ProgramTest.cpp ../../program/TrialTest.cpp)
