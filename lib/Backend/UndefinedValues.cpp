@@ -1,6 +1,7 @@
 #include "Backend/UndefinedValues.h"
 
 #include "Kernel/Metadata.h"
+#include "Passes/Variants/Variants.h"
 
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/ConstantFolding.h"
@@ -191,19 +192,23 @@ void watchUndefinedValues(PassInstrumentationCallbacks &Callbacks) {
 }
 
 void reportUndefinedValues(Module &M, Diagnostics &Messages) {
+  Diagnostics Repeated; // The kernel itself says what its versions would.
   if (any_of(M, [](Function &F) {
         return F.hasFnAttribute(PlaceholderAttribute);
       })) {
     for (Function &F : M)
       for (Instruction &I : make_early_inc_range(instructions(F)))
         if (isPlaceholder(&I))
-          revealPlaceholder(cast<CallInst>(I), Messages);
+          revealPlaceholder(cast<CallInst>(I),
+                            F.hasFnAttribute(VersionAttribute) ? Repeated
+                                                               : Messages);
     for (Function &F : make_early_inc_range(M))
       if (F.hasFnAttribute(PlaceholderAttribute))
         F.eraseFromParent();
   }
   for (const Function &F : M)
     if (isKernel(F) && !F.isDeclaration() &&
+        !F.hasFnAttribute(VersionAttribute) &&
         isa<UnreachableInst>(F.getEntryBlock().front())) {
       KernelSignature Kernel = readSignature(F);
       warn(Kernel.Position,

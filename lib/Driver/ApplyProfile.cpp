@@ -15,6 +15,24 @@ namespace cuda2ir {
 /// A longer array in a struct is data, and would make the test at entry slow.
 static constexpr uint64_t MostElements = 8;
 
+static std::optional<ArgumentPart::KindType> kindOf(const ValueType &Type) {
+  if (Type.Size > 8)
+    return std::nullopt;
+  switch (Type.Kind) {
+  case ValueType::Signed:
+    return ArgumentPart::Signed;
+  case ValueType::Bool:
+  case ValueType::Unsigned:
+    return ArgumentPart::Unsigned;
+  case ValueType::Float:
+    return Type.Size > 2 ? std::optional(ArgumentPart::Real) : std::nullopt;
+  case ValueType::Pointer:
+    return ArgumentPart::Pointer;
+  default:
+    return std::nullopt;
+  }
+}
+
 static void addParts(const Argument &Parameter, const Field &Source,
                      std::vector<ArgumentPart> &Parts) {
   Result<std::vector<TypeLeaf>> Leaves = leavesOf(Source.Type);
@@ -24,16 +42,11 @@ static void addParts(const Argument &Parameter, const Field &Source,
                    Parameter.hasAttribute("nvvm.grid_constant"))))
     return;
   for (const TypeLeaf &Leaf : *Leaves) {
-    ValueType::KindType Kind = Leaf.Type->Kind;
+    std::optional<ArgumentPart::KindType> Kind = kindOf(*Leaf.Type);
     uint64_t Size = Leaf.Type->Size;
-    bool IsInteger = Kind == ValueType::Bool || Kind == ValueType::Signed ||
-                     Kind == ValueType::Unsigned;
-    bool Fits = Parameter.hasByValAttr()    ? IsInteger
-                : Leaf.Type != &Source.Type ? false
-                : IsInteger ? Parameter.getType()->isIntegerTy()
-                            : Kind == ValueType::Pointer &&
-                                  Parameter.getType()->isPointerTy();
-    if (!Fits || Size > 8 || Leaf.Count > MostElements)
+    bool Fits = Parameter.hasByValAttr() ? Kind != ArgumentPart::Pointer
+                                         : Leaf.Type == &Source.Type;
+    if (!Kind || !Fits || Leaf.Count > MostElements)
       continue;
     for (uint64_t I = 0; I < Leaf.Count; ++I) {
       std::string Name = Source.Name + Leaf.Path +
@@ -41,8 +54,8 @@ static void addParts(const Argument &Parameter, const Field &Source,
       // The parameters of a pack share a name, and so may members of bases.
       while (std::ranges::count(Parts, Name, &ArgumentPart::Name))
         Name += '\'';
-      Parts.push_back({Name, Parameter.getArgNo(), Leaf.Offset + I * Size, Size,
-                       !IsInteger, Kind == ValueType::Signed});
+      Parts.push_back(
+          {Name, Parameter.getArgNo(), Leaf.Offset + I * Size, Size, *Kind});
     }
   }
 }
@@ -80,17 +93,19 @@ static std::string objectionTo(const ProfileEntry &Entry, const Function &F,
   if (Entry.How.SpillToShared && !canSpillToShared(Work.Options, For))
     return "spilling to shared memory needs PTX 9.0, and neither -rdc nor -G";
   std::vector<ArgumentPart> Parts = argumentPartsOf(F);
-  auto Lacks = [&](const std::string &Name, bool IsPointer) {
-    return none_of(Parts, [&](const ArgumentPart &Part) {
-      return Part.Name == Name && Part.IsPointer == IsPointer;
-    });
+  auto Find = [&](const std::string &Name) {
+    auto Part = std::ranges::find(Parts, Name, &ArgumentPart::Name);
+    return Part == Parts.end() ? nullptr : &*Part;
   };
   for (const LaunchCase &Case : Entry.How.Cases) {
     for (const auto &[Name, Value] : Case.Arguments)
-      if (Lacks(Name, false))
-        return "the kernel has no integer argument '" + Name + "'";
+      if (!Find(Name) || !Find(Name)->takes(Value))
+        return std::string("the kernel has no ") +
+               (std::holds_alternative<double>(Value) ? "floating-point"
+                                                      : "integer") +
+               " argument '" + Name + "'";
     for (const std::string &Name : Case.Aligned)
-      if (Lacks(Name, true))
+      if (!Find(Name) || Find(Name)->Kind != ArgumentPart::Pointer)
         return "the kernel has no pointer argument '" + Name + "'";
   }
   return "";

@@ -103,8 +103,9 @@ Status ProgramTuner::survey() {
       New.Tuned.Trouble = Kernel.SkipReason;
       for (const ArgumentPart &Part :
            usedPartsOf(Sources.Modules[M], Kernel.Symbol))
-        New.Task.Probes.push_back({Part.Parameter, Part.Offset, Part.Size,
-                                   Part.IsPointer * LaunchCase::Alignment});
+        New.Task.Probes.push_back(
+            {Part.Parameter, Part.Offset, Part.Size,
+             Part.Kind == ArgumentPart::Pointer ? LaunchCase::Alignment : 0});
       if (Kernel.SkipReason.empty())
         Task.Kernels.push_back(New.Task);
       (Kernel.SkipReason.empty() ? Subjects : Skipped).push_back(New);

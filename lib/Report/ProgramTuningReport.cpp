@@ -91,11 +91,16 @@ static std::string formatText(const ProgramTuningReport &Report) {
 static Json toJson(const VariantTrial &Trial) {
   const Variant &How = Trial.How;
   Json Cases = Json::array();
-  for (const LaunchCase &Case : How.Cases)
+  for (const LaunchCase &Case : How.Cases) {
+    Json Arguments = Json::object();
+    for (const auto &[Name, Value] : Case.Arguments)
+      Arguments[Name] =
+          std::visit([](auto Number) { return Json(Number); }, Value);
     Cases.push_back({{"block", Case.Block ? Json(*Case.Block) : Json()},
                      {"grid", Case.Grid ? Json(*Case.Grid) : Json()},
-                     {"arguments", Case.Arguments},
+                     {"arguments", Arguments},
                      {"aligned", Case.Aligned}});
+  }
   auto IfSet = [](auto Value) { return Value ? Json(Value) : Json(); };
   return {{"variant", describe(How)},
           {"settings",

@@ -3,6 +3,8 @@
 #include "Target/Occupancy.h"
 
 #include <algorithm>
+#include <charconv>
+#include <cmath>
 
 namespace cuda2ir {
 
@@ -28,9 +30,27 @@ std::vector<uint64_t> chooseLaunches(const KernelSurvey &Seen, unsigned Most) {
   return {Chosen.begin(), Chosen.end()};
 }
 
+static std::optional<ArgumentValue> valueOf(const ArgumentPart &Part,
+                                            uint64_t Bits) {
+  unsigned Unused = Part.Kind == ArgumentPart::Signed ? 64 - 8 * Part.Size : 0;
+  if (Part.Kind != ArgumentPart::Real)
+    return int64_t(Bits << Unused) >> Unused;
+  double Number = std::bit_cast<double>(Bits);
+  if (Part.Size == 4) {
+    // So that a profile says 0.1, and not 0.10000000149011612.
+    char Digits[32];
+    auto Single = std::bit_cast<float>(uint32_t(Bits));
+    std::from_chars(Digits, std::to_chars(Digits, std::end(Digits), Single).ptr,
+                    Number);
+  }
+  if (!std::isfinite(Number) || Part.bitsOf(Number) != Bits)
+    return std::nullopt;
+  return Number;
+}
+
 /// What the group's launches agree in, leaving out the values that Skip marks.
 static LaunchCase caseOf(const KernelTraits &Kernel, const LaunchGroup &Group,
-                         const std::vector<char> &Skip) {
+                         const std::vector<char> &Skip, bool WithReals) {
   auto Shape = [&](size_t At) -> std::optional<std::array<uint64_t, 3>> {
     if (Skip[At] || Skip[At + 1] || Skip[At + 2])
       return std::nullopt;
@@ -40,32 +60,42 @@ static LaunchCase caseOf(const KernelTraits &Kernel, const LaunchGroup &Group,
   size_t At = LaunchGroup::ProbesAt;
   for (const ArgumentPart &Part : Kernel.Parts) {
     uint64_t Bits = Group.Values[At];
-    unsigned Unused = Part.IsSigned ? 64 - 8 * Part.Size : 0;
-    if (Skip[At++])
+    if (Skip[At++] || (Part.Kind == ArgumentPart::Real && !WithReals))
       continue;
-    if (!Part.IsPointer)
-      Case.Arguments[Part.Name] = int64_t(Bits << Unused) >> Unused;
-    else if (Bits)
-      Case.Aligned.insert(Part.Name);
+    if (Part.Kind == ArgumentPart::Pointer) {
+      if (Bits)
+        Case.Aligned.insert(Part.Name);
+    } else if (std::optional<ArgumentValue> Value = valueOf(Part, Bits)) {
+      Case.Arguments[Part.Name] = *Value;
+    }
   }
   return Case;
 }
 
-/// Ways to use the launches' facts, from the most facts to the fewest.
+/// Ways to use the launches' facts. The first is the one to build on: it has no
+/// floating-point arguments, which may change what is fused, and so not match.
 static std::vector<std::vector<LaunchCase>>
 specializations(const KernelTraits &Kernel, const KernelSurvey &Seen) {
   std::vector<std::vector<LaunchCase>> All;
-  if (Seen.Groups.size() > 1 && Seen.Groups.size() <= MostCases) {
-    All.emplace_back();
+  for (bool WithReals : {false, true}) {
+    std::vector<LaunchCase> Each;
     for (const LaunchGroup &Group : Seen.Groups)
-      All.back().push_back(
-          caseOf(Kernel, Group, std::vector<char>(Seen.Varies.size())));
+      if (LaunchCase Case = caseOf(
+              Kernel, Group, std::vector<char>(Seen.Varies.size()), WithReals);
+          !std::ranges::count(Each, Case))
+        Each.push_back(Case);
+    uint64_t Grouped = 0;
+    for (const LaunchGroup &Group : Seen.Groups)
+      Grouped += Group.Count;
+    if (Each.size() > 1 && Each.size() <= MostCases && Grouped == Seen.Launches)
+      All.push_back(Each);
+    All.push_back({caseOf(Kernel, Seen.Groups[0], Seen.Varies, WithReals)});
   }
-  LaunchCase Common = caseOf(Kernel, Seen.Groups[0], Seen.Varies);
   // The test at entry costs time too.
-  for (const LaunchCase &Case : {Common, {.Arguments = Common.Arguments}})
-    if (Case != LaunchCase())
-      All.push_back({Case});
+  All.push_back(
+      {{.Arguments =
+            caseOf(Kernel, Seen.Groups[0], Seen.Varies, false).Arguments}});
+  std::erase(All, std::vector{LaunchCase()});
   return All;
 }
 
@@ -132,12 +162,18 @@ std::vector<Variant> firstRound(const KernelTraits &Kernel,
   if (Kernel.HasCalls)
     for (const Variant &Base : {Special, Plain})
       List.add(Base, &Variant::InlineAll, true);
+  // Such a kernel is short of warps, and slow to build.
+  if (Kernel.Registers > 64)
+    List.addCaps(Plain, Steps, Kernel.MaySpillToShared);
   if (Kernel.HasLoops) {
     for (unsigned Count : {Variant::FullUnroll, 8u, 4u})
       List.add(Special, &Variant::Unroll, Count);
     List.add(Special, &Variant::LoopPasses, false);
   }
   List.add(Special, &Variant::Registers, Kernel.mostRegisters());
+  // A case may need fewer registers than the general code beside it.
+  if (!Steps.Lower.empty())
+    List.add(Special, &Variant::Registers, Steps.Lower[0]);
   List.addCaps(Plain, Steps, Kernel.MaySpillToShared);
   if (Kernel.HasLoops) {
     List.add(Plain, &Variant::LoopPasses, false);
@@ -180,6 +216,10 @@ std::vector<Variant> secondRound(const KernelTraits &Kernel,
   VariantList List;
   for (const VariantTrial &Other : Good)
     List.add(combine(Best.How, Other.How));
+  // Other facts, if they did well with no other setting.
+  for (const VariantTrial &Other : SoFar.Trials)
+    if (Other.gains() && Other.How == Variant{Other.How.Cases})
+      List.add(Best.How, &Variant::Cases, Other.How.Cases);
   List.addCaps(Best.How, RegisterSteps(Kernel, Seen, Best.Registers),
                Kernel.MaySpillToShared);
   if (Kernel.MaySpillToShared && Best.SpillBytes)

@@ -5,6 +5,7 @@
 #include "Validate/Toml.h"
 
 #include <algorithm>
+#include <charconv>
 
 namespace cuda2ir {
 
@@ -66,10 +67,15 @@ static Result<LaunchCase> readCase(const toml::table &Table) {
     } else if (Key == "arguments") {
       if (!Value.is_table())
         return wrong(Value, Key, "a table of names and numbers");
-      for (const auto &[Argument, Number] : *Value.as_table())
-        CUDA2IR_TRY(read(Number, Argument.str(),
-                         Case.Arguments[std::string(Argument.str())],
-                         "a whole number"));
+      for (const auto &[Argument, Number] : *Value.as_table()) {
+        ArgumentValue &Into = Case.Arguments[std::string(Argument.str())];
+        if (const auto *Whole = Number.as_integer())
+          Into = Whole->get();
+        else if (const auto *Real = Number.as_floating_point())
+          Into = Real->get();
+        else
+          return wrong(Number, Argument.str(), "a number");
+      }
     } else if (Key == "aligned") {
       if (!Value.is_array())
         return wrong(Value, Key, "a list of names");
@@ -176,6 +182,16 @@ static std::string joined(const auto &Items, auto Format) {
   return Text;
 }
 
+static std::string formatValue(const ArgumentValue &Value) {
+  if (const auto *Whole = std::get_if<int64_t>(&Value))
+    return std::to_string(*Whole);
+  char Digits[32];
+  std::string Text(
+      Digits,
+      std::to_chars(Digits, std::end(Digits), std::get<double>(Value)).ptr);
+  return Text.find_first_of(".en") == Text.npos ? Text + ".0" : Text;
+}
+
 static std::string formatCase(const LaunchCase &Case) {
   std::string Text = "[[kernel.case]]\n";
   auto Number = [](uint64_t Side) { return std::to_string(Side); };
@@ -184,7 +200,7 @@ static std::string formatCase(const LaunchCase &Case) {
       return std::isalnum(C) || C == '_';
     });
     return (IsBare ? Argument.first : quoteForToml(Argument.first)) + " = " +
-           std::to_string(Argument.second);
+           formatValue(Argument.second);
   };
   if (Case.Block)
     Text += "block = [" + joined(*Case.Block, Number) + "]\n";

@@ -66,7 +66,7 @@ static size_t countSettings(const Variant &How) {
   size_t Count = (How.Unroll != 0) + How.InlineAll + !How.LoopPasses +
                  (How.Registers != 0) + How.SpillToShared;
   for (const LaunchCase &Case : How.Cases)
-    Count += 2 + Case.Grid.has_value();
+    Count += 2 + Case.Grid.has_value() + Case.Arguments.size();
   return Count;
 }
 

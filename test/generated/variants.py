@@ -29,6 +29,7 @@ def sides(shape) -> list[int]:
 def case_of(run: dict, dice: random.Random) -> str:
     given = run["args"].items()
     numbers = [f'"{name}" = {value}' for name, value in given if re.fullmatch(r"-?\d{1,18}", value)]
+    numbers += [f'"{name}" = {value}' for name, value in given if re.fullmatch(r"\d\.\d+", value)]
     pointers = [name for name, value in given if value[0] in "[&" and name.isidentifier()]
     facts = [
         f"block = {sides(run['block'])}",

@@ -36,9 +36,13 @@ extern "C" __global__ void other(float *out, int n) {
   out[threadIdx.x] = reversed(out[threadIdx.x % n]);
 }
 
+extern "C" __global__ void quotient(double *out, float a, double b) {
+  *out = a / b;
+}
+
 // The case loads vectors through the read-only cache, and does not divide.
 // RUN: %{profile} rows '[[kernel.case]];block = [64, 1, 1];grid = [2, 1, 1];aligned = ["in"];\
-// RUN: arguments = { n = 8, "shape.width" = 7, "shape.flip" = 1 }' > p.toml
+// RUN: arguments = { n = 8, "shape.width" = 7, "shape.flip" = 1, "shape.scale" = 0.5 }' > p.toml
 // RUN: %{translate} -o case.ptx && FileCheck %s --check-prefix=CASE < case.ptx
 // CASE-LABEL: .entry rows(
 // CASE-NOT: .reqntid
@@ -55,6 +59,13 @@ extern "C" __global__ void other(float *out, int n) {
 // RUN: %{check} --block 64 --arg n=9 --arg shape.width=7 --arg shape.flip=1
 // RUN: %{check} --block 64 --arg n=8 --arg shape.width=3 --arg shape.flip=1
 // RUN: %{check} --block 64 --arg n=8 --arg shape.width=7 --arg shape.flip=0
+
+// RUN: %{profile} quotient '[[kernel.case]];arguments = { a = 0.1, b = 8.0 }' > p.toml
+// RUN: %{translate} --kernel quotient | FileCheck %s --check-prefix=REAL
+// REAL-DAG: icmp eq i32 %{{.*}}, 1036831949
+// REAL-DAG: icmp eq i64 %{{.*}}, 4620693217682128896
+// REAL-DAG: store double 0x3F899999A0000000
+// REAL-DAG: fdiv
 
 // RUN: %{profile} rows 'unroll = 2;loop-passes = false;inline-all = true;registers = 40' > p.toml
 // RUN: %{translate} -o knobs.ptx && FileCheck %s --check-prefix=KNOBS < knobs.ptx

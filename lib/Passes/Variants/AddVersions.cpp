@@ -32,6 +32,7 @@ Version copyWithCallees(Function &Kernel, const std::string &Name) {
   auto Copy = [&](Function &F) {
     ValueToValueMapTy Map;
     Function *New = Made.Functions.emplace_back(CloneFunction(&F, Map));
+    New->addFnAttr(VersionAttribute);
     New->setComdat(nullptr);
     New->setVisibility(GlobalValue::DefaultVisibility);
     New->setLinkage(GlobalValue::InternalLinkage);
@@ -62,6 +63,7 @@ Version copyWithCallees(Function &Kernel, const std::string &Name) {
 /// A block runs one version of one kernel, so the versions share these copies.
 void copySharedVariables(Module &M, ArrayRef<Version> Versions) {
   ValueToValueMapTy Map;
+  SmallVector<GlobalVariable *> Copies;
   for (GlobalVariable *Old :
        SmallVector<GlobalVariable *>(make_pointer_range(M.globals()))) {
     if (Old->getAddressSpace() != NVPTXAS::ADDRESS_SPACE_SHARED ||
@@ -74,7 +76,7 @@ void copySharedVariables(Module &M, ArrayRef<Version> Versions) {
         Old->isExternallyInitialized());
     New->setAlignment(Old->getAlign());
     New->setUnnamedAddr(Old->getUnnamedAddr());
-    Map[Old] = New;
+    Map[Old] = Copies.emplace_back(New);
   }
   ValueMapper Mapper(Map, RF_IgnoreMissingLocals | RF_NoModuleLevelChanges);
   for (const Version &Each : Versions)
@@ -83,6 +85,10 @@ void copySharedVariables(Module &M, ArrayRef<Version> Versions) {
         for (Use &Operand : I.operands())
           if (auto *Old = dyn_cast<Constant>(Operand))
             Operand.set(Mapper.mapConstant(*Old));
+  // Otherwise the next kernel would copy these too.
+  for (GlobalVariable *Copy : Copies)
+    if (Copy->use_empty())
+      Copy->eraseFromParent();
 }
 
 void applySettings(const Version &To, const Variant &How) {
@@ -105,15 +111,15 @@ void assumeCase(Function &F, const LaunchCase &Case,
   for (const auto &[Name, Number] : Case.Arguments) {
     const ArgumentPart &Part = Kernel.part(Name);
     Argument *Parameter = F.getArg(Part.Parameter);
-    Value *Wide = B.getInt64(Number);
+    Value *Bits = B.getIntN(8 * Part.Size, Part.bitsOf(Number));
     if (!Parameter->hasByValAttr()) {
-      Parameter->replaceAllUsesWith(B.CreateTrunc(Wide, Parameter->getType()));
+      Parameter->replaceAllUsesWith(
+          B.CreateTruncOrBitCast(Bits, Parameter->getType()));
       continue;
     }
     // The optimiser forwards the store to the member's loads, and drops it.
     B.CreateAlignedStore(
-        B.CreateTrunc(Wide, B.getIntNTy(8 * Part.Size)),
-        B.CreateInBoundsPtrAdd(Parameter, B.getInt64(Part.Offset)),
+        Bits, B.CreateInBoundsPtrAdd(Parameter, B.getInt64(Part.Offset)),
         commonAlignment(Parameter->getParamAlign().valueOrOne(), Part.Offset));
   }
   for (const std::string &Name : Case.Aligned)

@@ -23,7 +23,7 @@ namespace {
 Value *testCase(IRBuilder<> &B, Function &F, const LaunchCase &Case,
                 const KernelVariant &Kernel) {
   SmallVector<Value *> Tests;
-  auto Expect = [&](Value *Actual, int64_t Number) {
+  auto Expect = [&](Value *Actual, uint64_t Number) {
     Tests.push_back(B.CreateICmpEQ(
         Actual, B.CreateTrunc(B.getInt64(Number), Actual->getType())));
   };
@@ -37,7 +37,9 @@ Value *testCase(IRBuilder<> &B, Function &F, const LaunchCase &Case,
           B.CreateInBoundsPtrAdd(Parameter, B.getInt64(Part.Offset)),
           commonAlignment(Parameter->getParamAlign().valueOrOne(),
                           Part.Offset));
-    Expect(Actual, Number);
+    else if (Part.Kind == ArgumentPart::Real)
+      Actual = B.CreateBitCast(Parameter, B.getIntNTy(8 * Part.Size));
+    Expect(Actual, Part.bitsOf(Number));
   }
   Value *LowBits = nullptr;
   for (const std::string &Name : Case.Aligned) {
@@ -67,6 +69,7 @@ Value *testCase(IRBuilder<> &B, Function &F, const LaunchCase &Case,
 /// them, except that the tests look at the arguments too.
 void adoptAttributes(Function &F, ArrayRef<Function *> Versions) {
   F.setAttributes(Versions.back()->getAttributes());
+  F.removeFnAttr(VersionAttribute);
   if (Versions.size() == 1)
     return;
   F.removeFnAttr(Attribute::Memory);

@@ -54,6 +54,8 @@ void applyUnrollCount(llvm::Loop &L,
 /// `foldGeometry` for one kernel.
 void foldGeometryOf(llvm::Function &Kernel);
 
+/// Marks a version, and its copies of functions.
+inline constexpr char VersionAttribute[] = "cuda2ir.version";
 inline constexpr char UnrollAttribute[] = "cuda2ir.unroll";
 inline constexpr char NoLoopPassesAttribute[] = "cuda2ir.no-loop-passes";
 inline constexpr char SpillToSharedAttribute[] = "cuda2ir.spill-to-shared";

@@ -76,7 +76,8 @@ private:
 
   Status timeOnce(Runner &Who) {
     CUDA2IR_TRY_VALUE(Time, run(Who));
-    if (Who.Times.empty() && Time < WarmUpMicroseconds) {
+    if (Who.Times.empty() &&
+        (!Who.Plan || Original.best() < WarmUpMicroseconds)) {
       CUDA2IR_TRY_VALUE(Warm, run(Who));
       Time = Warm;
     }
