@@ -22,6 +22,9 @@ CLI::Option *addProgramOptions(CLI::App &App, auto &Options) {
                  "End the program after this many seconds")
       ->check(CLI::Range(0.001, 1e9))
       ->needs(Program);
+  App.add_flag("--stop-when-done", Options.StopWhenDone,
+               "End the program once every kernel has been replayed")
+      ->needs(Program);
   App.add_option("--memory-limit", Options.MemoryLimitMiB,
                  "The most device memory to save for one launch, in MiB")
       ->check(CLI::Range(1, 1 << 30))

@@ -114,7 +114,8 @@ Action defineValidate(CLI::App &App, Session &S) {
                            "--seed", "--launch", "--write-launch", "--expect",
                            "--save", "--reference", "--no-checks", "--blocks"})
     Program->excludes(Name);
-  for (const char *Name : {"--launches", "--stop-after", "--memory-limit"})
+  for (const char *Name :
+       {"--launches", "--stop-after", "--stop-when-done", "--memory-limit"})
     App.get_option(Name)->excludes("--bundle");
   return [=, &S] {
     return Program->count() ? runInProgram(*Request, *Options, S)

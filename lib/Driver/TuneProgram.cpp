@@ -79,7 +79,7 @@ Result<InjectedRun> ProgramTuner::runProgram(const TuningTask &Task,
                                              double Seconds) {
   ProgramOptions Options = Tuning.Program;
   Options.TimeoutSeconds = Request.Settings.TimeoutSeconds;
-  Options.DivertOutput = true;
+  Options.DivertOutput = Options.StopWhenDone = true;
   bool IsOurLimit =
       !Options.StopAfterSeconds || Seconds < Options.StopAfterSeconds;
   if (IsOurLimit)

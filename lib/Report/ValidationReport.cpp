@@ -112,7 +112,7 @@ std::string formatProgramReport(const ProgramReport &Report,
          "each time belongs to a verdict");
   if (Format == "text")
     return formatText(Report.Validation) +
-           (Report.Stopped ? "the program was stopped by --stop-after\n"
+           (Report.Stopped ? "the program was stopped before its end\n"
                            : "the program ended with status " +
                                  std::to_string(Report.ExitCode) + "\n");
   if (Format != "json")

@@ -17,8 +17,10 @@ constexpr const char *LogFileName = "launches.jsonl";
 constexpr const char *StartFileName = "started";
 constexpr char Watching = '+', GaveUp = '-';
 /// If this is there, the library tunes. It and the log then hold the records of
-/// Tune/Task.h, and the library writes FinishFileName when it needs no more.
-constexpr const char *TaskFileName = "task", *FinishFileName = "finished";
+/// Tune/Task.h.
+constexpr const char *TaskFileName = "task";
+/// The library writes this when it needs no more launches.
+constexpr const char *FinishFileName = "finished";
 /// This is there while the library waits for its turn on the GPU.
 constexpr const char *WaitFileName = "waiting";
 

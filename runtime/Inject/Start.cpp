@@ -82,13 +82,14 @@ static volatile std::sig_atomic_t Interruption = 0;
 
 /// An interrupt ends the program and not us, so what was checked until then is
 /// still reported.
-static InjectedRun await(pid_t Child, const fs::path &Folder, double StopAfter,
-                         double SecondsOfLog) {
+static InjectedRun await(pid_t Child, const fs::path &Folder,
+                         const ProgramOptions &Options, double SecondsOfLog) {
   constexpr double GraceSeconds = 2;
   auto Note = [](int Signal) { Interruption = Signal; };
   auto OnInterrupt = std::signal(SIGINT, Note);
   auto OnTerminate = std::signal(SIGTERM, Note);
   auto Last = std::chrono::steady_clock::now();
+  double StopAfter = Options.StopAfterSeconds;
   pid_t Target = StopAfter > 0 ? -Child : Child;
   double Deadline = StopAfter > 0 ? StopAfter : HUGE_VAL;
   InjectedRun Run;
@@ -109,7 +110,8 @@ static InjectedRun await(pid_t Child, const fs::path &Folder, double StopAfter,
     if (SecondsOfLog && !fs::is_empty(Folder / LogFileName, Missing))
       Deadline = std::min(Deadline, Run.Seconds + SecondsOfLog);
     if (Run.Seconds > Deadline ||
-        (!Run.Stopped && fs::exists(Folder / FinishFileName, Missing))) {
+        (Options.StopWhenDone && !Run.Stopped &&
+         fs::exists(Folder / FinishFileName, Missing))) {
       ::kill(Target, std::exchange(Run.Stopped, true) ? SIGKILL : SIGTERM);
       Deadline = Run.Seconds + GraceSeconds;
     }
@@ -162,8 +164,7 @@ Result<InjectedRun> runInjected(const ProgramJob &Job,
                         " " + std::to_string(Options.MemoryLimitMiB) + " " +
                         std::to_string(Options.TimeoutSeconds)},
                    Options));
-  InjectedRun Run =
-      await(Child, Folder, Options.StopAfterSeconds, SecondsOfLog);
+  InjectedRun Run = await(Child, Folder, Options, SecondsOfLog);
 
   Result<std::string> Started = readFile(Folder / StartFileName);
   if (!Started)

@@ -15,6 +15,7 @@ struct ProgramOptions {
   double TimeoutSeconds = 10;
   /// Sends its standard output to standard error, to keep a report parsable.
   bool DivertOutput = false;
+  bool StopWhenDone = false; ///< Once the library needs no more launches.
 };
 
 /// Splits at white space, with a shell's quotes and backslashes. Nothing is
@@ -29,8 +30,8 @@ struct InjectedRun {
   double Seconds = 0, WaitedSeconds = 0;
 };
 
-/// Runs the program once. With a Task the library tunes, and the program is
-/// stopped when that is done, or SecondsOfLog after the log's first record.
+/// Runs the program once. With a Task the library tunes. SecondsOfLog, if
+/// set, stops the program that long after the log's first record.
 Result<InjectedRun> runInjected(const ProgramJob &Job,
                                 const ProgramOptions &Options,
                                 const std::string &Task = "",

@@ -4,6 +4,7 @@
 #include "Inject/Trial.h"
 
 #include "Inject/GpuTurn.h"
+#include "Inject/Outcome.h"
 
 #include <cerrno>
 #include <cstring>
@@ -187,6 +188,9 @@ serveTrials(const ProgramJob &Job, const std::filesystem::path &Folder) {
   auto Started = Worker::start([&](Channel &) {
     // The terminal's interrupt is for the program, which may survive it.
     ::setsid();
+    // So that a wait for a turn on the GPU is not counted as the program's
+    // time.
+    ::setenv(FolderVariable, Folder.c_str(), /*replace=*/1);
     Server Trials(Job);
     while (true) {
       int Socket = ::accept(Listener, nullptr, nullptr);

@@ -7,6 +7,7 @@
 #include "Inject/Library/Tuner.h"
 #include "Support/Files.h"
 
+#include <algorithm>
 #include <atomic>
 #include <cupti.h>
 #include <dlfcn.h>
@@ -125,6 +126,11 @@ void Watcher::log(const WatchedKernel &Watched, LaunchOutcome Outcome) const {
   Outcome.Module = Watched.Module;
   Outcome.Kernel = Watched.Kernel;
   appendToLog(Folder, formatOutcome(Outcome));
+  if (std::ranges::all_of(Kernels, [&](const auto &Entry) {
+        return Entry.second.Replays >= Launches ||
+               !Entry.second.Refusals.empty();
+      }))
+    (void)writeFileAtomically(Folder / FinishFileName, "");
 }
 
 void Watcher::track(std::string_view Name, const CUpti_CallbackData &Call) {

@@ -200,6 +200,8 @@ int runProgram() {
     reported("cuLaunchKernel", &P, [&] {
       return cuLaunchKernelEx(nullptr, &Original, Arguments, nullptr);
     });
+  if (std::getenv("MOCK_ENDLESS"))
+    ::pause();
   return reinterpret_cast<float *>(Out)[7] != 20;
 }
 
