@@ -203,7 +203,10 @@ private:
       KernelSignature Signature = describeKernel(D);
       Signature.Position.File = Options.shownPath(Signature.Position.File);
       attachSignature(F, Signature);
-    } else if (!D.hasAttr<CUDAGlobalAttr>() && !runsOnDevice(D)) {
+    } else if (D.hasAttr<CUDAGlobalAttr>()) {
+      // Clang marks only the kernels that it defines.
+      F.setCallingConv(llvm::CallingConv::PTX_Kernel);
+    } else if (!runsOnDevice(D)) {
       defineAsTrap(F);
     }
     if (F.isDeclaration() && !D.getFirstDecl()->isImplicit() &&
