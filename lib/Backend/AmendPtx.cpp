@@ -36,6 +36,19 @@ void allowSpillingToShared(PrintedPtx &Ptx, const Module &M) {
                        ".pragma \"enable_smem_spilling\";\n\t");
 }
 
+/// NVPTX tests integers for equality as bits, and nvcc as signed numbers. ptxas
+/// unrolls a loop best if it ends in a test of the second kind.
+void signEqualityTests(PrintedPtx &Ptx) {
+  for (const ptx::Statement &S : Ptx.Statements) {
+    StringRef Width = S.Name;
+    if (leadsLine(S) &&
+        (Width.consume_front("setp.eq.b") ||
+         Width.consume_front("setp.ne.b")) &&
+        !Ptx.originOf(S).IsInlinePtx && !Ptx.isEdited(S.Text))
+      Ptx.replace(S.Text.substr(strlen("setp.eq."), 1), "s");
+  }
+}
+
 /// CUDA 13.N has PTX 9.N, and its headers use that in inline PTX. LLVM knows
 /// only 9.0, which is kept where it will do, since older drivers can load it.
 void raiseVersion(PrintedPtx &Ptx, Version Cuda) {
@@ -52,6 +65,7 @@ std::string amendPtx(PrintedPtx &Ptx, const Module &M,
                      const CompileOptions &Options, const Target &For) {
   addLocalMaxRegisters(Ptx, M);
   allowSpillingToShared(Ptx, M);
+  signEqualityTests(Ptx);
   if (Options.PtxVersion.empty())
     raiseVersion(Ptx, For.Kit.Cuda);
   if (Options.SourceInPtx)

@@ -10,7 +10,9 @@
 #include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/Bitcode/BitcodeWriter.h"
 #include "llvm/CodeGen/AsmPrinter.h"
+#include "llvm/CodeGen/Passes.h"
 #include "llvm/CodeGen/StackProtector.h"
+#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/LegacyPassManager.h"
 #include "llvm/IR/Module.h"
 
@@ -22,30 +24,56 @@ namespace {
 /// Our own steps of instruction selection, which work on IR.
 struct PrepareSelection : FunctionPass {
   static inline char ID = 0;
-  PrepareSelection() : FunctionPass(ID) {}
+  explicit PrepareSelection(bool Optimizes)
+      : FunctionPass(ID), Optimizes(Optimizes) {}
 
   StringRef getPassName() const override { return "Prepare selection"; }
   bool runOnFunction(Function &F) override {
     revealIndices(F);
+    if (!skipFunction(F) && Optimizes)
+      rematerialize(F);
     separateLowWords(F);
     selectSaturatingConversions(F);
     selectClampedShifts(F);
     guardInstructions(F);
     return true;
   }
+
+  const bool Optimizes;
 };
+
+/// Loop strength reduction sees `i % 3` as `i - i / 3 * 3`. Where that is
+/// widened, it would compute the quotient again in 64 bits.
+void hideRemainders(Function &F) {
+  for (Instruction &I : instructions(F))
+    if (I.getOpcode() == Instruction::URem &&
+        any_of(I.users(), IsaPred<ZExtInst, SExtInst>)) {
+      auto *Hidden = new FreezeInst(&I, "", std::next(I.getIterator()));
+      Hidden->setDebugLoc(I.getDebugLoc());
+      I.replaceUsesWithIf(Hidden,
+                          [&](Use &U) { return U.getUser() != Hidden; });
+    }
+}
 
 /// The back end optimises IR too, which could undo a guard or make a new faulty
 /// form. The stack protector is the first of its passes that comes after that.
 struct CodeGenPasses : legacy::PassManager {
   void add(Pass *Next) override {
+    // These two move code as if registers were free, which NVPTX says they
+    // are. ptxas does the same work with the real limit in mind.
+    if (Next->getPassID() == &MachineSinkingLegacyID ||
+        Next->getPassID() == &EarlyMachineLICMID) {
+      delete Next;
+      return;
+    }
     if (Next->getPassID() == &StackProtector::ID)
-      legacy::PassManager::add(new PrepareSelection);
+      legacy::PassManager::add(new PrepareSelection(Optimizes));
     if (auto *Last = dynamic_cast<AsmPrinter *>(Next))
       Printer = Last;
     legacy::PassManager::add(Next);
   }
 
+  bool Optimizes = false;
   AsmPrinter *Printer = nullptr;
 };
 
@@ -66,6 +94,7 @@ Result<std::string> emitPtx(Module &M, const CompileOptions &Options,
   for (Function &F : M) {
     giveLoopsOneEntry(F);
     hideWrappingIndices(F);
+    hideRemainders(F);
   }
 
   SmallString<0> Text;
@@ -73,6 +102,7 @@ Result<std::string> emitPtx(Module &M, const CompileOptions &Options,
   std::vector<PtxOrigin> Origins;
   {
     CodeGenPasses Passes;
+    Passes.Optimizes = Options.optLevel() > 0;
     Passes.add(new TargetLibraryInfoWrapperPass(M.getTargetTriple()));
     if (Machine->addPassesToEmitFile(Passes, Out, nullptr,
                                      CodeGenFileType::AssemblyFile))

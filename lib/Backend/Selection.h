@@ -15,6 +15,10 @@ void selectClampedShifts(llvm::Function &F);
 /// `llvm.fptosi.sat` and `llvm.fptoui.sat` become `cvt`.
 void selectSaturatingConversions(llvm::Function &F);
 
+/// Shortens the lives of values in loops that need many registers. This comes
+/// after the back end's own passes on IR, which would merge the copies again.
+void rematerialize(llvm::Function &F);
+
 /// Applies Map to a scalar, or to each element of a vector.
 inline llvm::Value *
 mapElements(llvm::IRBuilder<> &B, llvm::Value *X, llvm::Type *Result,

@@ -14,6 +14,14 @@ void Rewriter::replace(std::string_view Range, std::string With) {
   Edits.emplace(std::pair(offsetOf(Range), Range.size()), std::move(With));
 }
 
+bool Rewriter::isEdited(std::string_view Range) const {
+  auto After = Edits.lower_bound({offsetOf(Range) + Range.size(), 0});
+  if (After == Edits.begin())
+    return false;
+  auto [Offset, Length] = std::prev(After)->first;
+  return Offset + Length > offsetOf(Range);
+}
+
 std::string_view Rewriter::linesOf(std::string_view Range) const {
   size_t Begin = Text.substr(0, offsetOf(Range)).rfind('\n') + 1;
   size_t End = Text.find('\n', offsetOf(Range) + Range.size());

@@ -18,6 +18,8 @@ public:
   void insertBefore(std::string_view Range, std::string Added) {
     replace(Range.substr(0, 0), std::move(Added));
   }
+  /// Whether an edit so far replaces any of Range.
+  bool isEdited(std::string_view Range) const;
   /// Widens Range to whole lines, without the last newline.
   std::string_view linesOf(std::string_view Range) const;
   size_t offsetOf(std::string_view Range) const;
