@@ -171,7 +171,8 @@ Status prepareModule(Module &M, Origin From, const CompileOptions &Options,
   CUDA2IR_TRY(specialize(M, Options, Messages));
   if (Options.Restrict)
     restrictKernelPointers(M);
-  CUDA2IR_TRY(resolveMath(M, Math, For, Options.LinkLibdevice));
+  CUDA2IR_TRY(resolveMath(M, Math, For, Options.LinkLibdevice,
+                          Options.Passes.empty() && Options.optLevel() > 1));
   for (Function &F : M) {
     // A user's IR has its flags already, where its passes left them.
     if (From == Origin::Cuda || Options.Math.Fast || Options.Math.Ftz ||

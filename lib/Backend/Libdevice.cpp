@@ -6,6 +6,7 @@
 
 #include "Kernel/DriverFunctions.h"
 #include "Kernel/Metadata.h"
+#include "Passes/Arithmetic/MathCalls.h"
 #include "Passes/Lowering/Calls.h"
 #include "Passes/Passes.h"
 
@@ -195,6 +196,14 @@ void allowWrapping(Function &F) {
       I.dropPoisonGeneratingFlags();
 }
 
+/// libdevice has arrays only to reduce an angle that is huge.
+void markArrays(Function &F) {
+  for (Instruction &I : F.getEntryBlock())
+    if (auto *Slot = dyn_cast<AllocaInst>(&I);
+        Slot && Slot->getAllocatedType()->isArrayTy())
+      Slot->setMetadata(RarelyUsedMetadata, MDNode::get(F.getContext(), {}));
+}
+
 Status link(Module &M, std::unique_ptr<Module> Library, const MathOptions &Math,
             const Target &For) {
   Library->setTargetTriple(M.getTargetTriple());
@@ -222,6 +231,7 @@ Status link(Module &M, std::unique_ptr<Module> Library, const MathOptions &Math,
     applyFloatModes(F, Math);
     keepSharedProducts(F);
     allowWrapping(F);
+    markArrays(F);
     defineConversionsIn(F);
     for (Attribute A : F.getAttributes().getFnAttrs())
       if (A.isStringAttribute() && !A.getKindAsString().starts_with("denormal"))
@@ -233,7 +243,7 @@ Status link(Module &M, std::unique_ptr<Module> Library, const MathOptions &Math,
 } // namespace
 
 Status resolveMath(Module &M, const MathOptions &Math, const Target &For,
-                   bool Link) {
+                   bool Link, bool Optimizes) {
   for (Function &F : M)
     for (Instruction &I : make_early_inc_range(instructions(F)))
       if (StringRef Name = libraryName(I); !Name.empty())
@@ -252,6 +262,8 @@ Status resolveMath(Module &M, const MathOptions &Math, const Target &For,
   for (Function &F : make_early_inc_range(M))
     if (mayBeMath(F))
       redirect(F, *Library, Math);
+  if (Link && Optimizes)
+    requestSinCos(M);
   return Link ? link(M, std::move(Library), Math, For) : success();
 }
 

@@ -44,6 +44,6 @@ Status specialize(llvm::Module &M, const CompileOptions &Options,
 
 /// With Link false the calls are made and stay declarations.
 Status resolveMath(llvm::Module &M, const MathOptions &Math, const Target &For,
-                   bool Link);
+                   bool Link, bool Optimizes);
 
 } // namespace cuda2ir

@@ -32,6 +32,9 @@ template <auto Run> inline constexpr const char *PassName = nullptr;
 /// The module flag of code that other files may be linked to.
 inline constexpr char RelocatableFlag[] = "cuda2ir.relocatable";
 
+/// Metadata on a local array that is not worth registers.
+inline constexpr char RarelyUsedMetadata[] = "cuda2ir.rarely-used";
+
 /// `defineConversions` for a function that is linked in after the lowering.
 bool defineConversionsIn(llvm::Function &F);
 

@@ -5,9 +5,15 @@
 #include "Passes/Pipeline.h"
 
 #include "Passes/Adaptors.h"
+#include "Passes/Arithmetic/MathCalls.h"
 #include "Passes/Variants/Variants.h"
 
+#include "llvm/Transforms/InstCombine/InstCombine.h"
+#include "llvm/Transforms/Scalar/CorrelatedValuePropagation.h"
+#include "llvm/Transforms/Scalar/GVN.h"
+#include "llvm/Transforms/Scalar/LICM.h"
 #include "llvm/Transforms/Scalar/SROA.h"
+#include "llvm/Transforms/Scalar/SimplifyCFG.h"
 
 using namespace llvm;
 
@@ -57,6 +63,27 @@ template <auto Run> void addWithSroa(ModulePassManager &Passes) {
   Passes.addPass(createModuleToFunctionPassAdaptor(WithSroa<Run>()));
 }
 
+/// Simplifies the functions that inlineMath has changed.
+struct SimplifyInlinedMath : PassInfoMixin<SimplifyInlinedMath> {
+  PreservedAnalyses run(Function &F, FunctionAnalysisManager &Analyses) {
+    if (!F.hasFnAttribute(InlinedMathAttribute))
+      return PreservedAnalyses::all();
+    F.removeFnAttr(InlinedMathAttribute);
+    FunctionPassManager Passes;
+    Passes.addPass(SROAPass(SROAOptions::ModifyCFG));
+    Passes.addPass(InstCombinePass());
+    Passes.addPass(CorrelatedValuePropagationPass());
+    Passes.addPass(SimplifyCFGPass());
+    Passes.addPass(GVNPass());
+    Passes.addPass(createFunctionToLoopPassAdaptor(LICMPass(LICMOptions()),
+                                                   /*UseMemorySSA=*/true));
+    Passes.addPass(InstCombinePass());
+    Passes.addPass(SimplifyCFGPass());
+    return Passes.run(F, Analyses);
+  }
+  static bool isRequired() { return true; }
+};
+
 bool isO2OrMore(OptimizationLevel Level) { return Level.getSpeedupLevel() > 1; }
 
 void atStart(ModulePassManager &Passes, OptimizationLevel Level) {
@@ -66,6 +93,17 @@ void atStart(ModulePassManager &Passes, OptimizationLevel Level) {
   // Before the first SROA, which would cut the copy of a vector into pieces.
   if (isO2OrMore(Level))
     add<keepVectors>(Passes);
+}
+
+/// Each function's variables are in registers, and nothing is inlined yet.
+void beforeInlining(ModulePassManager &Passes, OptimizationLevel Level,
+                    ThinOrFullLTOPhase) {
+  if (!isO2OrMore(Level))
+    return;
+  add<foldMath>(Passes);
+  add<deferMath>(Passes);
+  // Before stores of equal values are merged, and each caller gets a copy.
+  add<shareTables>(Passes);
 }
 
 void afterEachInstCombine(FunctionPassManager &Passes, OptimizationLevel) {
@@ -99,14 +137,24 @@ void beforeOptimizing(ModulePassManager &Passes, OptimizationLevel Level,
                       ThinOrFullLTOPhase) {
   if (!isO2OrMore(Level))
     return;
+  // Repeated calls are merged by now, and invariant ones have left their loops.
+  add<mergeSinCos>(Passes);
+  add<inlineMath>(Passes);
+  Passes.addPass(createModuleToFunctionPassAdaptor(SimplifyInlinedMath()));
+  // This finds the tables that unrolled loops fill.
+  add<shareTables>(Passes);
   // The last pass that makes or removes a memcpy has run. First remove the
   // copies that are not needed, and then expand the rest.
   add<forwardParameters>(Passes);
   addWithSroa<expandCopies>(Passes);
+  // The SROA that splits such pairs has run, and the vectoriser has not.
+  add<joinHalves>(Passes);
 }
 
 void beforeVectorizing(FunctionPassManager &Passes, OptimizationLevel Level) {
   if (Level == OptimizationLevel::O3) {
+    // The passes below do more for a loop without branches.
+    add<unswitchLoops>(Passes);
     // These two need a loop that is not yet partly unrolled. Promotion takes
     // the stores out of a loop, which lets more of its loads be batched.
     add<promoteAccumulators>(Passes);
@@ -201,6 +249,7 @@ void registerPasses(PassBuilder &Builder) {
   Builder.registerPipelineParsingCallback(addByName<ModulePassManager>);
   Builder.registerPipelineParsingCallback(addByName<FunctionPassManager>);
   Builder.registerPipelineStartEPCallback(atStart);
+  Builder.registerPipelineEarlySimplificationEPCallback(beforeInlining);
   Builder.registerPeepholeEPCallback(afterEachInstCombine);
   Builder.registerCGSCCOptimizerLateEPCallback(afterInlining);
   Builder.registerLateLoopOptimizationsEPCallback(beforeFullUnrolling);

@@ -58,9 +58,20 @@ KERNEL(forbidden) {
     out[i] = v[63 - i];
 }
 
-// Four at a time, then one.
+// With a known count, a small loop gets more copies.
+// CHECK-LABEL: @counted(
+// O3-COUNT-16: fadd
+// CHECK: {{^}}}
+KERNEL(counted) {
+  float total = 0;
+  for (int i = 0; i < 4096; ++i)
+    total += in[(i & 63) * 64 + threadIdx.x];
+  out[threadIdx.x] = total;
+}
+
+// Eight at a time, then one.
 // CHECK-LABEL: @sum(
-// O3-COUNT-5: fadd
+// O3-COUNT-9: fadd
 // O3-NOT: fadd
 // CHECK: {{^}}}
 KERNEL(sum) {

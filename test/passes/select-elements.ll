@@ -1,4 +1,4 @@
-; RUN: cuda2ir %s --passes='cuda2ir-select-elements,function(sroa)' | FileCheck %s
+; RUN: cuda2ir %s --passes='cuda2ir-select-elements,function(sroa,adce)' | FileCheck %s
 target triple = "nvptx64-nvidia-cuda"
 
 declare void @keep(ptr)
@@ -33,5 +33,25 @@ define void @left_alone(i64 %i) {
   %volatile = alloca [2 x float]
   %d = getelementptr float, ptr %volatile, i64 %i
   store volatile float 1.0, ptr %d
+  ret void
+}
+
+; No value is carried from one iteration to the next.
+; CHECK-LABEL: @renewed(
+; CHECK-NOT: phi
+; CHECK: ret
+define void @renewed(i64 %i, i64 %j, i1 %again, ptr %out) {
+  %a = alloca [4 x float]
+  br label %loop
+loop:
+  call void @llvm.lifetime.start.p0(ptr %a)
+  %to = getelementptr float, ptr %a, i64 %i
+  store float 1.0, ptr %to
+  %from = getelementptr float, ptr %a, i64 %j
+  %x = load float, ptr %from
+  store float %x, ptr %out
+  call void @llvm.lifetime.end.p0(ptr %a)
+  br i1 %again, label %loop, label %done
+done:
   ret void
 }

@@ -4,6 +4,8 @@
 
 #include "Passes/Loops/Unrolling.h"
 
+#include "Passes/Arithmetic/MathCalls.h"
+
 #include "llvm/Analysis/LoopAnalysisManager.h"
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"
 #include "llvm/Analysis/ValueTracking.h"
@@ -16,20 +18,24 @@ using namespace llvm;
 namespace cuda2ir {
 namespace {
 
-// Sizes after unrolling, in the units of sizeOf.
+// Sizes after unrolling, in the units of costOf.
 constexpr uint64_t MaxPlainSize = 512, MaxArraySize = 8192;
 /// Beyond this, `#pragma unroll` makes code that ptxas takes minutes over and
 /// that outgrows the instruction cache.
 constexpr uint64_t MaxPragmaSize = 4096;
-/// The size of one iteration, up to which a loop is unrolled partly.
-constexpr uint64_t SmallBody = 40;
+/// The sizes of one iteration that decide how far a loop is unrolled partly.
+constexpr uint64_t TinyBody = 24, SmallBody = 40, MediumBody = 80,
+                   MaxBody = 200;
+constexpr unsigned MostCopies = 32;
 
 constexpr unsigned WarpSize = 32;
 constexpr StringLiteral Prefix = "llvm.loop.unroll.";
+/// A hint of our own, on a loop whose unrolling is disabled only for now.
+constexpr StringLiteral Postponed = "postponed";
 
 /// Roughly the machine instructions that are left of I once arrays are in
 /// registers and constant offsets are in the accesses.
-unsigned sizeOf(const Instruction &I) {
+unsigned costOf(const Instruction &I) {
   if (isa<PHINode, GetElementPtrInst, BitCastInst, AddrSpaceCastInst, ZExtInst,
           SExtInst, TruncInst, ExtractValueInst, InsertValueInst, FreezeInst>(
           I))
@@ -40,28 +46,17 @@ unsigned sizeOf(const Instruction &I) {
     return !isa<AllocaInst>(getUnderlyingObject(Pointer));
   if (const auto *Intrinsic = dyn_cast<IntrinsicInst>(&I))
     return !Intrinsic->isAssumeLikeIntrinsic();
+  if (const Function *Math = deferredCallee(I))
+    return Math->getInstructionCount();
   if (const auto *Call = dyn_cast<CallBase>(&I))
     return Call->isInlineAsm() ? 1 : 32;
   bool Divides = I.isIntDivRem() || I.getOpcode() == Instruction::FDiv;
   return Divides && !isa<Constant>(I.getOperand(1)) ? 12 : 1;
 }
 
-uint64_t sizeOf(const Loop &L) {
-  uint64_t Size = 0;
-  for (const BasicBlock *Block : L.blocks())
-    for (const Instruction &I : *Block)
-      Size += sizeOf(I);
-  return Size;
-}
-
 bool has(const Loop &L, function_ref<bool(const Instruction &)> Test) {
   return any_of(L.blocks(),
                 [&](const BasicBlock *Block) { return any_of(*Block, Test); });
-}
-
-bool isConvergent(const Instruction &I) {
-  const auto *Call = dyn_cast<CallBase>(&I);
-  return Call && Call->isConvergent();
 }
 
 /// Inline PTX that assembles only when an operand has become a constant.
@@ -129,6 +124,8 @@ void limitPragma(Loop &L, ScalarEvolution &SE, unsigned Trips) {
 void requestFullUnrolling(Loop &L, LoopStandardAnalysisResults &Analyses,
                           bool OnlyForArrays) {
   ScalarEvolution &SE = Analyses.SE;
+  if (findOptionMDForLoop(&L, (Prefix + Postponed).str()))
+    setHints(L, {});
   unsigned Trips = tripCountOf(L, SE);
   if (Trips > 1 && getBooleanLoopAttribute(&L, "llvm.loop.unroll.enable"))
     return limitPragma(L, SE, Trips);
@@ -140,16 +137,34 @@ void requestFullUnrolling(Loop &L, LoopStandardAnalysisResults &Analyses,
   // promoted to a register than from being unrolled.
   auto Accumulates = [&](const Instruction &I) {
     const auto *Store = dyn_cast<StoreInst>(&I);
-    return Store && sizeOf(I) && L.isLoopInvariant(Store->getPointerOperand());
+    return Store && costOf(I) && L.isLoopInvariant(Store->getPointerOperand());
   };
   if (Trips && !OnlyForArrays && Size <= MaxPlainSize && !has(L, Accumulates))
     setHints(L, hint(L, "full"));
   else if (Size <= (Trips ? MaxArraySize : MaxPlainSize) &&
            keepsArrayInMemory(L, SE, Analyses.LI))
     setHints(L, Trips ? hint(L, "full") : countHint(L, Most));
+  // LLVM would take a call of `sin` for one instruction.
+  else if (has(L, deferredCallee))
+    setHints(L, {hint(L, "disable"), hint(L, Postponed)});
 }
 
 } // namespace
+
+uint64_t sizeOf(const Loop &L) {
+  uint64_t Size = 0;
+  for (const BasicBlock *Block : L.blocks())
+    for (const Instruction &I : *Block)
+      Size += costOf(I);
+  return Size;
+}
+
+bool isConvergent(const Loop &L) {
+  return has(L, [](const Instruction &I) {
+    const auto *Call = dyn_cast<CallBase>(&I);
+    return Call && Call->isConvergent();
+  });
+}
 
 void chooseArrayUnrolling(Loop &L, LoopStandardAnalysisResults &Analyses) {
   requestFullUnrolling(L, Analyses, /*OnlyForArrays=*/true);
@@ -159,32 +174,55 @@ void chooseFullUnrolling(Loop &L, LoopStandardAnalysisResults &Analyses) {
   requestFullUnrolling(L, Analyses, /*OnlyForArrays=*/false);
 }
 
-bool waitsForLoads(const Loop &L) {
+static bool mayUnrollPartly(const Loop &L) {
+  return L.isInnermost() && L.getExitingBlock() &&
+         hasUnrollTransformation(&L) == TM_Unspecified && !isConvergent(L);
+}
+
+static bool hasLoads(const Loop &L) {
   auto Loads = [&](const Instruction &I) {
     const auto *Load = dyn_cast<LoadInst>(&I);
-    return Load && Load->isSimple() && sizeOf(I) &&
+    return Load && Load->isSimple() && costOf(I) &&
            !L.isLoopInvariant(Load->getPointerOperand());
   };
-  return L.isInnermost() && L.getExitingBlock() &&
-         hasUnrollTransformation(&L) == TM_Unspecified &&
-         sizeOf(L) <= SmallBody && has(L, Loads) && !has(L, isConvergent);
+  return has(L, Loads);
+}
+
+bool waitsForLoads(const Loop &L) {
+  return mayUnrollPartly(L) && sizeOf(L) <= SmallBody && hasLoads(L);
+}
+
+/// How many copies of its body a loop gets, if it is unrolled partly.
+static unsigned copiesFor(const Loop &L, ScalarEvolution &SE) {
+  uint64_t Size = sizeOf(L);
+  if (Size > MaxBody)
+    return 1;
+  unsigned Count = Size <= TinyBody ? 8 : Size <= MediumBody ? 4 : 2;
+  // With a known trip count no iterations are left over, so more copies cost
+  // only their own code.
+  if (unsigned Trips = tripCountOf(L, SE))
+    while (Count < MostCopies && Trips % (2 * Count) == 0 &&
+           Size * Count * 2 <= MaxBody)
+      Count *= 2;
+  return Count;
 }
 
 /// Chooses full unrolling where that pays, and otherwise partial unrolling.
 void chooseUnrolling(Loop &L, LoopStandardAnalysisResults &Analyses) {
   chooseFullUnrolling(L, Analyses);
   ScalarEvolution &SE = Analyses.SE;
-  if (!waitsForLoads(L))
+  if (!mayUnrollPartly(L) || !hasLoads(L))
     return;
+  unsigned Count = copiesFor(L, SE);
   const SCEV *BackEdges = SE.getBackedgeTakenCount(&L);
+  if (Count == 1 || isa<SCEVCouldNotCompute>(BackEdges))
+    return;
   auto StridesOverThreads = [](const SCEV *S) {
     if (!isa<SCEVUDivExpr>(S))
       return false;
     const auto *Step = dyn_cast<SCEVConstant>(S->operands()[1]);
     return !Step || Step->getAPInt().uge(WarpSize);
   };
-  if (isa<SCEVCouldNotCompute>(BackEdges))
-    return;
   // A loop that strides over the threads is often short. ptxas needs no count
   // to unroll it, and puts no loop around the iterations that are left over.
   if (SCEVExprContains(BackEdges, StridesOverThreads)) {
@@ -196,7 +234,7 @@ void chooseUnrolling(Loop &L, LoopStandardAnalysisResults &Analyses) {
     return;
 
   // Without a follow-up, LLVM would forbid ptxas to unroll it further.
-  setHints(L, {countHint(L, 4),
+  setHints(L, {countHint(L, Count),
                hint(L, "followup_unrolled", hint(L, "runtime.disable"))});
 }
 

@@ -19,7 +19,6 @@
 #include "llvm/IR/Dominators.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
-#include "llvm/Transforms/Utils/Cloning.h"
 #include "llvm/Transforms/Utils/Local.h"
 #include "llvm/Transforms/Utils/LoopUtils.h"
 #include "llvm/Transforms/Utils/PromoteMemToReg.h"
@@ -285,29 +284,15 @@ void Promoter::undoReadAhead() {
 /// Returns a copy of the loop, which runs in its place if the test passes.
 Loop *Promoter::version(Value *Pays, Value *Passes, ValueToValueMapTy &Map) {
   BasicBlock *Before = L.getLoopPreheader();
-  BasicBlock *Slow = SplitBlock(Before, Before->getTerminator(), &Dominators,
-                                &Loops, nullptr, "overlap");
-  SmallVector<BasicBlock *> Blocks, Exits;
-  Loop *Fast = cloneLoopWithPreheader(Slow, Before, &L, Map, ".fast", &Loops,
-                                      &Dominators, Blocks);
-  remapInstructionsInBlocks(Blocks, Map);
+  Loop *Fast = copyLoop(L, *Passes, ".fast", Map, Loops, Dominators);
+  BasicBlock *Slow = L.getLoopPreheader();
+  Slow->setName("overlap");
   // The test gets a block of its own, so that a short loop can skip it.
   BasicBlock *Testing = SplitBlock(Before, Before->getTerminator(), &Dominators,
                                    &Loops, nullptr, "overlap.test");
   ReplaceInstWithInst(Before->getTerminator(),
                       BranchInst::Create(Testing, Slow, Pays));
-  ReplaceInstWithInst(Testing->getTerminator(),
-                      BranchInst::Create(Blocks.front(), Slow, Passes));
-  L.getUniqueExitBlocks(Exits);
-  for (BasicBlock *Exit : Exits)
-    for (PHINode &Phi : Exit->phis())
-      for (unsigned I = 0, Count = Phi.getNumIncomingValues(); I < Count; ++I) {
-        Value *Mapped = Map.lookup(Phi.getIncomingValue(I));
-        Phi.addIncoming(Mapped ? Mapped : Phi.getIncomingValue(I),
-                        cast<BasicBlock>(Map[Phi.getIncomingBlock(I)]));
-      }
   Dominators.recalculate(F);
-  formDedicatedExitBlocks(Fast, &Dominators, &Loops, nullptr, true);
   for (Loop *Each : L.getLoopsInPreorder())
     addStringMetadataToLoop(Each, FallbackMark, 1);
   return Fast;

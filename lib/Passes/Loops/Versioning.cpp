@@ -4,6 +4,8 @@
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/ScalarEvolution.h"
 #include "llvm/IR/Dominators.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
+#include "llvm/Transforms/Utils/Cloning.h"
 #include "llvm/Transforms/Utils/LoopSimplify.h"
 #include "llvm/Transforms/Utils/LoopUtils.h"
 
@@ -32,6 +34,30 @@ bool transformLoops(Function &F, FunctionAnalysisManager &Analyses,
       Analyses.invalidate(F, PreservedAnalyses::none());
   }
   return true;
+}
+
+Loop *copyLoop(Loop &L, Value &Test, StringRef Suffix, ValueToValueMapTy &Map,
+               LoopInfo &Loops, DominatorTree &Dominators) {
+  BasicBlock *Before = L.getLoopPreheader();
+  BasicBlock *Original =
+      SplitBlock(Before, Before->getTerminator(), &Dominators, &Loops);
+  SmallVector<BasicBlock *> Blocks, Exits;
+  Loop *Copy = cloneLoopWithPreheader(Original, Before, &L, Map, Suffix, &Loops,
+                                      &Dominators, Blocks);
+  remapInstructionsInBlocks(Blocks, Map);
+  ReplaceInstWithInst(Before->getTerminator(),
+                      BranchInst::Create(Blocks.front(), Original, &Test));
+  L.getUniqueExitBlocks(Exits);
+  for (BasicBlock *Exit : Exits)
+    for (PHINode &Phi : Exit->phis())
+      for (unsigned I = 0, Count = Phi.getNumIncomingValues(); I < Count; ++I) {
+        Value *Mapped = Map.lookup(Phi.getIncomingValue(I));
+        Phi.addIncoming(Mapped ? Mapped : Phi.getIncomingValue(I),
+                        cast<BasicBlock>(Map[Phi.getIncomingBlock(I)]));
+      }
+  Dominators.recalculate(*Before->getParent());
+  formDedicatedExitBlocks(Copy, &Dominators, &Loops, nullptr, true);
+  return Copy;
 }
 
 } // namespace cuda2ir

@@ -8,6 +8,13 @@
 
 #include "Passes/Passes.h"
 
+#include "llvm/Transforms/Utils/ValueMapper.h"
+
+namespace llvm {
+class DominatorTree;
+class LoopInfo;
+} // namespace llvm
+
 namespace cuda2ir {
 
 /// Calls Transform on each loop that F has now, from the outside in, after
@@ -15,6 +22,12 @@ namespace cuda2ir {
 /// changed the loop. The result says whether F may have changed.
 bool transformLoops(llvm::Function &F, llvm::FunctionAnalysisManager &Analyses,
                     llvm::function_ref<bool(llvm::Loop &)> Transform);
+
+/// Returns a copy of L that runs in its place when Test holds. L must be in the
+/// canonical form, and its preheader ends up with the branch on Test.
+llvm::Loop *copyLoop(llvm::Loop &L, llvm::Value &Test, llvm::StringRef Suffix,
+                     llvm::ValueToValueMapTy &Map, llvm::LoopInfo &Loops,
+                     llvm::DominatorTree &Dominators);
 
 /// Loop metadata, for the two versions that promoteAccumulators leaves.
 constexpr char PromotedMark[] = "cuda2ir.loop.promoted";

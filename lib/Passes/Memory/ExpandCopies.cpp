@@ -33,6 +33,14 @@ struct Address {
             commonAlignment(Alignment, Offset)};
   }
 
+  /// A parameter's address is not tested, since NVPTX would then copy all of
+  /// the parameter a byte at a time, to give it one.
+  bool mayHave(Align Wanted) const {
+    const auto *Parameter =
+        Pointer ? dyn_cast<Argument>(getUnderlyingObject(Pointer)) : nullptr;
+    return Alignment >= Wanted || !Parameter || !Parameter->hasByValAttr();
+  }
+
   /// How many of Left words one access takes. SROA can only take single words
   /// out of a variable, and NVPTX joins again those that stay.
   unsigned lanes(uint64_t Offset, uint64_t Word, uint64_t Left) const {
@@ -167,7 +175,8 @@ private:
     SmallVector<Stage> Stages;
     for (auto [Step, Alignment] : StepsAndAlignments) {
       Value *End = Step > 1 ? B.CreateAnd(Length, ~(Step - 1)) : Length;
-      if (End == Begin)
+      if (End == Begin || !Dest.mayHave(Align(Alignment)) ||
+          !Source.mayHave(Align(Alignment)))
         continue;
       if (Value *Aligned = areAligned(Align(Alignment)))
         End = B.CreateSelect(Aligned, End, Begin);

@@ -40,6 +40,14 @@ bool mayWriteGlobalMemory(const Instruction &I) {
              NVPTXAS::ADDRESS_SPACE_SHARED;
 }
 
+/// LLVM says that a barrier writes memory, to keep accesses on their side.
+bool isBarrier(const Instruction &I) {
+  const auto *Call = dyn_cast<IntrinsicInst>(&I);
+  return Call && Call->isConvergent() &&
+         none_of(Call->args(),
+                 [](const Value *V) { return V->getType()->isPointerTy(); });
+}
+
 /// The scopes that are entered at one place, outside any loop.
 ScopeSet scopesEnteredOnce(Function &F) {
   ScopeSet Once, Again;
@@ -113,6 +121,31 @@ InstructionSet following(Function &F,
 void markInvariant(LoadInst &Load) {
   Load.setMetadata(LLVMContext::MD_invariant_load,
                    MDNode::get(Load.getContext(), {}));
+}
+
+/// LLVM takes a pointer for written once it is cast to an integer, as in a test
+/// of its alignment. It is not, if each write is known to be to something else.
+bool markUnwrittenParameters(Function &F) {
+  SmallVector<const Value *> Written;
+  for (Instruction &I : instructions(F)) {
+    if (!mayWriteGlobalMemory(I) || isBarrier(I))
+      continue;
+    if (!isa<StoreInst, AtomicRMWInst, AtomicCmpXchgInst>(I))
+      return false;
+    getUnderlyingObjects(I.getOperand(isa<StoreInst>(I)), Written, nullptr, 0);
+  }
+  if (!all_of(Written, IsaPred<Argument, GlobalVariable, AllocaInst>))
+    return false;
+  bool Changed = false;
+  for (Argument &Parameter : F.args())
+    if (Parameter.hasNoAliasAttr() && !Parameter.onlyReadsMemory() &&
+        !Parameter.hasByValAttr() &&
+        !Parameter.hasAttribute(Attribute::WriteOnly) &&
+        !is_contained(Written, &Parameter)) {
+      Parameter.addAttr(Attribute::ReadOnly);
+      Changed = true;
+    }
+  return Changed;
 }
 
 /// Takes `noalias` from each parameter that is read after a fence, so that
@@ -195,7 +228,8 @@ bool markScopedLoads(Function &F) {
 bool markReadOnlyLoads(Function &F, FunctionAnalysisManager &) {
   if (F.getCallingConv() != CallingConv::PTX_Kernel)
     return false;
-  bool Changed = limitParameters(F);
+  bool Changed = markUnwrittenParameters(F);
+  Changed |= limitParameters(F);
   return markScopedLoads(F) || Changed;
 }
 

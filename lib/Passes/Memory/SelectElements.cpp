@@ -8,6 +8,7 @@
 
 #include "llvm/Analysis/Utils/Local.h"
 #include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
 
 using namespace llvm;
@@ -97,6 +98,15 @@ bool selectIn(AllocaInst &Slot) {
     return false;
   for (Instruction *Access : Indexed)
     replaceAccess(*Access, Slot, Size->getFixedValue());
+  // An element that is not chosen keeps its old value. So in a loop, the values
+  // of the last iteration would stay in registers until the next one.
+  for (User *U : to_vector(Slot.users()))
+    if (auto *Start = dyn_cast<IntrinsicInst>(U);
+        Start && Start->getIntrinsicID() == Intrinsic::lifetime_start)
+      IRBuilder<>(Start->getNextNode())
+          .CreateMemSet(&Slot,
+                        ConstantInt::get(Type::getInt8Ty(Slot.getContext()), 0),
+                        Size->getFixedValue(), Slot.getAlign());
   return true;
 }
 
@@ -105,7 +115,8 @@ bool selectIn(AllocaInst &Slot) {
 bool selectElements(Function &F, FunctionAnalysisManager &) {
   SmallVector<AllocaInst *> Slots;
   for (Instruction &I : F.getEntryBlock())
-    if (auto *Slot = dyn_cast<AllocaInst>(&I))
+    if (auto *Slot = dyn_cast<AllocaInst>(&I);
+        Slot && !Slot->hasMetadata(RarelyUsedMetadata))
       Slots.push_back(Slot);
   bool Changed = false;
   for (AllocaInst *Slot : Slots)
