@@ -65,10 +65,10 @@ void honourLoopSettings(PassInstrumentationCallbacks &Callbacks) {
   Callbacks.registerShouldRunOptionalPassCallback([](StringRef Pass, Any Unit) {
     const auto *const *F = any_cast<const Function *>(&Unit);
     return !F || !(*F)->hasFnAttribute(NoLoopPassesAttribute) ||
-           !is_contained<StringRef>({PassName<promoteAccumulators>,
-                                     PassName<batchLoads>,
-                                     PassName<unrollStridedLoops>},
-                                    Pass);
+           !is_contained<StringRef>(
+               {PassName<promoteAccumulators>, PassName<batchLoads>,
+                PassName<unrollStridedLoops>, PassName<unswitchLoops>},
+               Pass);
   });
 }
 
