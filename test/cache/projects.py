@@ -84,6 +84,16 @@ IDLE = [
     "#ifndef __CUDA_ARCH__\n#define WHERE 1\n#endif",
 ]
 
+# How a header can tell that it was moved out of the header that includes it.
+CORE = [
+    "#ifdef IN_OWN\n#define IN_GUARD 1\n#endif",
+    "#if __INCLUDE_LEVEL__ > 1\n#define NESTED 2\n#endif",
+    "#ifdef SEEN_CORE\n#define TWICE 3\n#endif",
+    "#include <common.h>",
+    "#include <cstdio>",
+    '#pragma push_macro("LEVEL")',
+]
+
 ENDINGS = [
     "__device__ int pick(Tag, int) { return 2; }",
     "template <class T> struct Trait<T *> { static constexpr int value = 2; };",
@@ -187,11 +197,25 @@ class Project:
         lines += ["#undef WHERE", f"#define WHERE {self.random.randrange(100, 1000)}"]
         (folder / f"{name}.h").write_text("\n".join(lines).replace("@", name) + "\n")
 
+    def write_wrapper(self):
+        """The source's own header, whose first include the cache may move before it."""
+        guard = ["#ifndef IN_OWN", "#define IN_OWN"]
+        opening = self.random.choice([[], ["#pragma once"], guard])
+        own = [*opening, '#include "core.h"', *self.idle_lines(), "#include <common.h>"]
+        own += ["struct Own;", self.directive(True)] + ["#endif"] * (opening == guard)
+        core = ["#pragma once"] * self.chance(0.7) + self.random.sample(CORE, 2)
+        core += ["#define SEEN_CORE"]
+        for home in self.homes:
+            (home / "src/own.h").write_text("\n".join(own) + "\n")
+            (home / "src/core.h").write_text("\n".join(core) + "\n")
+
     # The edits.
 
     def change_source(self):
         # A pop with nothing pushed draws a warning, and the layers end there.
-        lines = self.idle_lines() + [self.include(HEADERS)] * self.chance(0.6)
+        self.write_wrapper()
+        lines = self.idle_lines() * self.chance(0.5)
+        lines.append('#include "own.h"' if self.chance(0.6) else self.include(HEADERS))
         lines += ["#pragma GCC diagnostic push", "#include <common.h>"]
         lines += [f'#pragma push_macro("{macro}")' for macro in MACROS if self.chance(0.7)]
         for _ in range(self.random.randrange(3, 9)):
@@ -206,7 +230,7 @@ class Project:
         lines += [f"__device__ int {name}_outside = 1;" for name in HEADERS]
         lines += ["struct Packed { char c; double d; };", "__global__ void k(int *o, int n) {"]
         lines += ["int unused; n == 1;", "*o++ = __COUNTER__ + sizeof(Packed) + n * 0.3f;"]
-        for macro in [*MACROS, "WHERE"]:
+        for macro in [*MACROS, "WHERE", "IN_GUARD", "NESTED", "TWICE"]:
             lines += [f"#ifdef {macro}", f"*o++ = {macro};", "#endif"]
         for name in HEADERS:
             lines += [f"#ifdef HAVE_{name}", f"*o++ = {name}(n);", "#endif"]
