@@ -153,6 +153,8 @@ private:
     configureCodeGen(CodeGenOpts, Options);
     // With nvcc a variable keeps its value after the end of its block.
     CodeGenOpts.DisableLifetimeMarkers = true;
+    if (Options.DeviceDebug)
+      Headers.markRequiredTypes(CI);
     resetBeforeCodeGen(CI);
     Generator = CreateLLVMCodeGen(
         CI.getDiagnostics(),

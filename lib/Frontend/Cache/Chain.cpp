@@ -126,6 +126,12 @@ std::vector<DeclaratorDecl *> Chain::definitions(CompilerInstance &CI) const {
   return All;
 }
 
+void Chain::markRequiredTypes(CompilerInstance &CI) const {
+  for (auto [Index, Each] : llvm::enumerate(Layers))
+    for (uint64_t Id : Each.RequiredTypes)
+      load<TagDecl>(CI, Index, Id)->setCompleteDefinitionRequired();
+}
+
 bool Chain::isBefore(CompilerInstance &CI, SourceLocation A,
                      SourceLocation B) const {
   const SourceManager &SM = CI.getSourceManager();

@@ -46,6 +46,9 @@ struct Chain {
   /// Loads the definitions that the layers list, in the order of the source.
   std::vector<clang::DeclaratorDecl *>
   definitions(clang::CompilerInstance &CI) const;
+  /// Debug information describes a type in full only if its definition is
+  /// marked as required. This restores the marks that the layers have lost.
+  void markRequiredTypes(clang::CompilerInstance &CI) const;
   bool reachesDeferredErrors(clang::CompilerInstance &CI,
                              const ReachedCode &Reached) const;
 };

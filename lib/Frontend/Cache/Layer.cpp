@@ -55,7 +55,7 @@ struct Archive {
   void one(Layer &L) {
     all(L.Files, L.Names, L.Identifiers, L.ExpandsFileMacro,
         L.ExpandsIncludeLevel, L.FirstHeader, L.Definitions,
-        L.WithDeferredErrors, L.Lambdas, L.Paths.Headers,
+        L.WithDeferredErrors, L.Lambdas, L.RequiredTypes, L.Paths.Headers,
         L.Paths.LineDirectives, L.Pragmas.Counter, L.Pragmas.PushedMacros,
         L.Pragmas.Diagnostics, L.Pragmas.PushedDiagnostics, L.Arch.Macros,
         L.Arch.Marked, L.Arch.SkippedNames, L.Messages, L.FromPreprocessor,

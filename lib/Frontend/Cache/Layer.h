@@ -36,6 +36,9 @@ struct Layer {
   std::vector<uint64_t> WithDeferredErrors;
   /// The lambdas that have taken a number from their namespace.
   std::vector<uint64_t> Lambdas;
+  /// The types of lower layers whose definitions it needs. Clang stores that
+  /// fact only for a layer's own types.
+  std::vector<uint64_t> RequiredTypes;
   WrittenPaths Paths;
   PragmaState Pragmas;
   ArchDependence::Saved Arch;

@@ -111,6 +111,10 @@ struct Writer : PCHGenerator {
   void InitializeSema(Sema &Given) override {
     PCHGenerator::InitializeSema(*(S = &Given));
   }
+  void HandleTagDeclRequiredDefinition(const TagDecl *Tag) override {
+    if (Tag->isFromASTFile())
+      RequiredTypes.push_back(Tag);
+  }
   void HandleTranslationUnit(ASTContext &AST) override {
     if ((Pragmas = PragmaState::take(*S)))
       PCHGenerator::HandleTranslationUnit(AST);
@@ -118,6 +122,7 @@ struct Writer : PCHGenerator {
 
   Sema *S = nullptr;
   std::optional<PragmaState> Pragmas;
+  std::vector<const TagDecl *> RequiredTypes;
 };
 
 class PrecompileAction : public ASTFrontendAction {
@@ -184,6 +189,8 @@ private:
         Made.WithDeferredErrors.push_back(Number(Function));
     for (const TagDecl *Closure : numberedLambdas(CI.getASTContext()))
       Made.Lambdas.push_back(Number(Closure));
+    for (const TagDecl *Tag : Generator->RequiredTypes)
+      Made.RequiredTypes.push_back(Number(Tag));
     llvm::sort(Made.WithDeferredErrors);
     IsWhole = !llvm::is_contained(Made.Definitions, 0) &&
               !llvm::is_contained(Made.Lambdas, 0);
