@@ -129,6 +129,8 @@ Status checkRun(const KernelRun &Run) {
     return inputError("it has no symbol");
   if (isEmpty(Run.geometry()) || std::ranges::any_of(Run.Trials, isEmpty))
     return inputError("a side of its grid or block is zero");
+  if (Run.Cluster && isEmpty({*Run.Cluster}))
+    return inputError("a side of its cluster is zero");
   for (auto Bound : {Run.Tolerance.Relative, Run.Tolerance.Absolute})
     if (Bound && !(std::isfinite(*Bound) && *Bound >= 0))
       return inputError("a tolerance is negative or not finite");

@@ -118,6 +118,14 @@ using OptionList = std::vector<std::pair<std::string, std::string>>;
 /// Quoted for a shell.
 std::string formatOptions(const OptionList &Options);
 
+/// The options of ptxas that the driver takes too. Unset means the default.
+struct AssemblerOptions {
+  std::optional<uint32_t> MaxRegisters, OptLevel, MaxThreads, MinBlocks;
+  std::optional<uint32_t> CachesInL1; ///< 1 for `-dlcm=ca`, and 0 for `cg`.
+
+  bool operator==(const AssemblerOptions &) const = default;
+};
+
 struct KernelRun {
   std::string Kernel; ///< The name that people read.
   std::string Symbol;
@@ -145,6 +153,13 @@ struct KernelRun {
   /// Marks an alternative that is built to expose one kind of miscompile. It
   /// runs even after the other inputs match. Probes come last.
   bool IsProbe = false;
+  /// Those of Options that the host code states, or that follow from it.
+  OptionList FromHost;
+  /// All blocks run at once, so that they may wait for each other.
+  bool IsCooperative = false;
+  /// The blocks of a cluster, if the launch and not the kernel gives them.
+  std::optional<Dim3> Cluster;
+  AssemblerOptions Assembler;
 
   /// The run itself, and then its alternatives.
   const KernelRun &input(size_t Index) const {

@@ -15,6 +15,13 @@ static constexpr const char *FormatName = "cuda2ir-bundle";
 /// In the order of FillRecipe::KindType.
 static constexpr std::string_view FillNames[] = {"zeros", "iota", "random",
                                                  "data"};
+static constexpr std::pair<const char *,
+                           std::optional<uint32_t> AssemblerOptions::*>
+    AssemblerKeys[] = {{"max_registers", &AssemblerOptions::MaxRegisters},
+                       {"opt_level", &AssemblerOptions::OptLevel},
+                       {"max_threads", &AssemblerOptions::MaxThreads},
+                       {"min_blocks", &AssemblerOptions::MinBlocks},
+                       {"caches_in_l1", &AssemblerOptions::CachesInL1}};
 
 std::string ptxFileName(size_t ModuleIndex, bool IsReference) {
   return std::to_string(ModuleIndex) +
@@ -86,6 +93,13 @@ static Json toJson(const KernelRun &Run) {
     return Out;
   }
   Out.update(toJson(Run.geometry()));
+  if (Run.IsCooperative)
+    Out["cooperative"] = 1;
+  if (Run.Cluster)
+    Out["cluster"] = {Run.Cluster->X, Run.Cluster->Y, Run.Cluster->Z};
+  for (auto [Key, Member] : AssemblerKeys)
+    if (const auto &Value = Run.Assembler.*Member)
+      Out["assembler"][Key] = *Value;
   if (!Run.Label.empty())
     Out["label"] = Run.Label;
   for (const Geometry &Trial : Run.Trials)
@@ -103,15 +117,19 @@ static Json toJson(const KernelRun &Run) {
     Out["buffers"].push_back(toJson(Buffer));
   if (Run.IsSynthetic) {
     Out["invented"] = Json::array();
-    for (const auto &[Option, Value] : Run.Options)
-      Out["invented"].push_back({{"option", Option}, {"value", Value}});
+    for (const auto &Setting : Run.Options) {
+      Out["invented"].push_back(
+          {{"option", Setting.first}, {"value", Setting.second}});
+      if (std::ranges::count(Run.FromHost, Setting))
+        Out["invented"].back()["from_host"] = 1;
+    }
   }
   for (const KernelRun &Other : Run.Alternatives)
     Out[Other.IsProbe ? "probes" : "alternatives"].push_back(toJson(Other));
   return Out;
 }
 
-/// An older reader would ignore `start` or `nan_period` and run a different
+/// An older reader would ignore keys such as `start` and run a different
 /// launch, so they raise the version. Ignoring a whole probe is harmless.
 static uint64_t versionFor(const KernelRun &Run) {
   uint64_t Version = 1;
@@ -122,6 +140,8 @@ static uint64_t versionFor(const KernelRun &Run) {
   for (const BufferSpec &Buffer : Run.Buffers)
     if (Buffer.Fill.NanPeriod)
       Version = 3;
+  if (Run.IsCooperative || Run.Cluster || Run.Assembler != AssemblerOptions())
+    Version = 4;
   for (const KernelRun &Other : Run.Alternatives)
     if (!Other.IsProbe)
       Version = std::max(Version, versionFor(Other));
@@ -332,6 +352,14 @@ static KernelRun readRun(const Node &In, const BundleFileReader &ReadFile) {
     return Run;
   }
   Run.setGeometry(readGeometry(In));
+  if (Node N = In["cooperative"]; N.exists())
+    Run.IsCooperative = N.whole(1);
+  if (Node N = In["cluster"]; N.exists())
+    Run.Cluster = readSides(N);
+  if (Node Options = In["assembler"]; Options.exists())
+    for (auto [Key, Member] : AssemblerKeys)
+      if (Node N = Options[Key]; N.exists())
+        Run.Assembler.*Member = N.whole(UINT32_MAX);
   if (Node N = In["label"]; N.exists())
     Run.Label = N.text();
   if (Node List = In["trials"]; List.exists())
@@ -349,6 +377,8 @@ static KernelRun readRun(const Node &In, const BundleFileReader &ReadFile) {
     Run.IsSynthetic = true;
     List.forEach([&](const Node &N) {
       Run.Options.emplace_back(N["option"].text(), N["value"].text());
+      if (Node Flag = N["from_host"]; Flag.exists() && Flag.whole(1))
+        Run.FromHost.push_back(Run.Options.back());
     });
   }
   for (bool IsProbe : {false, true})

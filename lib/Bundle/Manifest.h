@@ -13,7 +13,7 @@ namespace cuda2ir {
 
 constexpr const char *ManifestFileName = "bundle.json";
 /// The newest. A bundle gets the lowest version that can express it.
-constexpr uint64_t ManifestVersion = 3;
+constexpr uint64_t ManifestVersion = 4;
 
 /// The file in which formatManifest says that a module's PTX is.
 std::string ptxFileName(size_t ModuleIndex, bool IsReference);
