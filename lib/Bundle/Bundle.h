@@ -160,6 +160,9 @@ struct KernelRun {
   /// The blocks of a cluster, if the launch and not the kernel gives them.
   std::optional<Dim3> Cluster;
   AssemblerOptions Assembler;
+  /// The same launch on other sizes, from which the CPU learns how long the
+  /// buffers must be. They are not validated, and not stored.
+  std::vector<KernelRun> Samples;
 
   /// The run itself, and then its alternatives.
   const KernelRun &input(size_t Index) const {

@@ -6,6 +6,7 @@
 #include "Support/Diagnostic.h"
 #include "Target/Sides.h"
 
+#include <memory>
 #include <optional>
 
 namespace llvm {
@@ -42,6 +43,8 @@ struct Truncation {
   uint64_t Dividend = 0, Divisor = 0;
 };
 
+struct LaunchRecipe;
+
 struct LaunchSite {
   std::string Symbol; ///< The kernel's.
   SourcePosition Position;
@@ -56,6 +59,8 @@ struct LaunchSite {
   /// The host first holds one of these numbers against a limit that we do not
   /// know, so it may never make this launch.
   bool Guarded = false;
+  /// How its values follow from the host's inputs. Older IR has none.
+  std::shared_ptr<const LaunchRecipe> Recipe;
 };
 
 /// What the host code does with a kernel, besides the launches that we read.

@@ -46,7 +46,7 @@ TEST(Manifest, VersionOneStaysReadable) {
 }
 
 TEST(Manifest, RefusesWhatIsInconsistent) {
-  EXPECT_HAS(refusal(": 1,", ": 4,"), "has version 4");
+  EXPECT_HAS(refusal(": 1,", ": 5,"), "has version 5");
   EXPECT_HAS(refusal("cuda2ir-bundle", "other"), "not the manifest");
   EXPECT_HAS(refusal("a.ptx", "../a.ptx"), "directly in the bundle's folder");
   EXPECT_HAS(refusal("b.ptx", "/b.ptx"), "directly in the bundle's folder");
