@@ -93,6 +93,9 @@ struct PointerPatch {
   uint64_t Offset = 0;
   uint64_t Buffer = 0; ///< An index into the run's buffers.
   uint64_t Start = 0;  ///< The address is this many bytes into the buffer.
+  /// If set, the bytes receive a texture object over the buffer instead, which
+  /// this describes (see Texture.h).
+  std::string Texture;
 
   bool operator==(const PointerPatch &) const = default;
 };

@@ -74,6 +74,8 @@ static Json toJson(const RunParameter &Parameter) {
         {{"offset", Pointer.Offset}, {"buffer", Pointer.Buffer}});
     if (Pointer.Start)
       Pointers.back()["start"] = Pointer.Start;
+    if (!Pointer.Texture.empty())
+      Pointers.back()["texture"] = Pointer.Texture;
   }
   return {{"name", Parameter.Name}, {"bytes", Hex}, {"pointers", Pointers}};
 }
@@ -142,6 +144,10 @@ static uint64_t versionFor(const KernelRun &Run) {
       Version = 3;
   if (Run.IsCooperative || Run.Cluster || Run.Assembler != AssemblerOptions())
     Version = 4;
+  for (const RunParameter &Parameter : Run.Parameters)
+    for (const PointerPatch &Pointer : Parameter.Pointers)
+      if (!Pointer.Texture.empty())
+        Version = 4;
   for (const KernelRun &Other : Run.Alternatives)
     if (!Other.IsProbe)
       Version = std::max(Version, versionFor(Other));
@@ -335,6 +341,8 @@ static RunParameter readParameter(const Node &In) {
     Parameter.Pointers.push_back({N["offset"].whole(), N["buffer"].whole()});
     if (Node Start = N["start"]; Start.exists())
       Parameter.Pointers.back().Start = Start.whole();
+    if (Node Texture = N["texture"]; Texture.exists())
+      Parameter.Pointers.back().Texture = Texture.text();
   });
   return Parameter;
 }
