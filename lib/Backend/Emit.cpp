@@ -82,8 +82,10 @@ Result<std::string> emitPtx(Module &M, const CompileOptions &Options,
   std::vector<std::string> Exposed = exposeStaticKernels(M);
   CUDA2IR_TRY(guardSymbols(M));
   MessageScope Scope(M.getContext(), Messages);
+  // At level 3 NVPTX runs GVN once more, which is slow and finds next to
+  // nothing.
   std::unique_ptr<TargetMachine> Machine = createTargetMachine(
-      For, Options.optLevel(), floatModesOf(M, {}).contracts());
+      For, std::min(Options.optLevel(), 2U), floatModesOf(M, {}).contracts());
   // CUDA 12.9 has `__block_size__`, but not yet this directive for it.
   if (For.Kit.Cuda / 10 < 13)
     for (Function &F : M)
