@@ -1,7 +1,10 @@
 // divergent-barrier: threads that had to meet at one instruction do not.
+// warp-mask: a lane is missing from the mask of its own warp operation.
 
 #include "Emulator/Checks/Checks.h"
 #include "Emulator/Execution/Warp.h"
+
+#include "llvm/Support/FormatVariadic.h"
 
 namespace cuda2ir::emulator {
 namespace {
@@ -10,20 +13,44 @@ class Barriers : public Observer {
 public:
   explicit Barriers(Findings &Found) : Found(Found) {}
 
-  void barrier(std::span<const Actor> Arrived, bool IsOfBlock,
-               bool IsAligned) override {
-    if (!IsAligned)
+  void beginBlock() override { std::ranges::fill(FirstToArrive, Arrival()); }
+
+  void arrive(Actor Who, uint32_t Id, uint32_t Count) override {
+    Arrival &First = FirstToArrive[Id];
+    if (!First.Count || First.Who.Block != Who.Block)
+      First = {Who, Count};
+    if (Count % WarpSize)
+      report(Who, llvm::formatv(" gives this barrier a count of {0} threads, "
+                                "which is not a multiple of 32",
+                                Count));
+    else if (Count != First.Count)
+      report(Who,
+             llvm::formatv(" gives barrier {0} a count of {1} threads, and "
+                           "another warp gives it {2}",
+                           Id, Count, First.Count),
+             First.Who);
+  }
+
+  void barrier(const Meeting &Met) override {
+    FirstToArrive[Met.Id] = {};
+    if (Met.Came < Met.Count)
+      return report(Met.Waiting.front(),
+                    llvm::formatv(" waits here for {0} threads, and only {1} "
+                                  "ever come",
+                                  Met.Count, Met.Came));
+    if (!Met.IsAligned)
       return;
     // At a barrier with a thread count, only the lanes of each warp must agree.
     const Actor *First[WarpSize] = {};
-    for (const Actor &Each : Arrived) {
-      const Actor *&Peer = First[IsOfBlock ? 0 : Each.Thread / WarpSize];
+    for (const Actor &Each : Met.Waiting) {
+      const Actor *&Peer = First[Met.Count ? Each.Thread / WarpSize : 0];
       if (!Peer)
         Peer = &Each;
       else if (Peer->Location != Each.Location)
-        return report(*Peer, Each,
+        return report(*Peer,
                       " waits at this barrier, and other threads of its block "
-                      "at another");
+                      "at another",
+                      Each);
     }
   }
 
@@ -31,19 +58,35 @@ public:
     auto Other = std::ranges::find_if(Waiting, [&](Actor Each) {
       return Each.Location != Waiting.front().Location;
     });
-    report(Waiting.front(), Other == Waiting.end() ? Waiting.back() : *Other,
-           " waits here for threads that never come");
+    report(Waiting.front(), " waits here for threads that never come",
+           Other == Waiting.end() ? Waiting.back() : *Other);
+  }
+
+  void outsideMask(Actor Who, uint32_t Mask) override {
+    if (Finding *New = Found.report(Rule::WarpMask, Who))
+      New->Message.Message = llvm::formatv(
+          "{0} is lane {1} of its warp, which the mask {2:x8} leaves out",
+          Found.describe(Who), Who.Thread % WarpSize, Mask);
   }
 
 private:
-  void report(Actor One, Actor Other, const char *What) {
-    if (Finding *New = Found.report(Rule::DivergentBarrier, One)) {
-      New->Message.Message = Found.describe(One) + What;
+  struct Arrival {
+    Actor Who;
+    uint32_t Count = 0;
+  };
+
+  void report(Actor One, const std::string &What,
+              std::optional<Actor> Other = std::nullopt) {
+    Finding *New = Found.report(Rule::DivergentBarrier, One);
+    if (!New)
+      return;
+    New->Message.Message = Found.describe(One) + What;
+    if (Other)
       New->Message.Notes = {
-          Found.note(Other, Found.describe(Other) + " waits here")};
-    }
+          Found.note(*Other, Found.describe(*Other) + " waits here")};
   }
 
+  Arrival FirstToArrive[BarrierCount];
   Findings &Found;
 };
 

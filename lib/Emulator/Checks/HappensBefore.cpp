@@ -27,6 +27,8 @@ void HappensBefore::beginBlock() {
     Fenced = Acquired = {};
     SharedFlags.clear();
   }
+  for (Arrivals &Each : Arrived)
+    Each.Fenced = Each.Acquired = 0;
   HasFences = HasGroupBarriers = HasBlockFences = false;
   BlockBegan = Now;
 }
@@ -41,25 +43,36 @@ void HappensBefore::shareFences(std::span<const Actor> Met) {
   }
 }
 
-void HappensBefore::barrier(std::span<const Actor> Arrived, bool IsOfBlock,
-                            bool) {
-  ++Now;
-  if (HasFences)
-    shareFences(Arrived);
-  if (IsOfBlock) {
-    BlockKnown = Now;
+void HappensBefore::arrive(Actor OneLane, uint32_t Id, uint32_t) {
+  Arrivals &At = Arrived[Id];
+  uint32_t Warp = OneLane.Thread / WarpSize;
+  for (unsigned Other = 0; Other < WarpSize; ++Other) {
+    raise(At.Known[Other], WarpKnown[Warp][Other]);
+    raise(At.Fenced, Fenced[Warp * WarpSize + Other]);
+    raise(At.Acquired, Acquired[Warp * WarpSize + Other]);
+  }
+  At.Known[Warp] = ++Now;
+}
+
+void HappensBefore::barrier(const Meeting &Met) {
+  if (!Met.Count) {
+    BlockKnown = ++Now;
+    if (HasFences)
+      shareFences(Met.Waiting);
     return;
   }
+  // A warp that only arrived learns nothing, and what it did since is unknown.
   HasGroupBarriers = true;
-  Times Joined = {};
-  for (Actor Who : Arrived)
+  Arrivals At = std::exchange(Arrived[Met.Id], {});
+  uint32_t Last = ~0u;
+  for (Actor Who : Met.Waiting) {
     if (uint32_t Warp = Who.Thread / WarpSize;
-        std::exchange(Joined[Warp], Now) != Now)
+        std::exchange(Last, Warp) != Warp)
       for (unsigned Other = 0; Other < WarpSize; ++Other)
-        raise(Joined[Other], WarpKnown[Warp][Other]);
-  for (unsigned Warp = 0; Warp < WarpSize; ++Warp)
-    if (Joined[Warp] == Now)
-      WarpKnown[Warp] = Joined;
+        raise(WarpKnown[Warp][Other], At.Known[Other]);
+    raise(Fenced[Who.Thread], At.Fenced);
+    raise(Acquired[Who.Thread], At.Acquired);
+  }
 }
 
 void HappensBefore::warpBarrier(uint32_t Warp, uint32_t Lanes) {

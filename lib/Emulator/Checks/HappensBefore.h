@@ -27,20 +27,22 @@ constexpr unsigned MaxThreads = 1024;
 /// When, by whom and where an access was made. All zeros means no access.
 struct Epoch {
   uint32_t Time, Block;
-  uint32_t Location : 22, Thread : 10;
+  uint32_t Location : 21, Thread : 10;
+  uint32_t IsOfBlock : 1; ///< For an atomic, whether its scope is the block.
 };
 
 class HappensBefore : public Observer {
 public:
   void beginBlock() override;
-  void barrier(std::span<const Actor> Arrived, bool IsOfBlock, bool) override;
+  void arrive(Actor OneLane, uint32_t Id, uint32_t) override;
+  void barrier(const Meeting &Met) override;
   void warpBarrier(uint32_t Warp, uint32_t Lanes) override;
   void fence(Actor Who, bool IsOfBlock) override;
   /// For an access that is atomic or acts as one.
   void synchronize(const Access &Current);
 
-  Epoch epochOf(Actor Who) const {
-    return {Now, Who.Block, Who.Location, Who.Thread};
+  Epoch epochOf(Actor Who, bool IsOfBlock = false) const {
+    return {Now, Who.Block, Who.Location, Who.Thread, IsOfBlock};
   }
   bool isBefore(Epoch Earlier, const Access &Current) const {
     if (!Earlier.Time)
@@ -65,6 +67,12 @@ private:
     std::vector<std::pair<uint32_t, uint32_t>> OfThread;
   };
 
+  /// What the warps that have arrived at a barrier knew when they did.
+  struct Arrivals {
+    Times Known = {};
+    uint32_t Fenced = 0, Acquired = 0;
+  };
+
   /// Other's accesses before this time are ordered, by barriers, before
   /// Thread's.
   uint32_t knownOf(uint32_t Other, uint32_t Thread) const {
@@ -79,6 +87,7 @@ private:
   uint32_t BlockKnown = 0;
   std::array<Times, WarpSize> WarpKnown = {};
   std::array<Times, MaxThreads> LaneKnown = {};
+  std::array<Arrivals, BarrierCount> Arrived = {};
 
   bool HasFences = false, HasGroupBarriers = false,
        HasBlockFences = false; ///< In this block.

@@ -1,6 +1,7 @@
 // data-race: two threads touch one byte, one of them writes, not both are
-// atomic, and nothing orders them. Shadow memory has four slots for each cell:
-// the last plain write, the last atomic write, and two unordered reads.
+// atomic for each other, and nothing orders them. Shadow memory has four slots
+// for each cell: the last plain write, the last atomic write, and two unordered
+// reads.
 
 #include "Emulator/Checks/Checks.h"
 #include "Emulator/Checks/HappensBefore.h"
@@ -67,6 +68,18 @@ bool keeps(const Access &Current, uint64_t Offset, uint64_t Size) {
          !std::memcmp(Old, Current.Value + (Offset - Current.offset()), Size);
 }
 
+/// Whether this is the store of a volatile `*p += x`, which is not one step.
+bool isSplitUpdate(const Access &Current) {
+  return (Current.Flags & (Access::Updates | Access::Atomic)) ==
+         Access::Updates;
+}
+
+/// For two atomics, whether the scope of one leaves out the other.
+bool isOutOfScope(const Access &Current, Epoch Earlier) {
+  return Earlier.Block != Current.Who.Block && !Current.Target->isShared() &&
+         (Earlier.IsOfBlock || Current.Flags & Access::OfBlock);
+}
+
 class Races final : public HappensBefore {
 public:
   explicit Races(Findings &Found) : Found(Found) {}
@@ -81,6 +94,8 @@ private:
 
   Findings &Found;
   std::vector<Shadow> Shadows;
+  /// The block and the address at which each thread last waited for its turn.
+  std::array<std::pair<uint32_t, uint64_t>, MaxThreads> Polled = {};
   unsigned Count = 0; ///< Shadows.size(), which would cost a division.
 };
 
@@ -97,14 +112,26 @@ void Races::report(const Access &Current, uint64_t Offset, Epoch Earlier,
       std::to_string(Offset) + " of '" + std::string(Current.Target->Name) +
       "', which " + Found.describe(Other) + " " + Did +
       ", and nothing orders the two";
+  if (Was == AtomicWrite && isSplitUpdate(Current))
+    New->Message.Message += "; volatile does not make an update atomic";
+  else if (actsAtomically(Current) && (Was == AtomicWrite || Earlier.IsOfBlock))
+    New->Message.Message += "; an atomic of block scope does not cover other "
+                            "blocks";
   New->Message.Notes = {
       Found.note(Other, std::string("the other thread ") + Did + " it here")};
 }
 
 bool Races::races(const Access &Current, uint64_t Offset, uint64_t Width,
                   Epoch Earlier, Slot Was) {
-  if (isBefore(Earlier, Current) ||
-      (Was < LastRead && keeps(Current, Offset, Width)))
+  if (isBefore(Earlier, Current))
+    return false;
+  bool MayLoseUpdate = isSplitUpdate(Current) && Was == AtomicWrite &&
+                       Polled[Current.Who.Thread] !=
+                           std::pair(Current.Who.Block, Current.Address);
+  bool AreAtomic = (Was == AtomicWrite || Earlier.IsOfBlock) &&
+                   actsAtomically(Current) && !isOutOfScope(Current, Earlier);
+  if (!MayLoseUpdate &&
+      (AreAtomic || (Was < LastRead && keeps(Current, Offset, Width))))
     return false;
   report(Current, Offset, Earlier, Was);
   return true;
@@ -123,10 +150,13 @@ void Races::access(const Access &Current) {
     Past.narrow(Needed, Target);
   bool Writes = Current.Flags & Access::Writes,
        IsAtomic = actsAtomically(Current);
-  if (IsAtomic)
+  if (IsAtomic) {
     synchronize(Current);
+    if (Current.Flags & (Access::Polls | Access::Atomic))
+      Polled[Current.Who.Thread] = {Current.Who.Block, Current.Address};
+  }
 
-  Epoch Own = epochOf(Current.Who);
+  Epoch Own = epochOf(Current.Who, Current.Flags & Access::OfBlock);
   uint64_t Width = uint64_t(1) << Past.Shift;
   bool HasRaced = false;
   for (uint64_t End = Offset + Current.Size; Offset < End; Offset += Width) {
@@ -136,13 +166,12 @@ void Races::access(const Access &Current) {
         HasRaced = races(Current, Offset, Width, All[Cell], Which);
     };
     Check(PlainWrite);
-    if (!IsAtomic)
-      Check(AtomicWrite);
+    Check(AtomicWrite);
     if (Writes) {
       Check(LastRead);
       Check(OlderRead);
       Past.at(IsAtomic ? AtomicWrite : PlainWrite, Target, Cell) = Own;
-    } else if (!IsAtomic) {
+    } else if (!IsAtomic || Own.IsOfBlock) {
       Epoch &Last = Past.at(LastRead, Target, Cell);
       if (!isBefore(Last, Current))
         if (Epoch &Older = Past.at(OlderRead, Target, Cell);

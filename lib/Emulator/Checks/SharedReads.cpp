@@ -26,7 +26,8 @@ public:
     bool Writes = Current.Flags & Access::Writes;
     // A struct may be copied with members unset, and CUB reads past what it
     // stored and drops the values.
-    if (!Writes || Current.Flags & Access::Updates)
+    if (!Writes ||
+        (Current.Flags & Access::Updates && Current.Flags & Access::Atomic))
       if (uint64_t Unset = std::count(First, Last, 0);
           Unset >= (Current.Flags & Access::Bulk ? Current.Size : 1) &&
           (Writes || !Found.isInLibrary(Current.Who)))

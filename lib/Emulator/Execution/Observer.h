@@ -3,6 +3,7 @@
 
 #pragma once
 
+#include "Emulator/Execution/Mark.h"
 #include "Emulator/Execution/Memory.h"
 
 #include <span>
@@ -25,8 +26,11 @@ struct Access {
     Bulk = 16,     ///< Of a whole struct or vector, padding and all.
     InGlobal = 32, ///< The instruction names the address space.
     InShared = 64,
-    Updates = 128, ///< An atomic whose result depends on the old value.
-    Fills = 256,   ///< Value is one byte, which goes everywhere.
+    Updates =
+        128,     ///< An atomic or volatile write that depends on the old value.
+    Fills = 256, ///< Value is one byte, which goes everywhere.
+    OfBlock = 1 << 16, ///< Atomic only among the threads of one block.
+    Acquires = 1 << 17,
   };
   Actor Who;
   uint32_t Flags = 0, Alignment = 1;
@@ -34,8 +38,23 @@ struct Access {
   const Object *Target = nullptr; ///< Null only for a bad access.
   /// What a store or an exchange is about to write.
   const char *Value = nullptr;
+  /// Of the value written. For a read, an observer may set it.
+  mutable Mark Undefined;
 
   uint64_t offset() const { return Address - Target->Start; }
+};
+
+constexpr unsigned BarrierCount = 16;
+
+/// One completed use of a block's barrier.
+struct Meeting {
+  uint32_t Id = 0;
+  /// How many threads it was to wait for, or 0 for the whole block.
+  uint32_t Count = 0;
+  /// How many came. A warp counts in full, however many lanes it has.
+  uint32_t Came = 0;
+  bool IsAligned = true; ///< Whether they must be at the same instruction.
+  std::span<const Actor> Waiting; ///< Not those that only arrived.
 };
 
 class Observer {
@@ -49,9 +68,13 @@ public:
   virtual void access(const Access &) {}
   /// Called instead of `access` if it is out of bounds or misaligned.
   virtual void badAccess(const Access &) {}
-  /// An aligned barrier is one that all must reach at the same instruction.
-  virtual void barrier(std::span<const Actor>, bool /*IsOfBlock*/,
-                       bool /*IsAligned*/) {}
+  /// A warp has reached a barrier that has a thread count.
+  virtual void arrive(Actor /*OneLane*/, uint32_t /*Id*/, uint32_t /*Count*/) {}
+  virtual void barrier(const Meeting &) {}
+  /// A lane calls a warp operation with a mask that leaves it out.
+  virtual void outsideMask(Actor, uint32_t /*Mask*/) {}
+  /// An undefined value decides a branch or an address, or leaves the block.
+  virtual void useUndefined(Actor, Mark) {}
   virtual void warpBarrier(uint32_t /*Warp*/, uint32_t /*Lanes*/) {}
   virtual void fence(Actor, bool /*IsOfBlock*/) {}
   /// All threads that have not exited wait for one another.

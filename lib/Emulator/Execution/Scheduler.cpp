@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <utility>
 
 #include "Support/Assert.h"
 
@@ -45,15 +46,14 @@ void Scheduler::begin(const Setup &With) {
 bool Scheduler::runBlock(uint32_t Serial, Dim3 Index) {
   Block = Serial;
   Regs.BlockIndex = Index;
-  Started = AtBarriers = 0;
+  Started = 0;
   Alive = Threads.size();
   HasPolled = false;
   for (Warp &Each : Warps)
     Each.Alive = ~0u;
   Warps.back().Alive >>= Warps.size() * WarpSize - Alive;
-  for (Barrier &Each : Barriers)
-    if (!Each.Arrived.empty())
-      Each = {};
+  for (; AtBarriers; AtBarriers &= AtBarriers - 1)
+    Barriers[std::countr_zero(AtBarriers)] = {};
   for (Observer *Each : Given.Observers)
     Each->beginBlock();
 
@@ -119,9 +119,8 @@ void Scheduler::stopWaitingForExited() {
   Warp &Own = Warps[Regs.Thread / WarpSize];
   for (uint32_t Rest = Own.Waiting; Rest; Rest &= (Rest - 1) & Own.Waiting)
     tryWarp(Regs.Thread / WarpSize, std::countr_zero(Rest));
-  if (AtBarriers)
-    for (Barrier &Each : Barriers)
-      tryBarrier(Each);
+  for (uint32_t Rest = AtBarriers; Rest; Rest &= Rest - 1)
+    tryBarrier(std::countr_zero(Rest), Regs.Thread / WarpSize);
 }
 
 void Scheduler::exit() {
@@ -181,38 +180,60 @@ bool Scheduler::checkClock() {
 
 uint64_t Scheduler::barrier(uint32_t Id, uint32_t Count, bool Predicate,
                             uint32_t Kind, uint32_t Location) {
-  Barrier &Which = Barriers[Id % std::size(Barriers)];
+  Id %= BarrierCount;
+  Barrier &Which = Barriers[Id];
+  uint32_t WarpIndex = Regs.Thread / WarpSize,
+           Lane = 1u << Regs.Thread % WarpSize;
+  AtBarriers |= 1u << Id;
   Which.Count = Count;
-  Which.True += Predicate;
+  ++(Predicate ? Which.True : Which.False);
   Which.IsAligned &= bool(Kind & BarrierKind::Aligned);
-  Which.Arrived.push_back(actor(Location));
-  ++AtBarriers;
+  Which.Lanes[WarpIndex] |= Lane;
+  if (Kind & BarrierKind::OnlyArrives)
+    Which.Passing[WarpIndex] |= Lane;
   Threads[Regs.Thread].Location = Location;
-  bool Waits = !(Kind & BarrierKind::OnlyArrives);
-  if (Waits)
-    Which.Waiting.push_back(Regs.Thread);
-  tryBarrier(Which);
-  return Waits ? suspend() : 0;
+  tryBarrier(Id, WarpIndex);
+  return suspend();
 }
 
-void Scheduler::tryBarrier(Barrier &Which) {
-  uint32_t Arrived = Which.Arrived.size();
-  // Threads that have exited no longer count.
-  if (!Arrived || (Which.Waiting.size() < Alive &&
-                   !(Which.Count && Arrived >= Which.Count)))
-    return;
-  for (Observer *Each : Given.Observers)
-    Each->barrier(Which.Arrived, !Which.Count, Which.IsAligned);
-  for (uint32_t Index : Which.Waiting) {
-    Threads[Index].Result = Which.True | uint64_t(Arrived - Which.True) << 32;
-    Ready.push_back(Index);
+void Scheduler::tryBarrier(uint32_t Id, uint32_t WarpIndex) {
+  Barrier &Which = Barriers[Id];
+  if (uint32_t Lanes = Which.Lanes[WarpIndex];
+      Lanes && Lanes == Warps[WarpIndex].Alive) {
+    Actor Who;
+    for (; Lanes; Lanes &= Lanes - 1) {
+      uint32_t Index = WarpIndex * WarpSize + std::countr_zero(Lanes);
+      Who = {Block, Index, Threads[Index].Location};
+      if (Which.Passing[WarpIndex] & Lanes & -Lanes)
+        Ready.push_back(Index);
+      else
+        Which.Waiting.push_back(Who);
+    }
+    Which.Lanes[WarpIndex] = Which.Passing[WarpIndex] = 0;
+    Which.Came += WarpSize;
+    if (Which.Count)
+      for (Observer *Each : Given.Observers)
+        Each->arrive(Who, Id, Which.Count);
   }
-  assert(Arrived <= AtBarriers && "each arrival is counted");
-  AtBarriers -= Arrived;
-  Which.Arrived.clear();
+  // Nobody waits for threads that have exited.
+  if (!(Which.Count && Which.Came >= Which.Count) &&
+      (Which.Waiting.empty() || Which.Waiting.size() < Alive))
+    return;
+  // Barrier 0 with the block's size as its count acts as `__syncthreads` does.
+  if (Which.Count == Warps.size() * WarpSize && Id == 0)
+    Which.Came = Which.Count;
+  for (Observer *Each : Given.Observers)
+    Each->barrier(
+        {Id, Which.Count, Which.Came, Which.IsAligned, Which.Waiting});
+  for (Actor Who : Which.Waiting) {
+    Threads[Who.Thread].Result = Which.True | uint64_t(Which.False) << 32;
+    Ready.push_back(Who.Thread);
+  }
   Which.Waiting.clear();
-  Which.True = 0;
+  Which.Came = Which.True = Which.False = 0;
   Which.IsAligned = true;
+  if (std::ranges::count(Which.Lanes, 0u) == WarpSize)
+    AtBarriers &= ~(1u << Id);
 }
 
 uint64_t Scheduler::warpOperation(const LaneOperands &Operands,
@@ -221,14 +242,20 @@ uint64_t Scheduler::warpOperation(const LaneOperands &Operands,
   unsigned Lane = Regs.Thread % WarpSize;
   assert(!(Own.Waiting >> Lane & 1) && "a waiting lane does not run");
   Own.Lanes[Lane] = Operands;
+  Own.Lanes[Lane].Undefined = std::exchange(Regs.OperandMark, {});
   // A mask without the calling lane is undefined. Let the lane act alone, since
   // the others would not wait for it.
-  if (!(Operands.Mask >> Lane & 1))
+  if (!(Operands.Mask >> Lane & 1)) {
     Own.Lanes[Lane].Mask = 1u << Lane;
+    for (Observer *Each : Given.Observers)
+      Each->outsideMask(actor(Location), Operands.Mask);
+  }
   Own.Waiting |= 1u << Lane;
   Threads[Regs.Thread].Location = Location;
   tryWarp(Regs.Thread / WarpSize, Lane);
-  return suspend();
+  uint64_t Result = suspend();
+  Regs.ResultMark = Threads[Regs.Thread].ResultMark;
+  return Result;
 }
 
 void Scheduler::tryWarp(uint32_t Index, unsigned Lane) {
@@ -248,8 +275,11 @@ void Scheduler::tryWarp(uint32_t Index, unsigned Lane) {
   Own.Waiting &= ~Present;
   for (uint32_t Rest = Present; Rest; Rest &= Rest - 1) {
     unsigned Next = std::countr_zero(Rest);
-    Threads[Index * WarpSize + Next].Result =
-        warpResult(Own.Lanes, Present, Next);
+    Thread &Each = Threads[Index * WarpSize + Next];
+    Each.Result = warpResult(Own.Lanes, Present, Next);
+    if (!Given.Observers.empty())
+      Each.ResultMark = warpResultMark(Own.Lanes, Present,
+                                       Index * WarpSize + Next, Each.Location);
     Ready.push_back(Index * WarpSize + Next);
   }
 }

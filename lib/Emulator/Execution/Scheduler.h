@@ -22,6 +22,9 @@ struct Registers {
   int32_t Budget = 0; ///< Loop iterations until it calls Scheduler::tick.
   const char *StackLimit = nullptr;
   uint64_t Clock = 0;
+  /// Of the operand of the next store or warp operation, which clears it.
+  Mark OperandMark;
+  Mark ResultMark; ///< Of the last load or warp operation.
 };
 
 Dim3 coordinatesOf(uint64_t Index, Dim3 Sides);
@@ -74,16 +77,19 @@ private:
     Fiber *Stack = nullptr;
     std::vector<Object> Locals;
     uint64_t Result = 0;
+    Mark ResultMark;
     uint32_t Location = 0;
   };
   struct Warp {
     uint32_t Alive = 0, Waiting = 0, Converging = 0;
     LaneOperands Lanes[WarpSize];
   };
+  /// A barrier counts warps. A warp arrives when all its live lanes have.
   struct Barrier {
-    std::vector<Actor> Arrived;
-    std::vector<uint32_t> Waiting;
-    uint32_t Count = 0, True = 0;
+    uint32_t Lanes[WarpSize] = {};   ///< Of each warp that is still gathering.
+    uint32_t Passing[WarpSize] = {}; ///< Those of them that only arrive.
+    std::vector<Actor> Waiting;      ///< In warps that have arrived.
+    uint32_t Count = 0, Came = 0, True = 0, False = 0;
     bool IsAligned = true;
   };
 
@@ -94,7 +100,7 @@ private:
   [[gnu::noinline]] void stopWaitingForExited();
   void switchTo(Fiber &Stack);
   uint64_t suspend();
-  void tryBarrier(Barrier &Which);
+  void tryBarrier(uint32_t Id, uint32_t WarpIndex);
   void tryWarp(uint32_t Index, unsigned Lane);
   void reportDeadlock();
   bool checkClock();
@@ -103,9 +109,10 @@ private:
   std::chrono::steady_clock::time_point Began;
   std::vector<Thread> Threads;
   std::vector<Warp> Warps;
-  Barrier Barriers[16];
+  Barrier Barriers[BarrierCount];
   std::deque<uint32_t> Ready;
-  uint32_t Block = 0, Started = 0, Alive = 0, AtBarriers = 0;
+  uint32_t Block = 0, Started = 0, Alive = 0;
+  uint32_t AtBarriers = 0;       ///< A bit for each barrier that is in use.
   uint32_t Ticks = 0, Polls = 0; ///< Since the running thread resumed.
   bool HasPolled = false;        ///< In this block.
   Fiber Main, *Running = nullptr;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <optional>
 
 namespace cuda2ir::emulator {
 
@@ -9,9 +10,8 @@ using enum WarpOperation;
 
 static constexpr uint64_t Predicate = uint64_t(1) << 32;
 
-static uint64_t shuffle(const LaneOperands (&Lanes)[WarpSize], uint32_t Present,
-                        int Lane) {
-  const LaneOperands &Own = Lanes[Lane];
+/// The lane that a shuffle reads, unless that is out of range.
+static std::optional<unsigned> sourceOf(const LaneOperands &Own, int Lane) {
   int Distance = Own.Source % WarpSize, Segment = (Own.Clamp >> 8) % WarpSize;
   int Limit = (Lane & Segment) | (Own.Clamp % WarpSize & ~Segment);
   int From = Own.Operation == ShuffleUp     ? Lane - Distance
@@ -20,9 +20,17 @@ static uint64_t shuffle(const LaneOperands (&Lanes)[WarpSize], uint32_t Present,
                  ? Lane ^ Distance
                  : (Lane & Segment) | (Distance & ~Segment);
   if (Own.Operation == ShuffleUp ? From < Limit : From > Limit)
-    return uint32_t(Own.Value);
+    return std::nullopt;
+  return From;
+}
+
+static uint64_t shuffle(const LaneOperands (&Lanes)[WarpSize], uint32_t Present,
+                        int Lane) {
+  std::optional<unsigned> From = sourceOf(Lanes[Lane], Lane);
+  if (!From)
+    return uint32_t(Lanes[Lane].Value);
   // Reading from a lane that takes no part is undefined, and gives 0 here.
-  return Predicate | (Present >> From & 1 ? uint32_t(Lanes[From].Value) : 0);
+  return Predicate | (Present >> *From & 1 ? uint32_t(Lanes[*From].Value) : 0);
 }
 
 static uint32_t combine(WarpOperation Operation, uint32_t A, uint32_t B) {
@@ -82,6 +90,23 @@ uint64_t warpResult(const LaneOperands (&Lanes)[WarpSize], uint32_t Present,
   for (uint32_t Rest = Present & ~(1u << Lane); Rest; Rest &= Rest - 1)
     Sum = combine(Own.Operation, Sum, Lanes[std::countr_zero(Rest)].Value);
   return Sum;
+}
+
+Mark warpResultMark(const LaneOperands (&Lanes)[WarpSize], uint32_t Present,
+                    uint32_t Thread, uint32_t Location) {
+  unsigned Lane = Thread % WarpSize;
+  WarpOperation Operation = Lanes[Lane].Operation;
+  if (Operation >= ShuffleIndex && Operation <= ShuffleXor) {
+    unsigned From = sourceOf(Lanes[Lane], Lane).value_or(Lane);
+    return Present >> From & 1 ? Lanes[From].Undefined
+                               : Mark{Location, Thread, From, Mark::Lane};
+  }
+  // The bits of a vote or a match may be masked off later, so they get no mark.
+  if (Operation >= Add && Operation <= Xor)
+    for (; Present; Present &= Present - 1)
+      if (Mark Found = Lanes[std::countr_zero(Present)].Undefined)
+        return Found;
+  return {};
 }
 
 } // namespace cuda2ir::emulator

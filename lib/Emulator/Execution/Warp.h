@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include <cstdint>
+#include "Emulator/Execution/Mark.h"
 
 namespace cuda2ir::emulator {
 
@@ -35,11 +35,15 @@ struct LaneOperands {
   uint32_t Mask = 0;
   uint64_t Value = 0;
   uint32_t Source = 0, Clamp = 0; ///< Of a shuffle.
+  Mark Undefined;                 ///< Of Value.
 };
 
 /// The result for Lane, with its predicate, if any, in bit 32. Present has the
 /// lanes that take part.
 uint64_t warpResult(const LaneOperands (&Lanes)[WarpSize], uint32_t Present,
                     unsigned Lane);
+/// The mark of that result, for a thread of the block that is at Location.
+Mark warpResultMark(const LaneOperands (&Lanes)[WarpSize], uint32_t Present,
+                    uint32_t Thread, uint32_t Location);
 
 } // namespace cuda2ir::emulator

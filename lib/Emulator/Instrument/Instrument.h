@@ -7,6 +7,10 @@
 #include "Emulator/Execution/Locations.h"
 #include "Emulator/Instrument/HostCall.h"
 
+namespace llvm {
+class LoopInfo;
+} // namespace llvm
+
 namespace cuda2ir::emulator {
 
 /// A variable of the module.
@@ -38,6 +42,10 @@ struct Instrumentation {
     return callHost(B, Function, Arguments);
   }
 };
+
+/// Access::Polls or Access::Updates, if the code around a load or store says
+/// so.
+uint32_t idiomFlags(llvm::Instruction &I, const llvm::LoopInfo &Loops);
 
 /// Gives variables their addresses, and sends every access through them.
 Status instrumentMemory(llvm::Module &M, Instrumentation &With);

@@ -1,7 +1,6 @@
 #include "Emulator/Instrument/Instrument.h"
 #include "Passes/Lowering/Calls.h"
 
-#include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Demangle/Demangle.h"
 #include "llvm/IR/Dominators.h"
@@ -66,28 +65,6 @@ Status placeVariables(Module &M, Instrumentation &With) {
   return success();
 }
 
-/// Whether Load is a spin wait, or gives a compare-and-swap its expected value.
-bool polls(LoadInst &Load, const LoopInfo &Loops) {
-  const Loop *Own =
-      Load.isVolatile() ? Loops.getLoopFor(Load.getParent()) : nullptr;
-  SetVector<Instruction *> Reached;
-  Reached.insert(&Load);
-  for (size_t Next = 0; Next < Reached.size() && Next < 16; ++Next)
-    for (User *U : Reached[Next]->users()) {
-      auto *I = cast<Instruction>(U);
-      if (auto *Swap = dyn_cast<AtomicCmpXchgInst>(I);
-          Swap && Swap->getCompareOperand() == Reached[Next])
-        return true;
-      if (Own && I->isTerminator() && Own->contains(I) &&
-          Own->isLoopExiting(I->getParent()))
-        return true;
-      if (isa<PHINode, CastInst, FreezeInst>(I) ||
-          (Own && !I->mayReadOrWriteMemory()))
-        Reached.insert(I);
-    }
-  return false;
-}
-
 class FunctionInstrumenter {
 public:
   FunctionInstrumenter(Function &F, Instrumentation &With)
@@ -101,6 +78,9 @@ private:
                 Constant *Static);
   void redirect(Instruction &I, unsigned Operand, Type *T, uint32_t Flags,
                 Align Alignment, Value *Stored = nullptr);
+  bool isOfBlock(SyncScope::ID Scope) const {
+    return Scope == F.getContext().getOrInsertSyncScopeID("block");
+  }
   void fence(SyncScope::ID Scope);
   void lowerBulk(MemIntrinsic &Call);
   void addFloat(AtomicRMWInst &Update, Value *Pointer);
@@ -195,9 +175,7 @@ void FunctionInstrumenter::redirect(Instruction &I, unsigned Operand, Type *T,
 
 void FunctionInstrumenter::fence(SyncScope::ID Scope) {
   if (With.IsObserved && Scope != SyncScope::SingleThread)
-    With.call(
-        B, EmulatedGpu::fence,
-        {B.getInt32(Scope == F.getContext().getOrInsertSyncScopeID("block"))});
+    With.call(B, EmulatedGpu::fence, {B.getInt32(isOfBlock(Scope))});
 }
 
 void FunctionInstrumenter::lowerBulk(MemIntrinsic &Call) {
@@ -248,6 +226,8 @@ void FunctionInstrumenter::lowerAccess(Instruction &I, uint32_t Flags) {
     Flags |= Access::Volatile;
   if (I.isAtomic())
     Flags |= Access::Atomic;
+  if (I.isAtomic() && isOfBlock(*getAtomicSyncScopeID(&I)))
+    Flags |= Access::OfBlock;
   auto Release = [&](AtomicOrdering Order) {
     if (isReleaseOrStronger(Order))
       fence(*getAtomicSyncScopeID(&I));
@@ -319,12 +299,8 @@ void FunctionInstrumenter::run() {
   for (Instruction &I : instructions(F))
     if (auto *Slot = dyn_cast<AllocaInst>(&I); Slot && Slot->isStaticAlloca())
       Slots.push_back(Slot);
-    else if (auto *Load = dyn_cast<LoadInst>(&I))
-      Accesses.emplace_back(&I, With.IsObserved && polls(*Load, Loops)
-                                    ? uint32_t(Access::Polls)
-                                    : 0);
-    else if (isa<StoreInst, MemIntrinsic>(I) || I.isAtomic())
-      Accesses.emplace_back(&I, 0);
+    else if (isa<LoadInst, StoreInst, MemIntrinsic>(I) || I.isAtomic())
+      Accesses.emplace_back(&I, With.IsObserved ? idiomFlags(I, Loops) : 0);
   // The allocas go first, so that they stay in the entry block when it is
   // split.
   for (AllocaInst *Slot : reverse(Slots))
