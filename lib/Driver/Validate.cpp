@@ -87,6 +87,9 @@ static Status addIr(EmulatedModule &Code, Translation &Ours, Job Work,
   std::vector<std::string> Folders = {Kit.Include, Kit.Cccl, preludeFolder(),
                                       "/usr/include", "/usr/lib"};
   append_range(Folders, Kit.MoreIncludes);
+  for (const std::string &Folder : Work.Options.SystemIncludeDirs)
+    Folders.push_back(std::filesystem::path(Work.Options.WorkingDirectory) /
+                      Folder);
   for (const std::string &Folder : Folders)
     if (!Folder.empty())
       Code.LibraryFolders.push_back(
@@ -200,8 +203,11 @@ Result<BundleModule> Planner::makeModule(const Job &Work,
   bool AgainstO0 = Request.Reference == "O0";
   if (Kernels.empty())
     return Module;
-  if (!Request.Ir.empty() || !Work.Options.Passes.empty() ||
-      !Work.Options.PassPlugins.empty())
+  bool IsUsersIr = !Request.Ir.empty() || !Work.Options.Passes.empty() ||
+                   !Work.Options.PassPlugins.empty();
+  if (ForCpu)
+    ForCpu->IsUsersIr = IsUsersIr;
+  if (IsUsersIr)
     addReadsOfSource(Kernels, Work, Translated.target());
   std::vector<ModuleVariable> Variables = gatherVariables(Translated.module());
 

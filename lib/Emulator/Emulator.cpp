@@ -2,6 +2,8 @@
 
 #include "Emulator/Checks/Checks.h"
 #include "Emulator/Execution/Scheduler.h"
+#include "Emulator/OwnIr.h"
+#include "Emulator/UnwrittenOutput.h"
 #include "Target/Limits.h"
 
 #include "llvm/Bitcode/BitcodeReader.h"
@@ -85,9 +87,11 @@ Result<std::unique_ptr<CompiledKernel>> &KernelValidator::build(bool IsOurs,
   auto Found = Builds.find({IsOurs, Fuses});
   if (Found != Builds.end())
     return Found->second;
+  bool IsObserved =
+      Fuses && Options.Checks && (!IsOurs || Loaded.Code.IsUsersIr);
   auto Made = CompiledKernel::compile(
       IsOurs ? *Loaded.Ours : *Loaded.Reference, Whole.Symbol,
-      {Fuses, !IsOurs && Fuses && Options.Checks, Loaded.Code.LibraryFolders});
+      {Fuses, IsObserved, Loaded.Code.LibraryFolders, IsOurs});
   return Builds.emplace(std::pair(IsOurs, Fuses), std::move(Made))
       .first->second;
 }
@@ -129,12 +133,30 @@ void KernelValidator::check(Conclusion &Found) {
     How.Seconds *= CheckingFactor;
   Findings Collected((*Compiled)->locations(), Run, How);
   std::vector<std::unique_ptr<Observer>> Checks;
-  for (auto *Make : {checkBounds, checkBarriers, checkRaces, checkSharedReads})
+  for (auto *Make :
+       {checkBounds, checkBarriers, checkRaces, checkUndefinedValues})
     How.Observers.push_back(Checks.emplace_back(Make(Collected)).get());
+  WrittenBytes Written;
+  SynchronizationCount Synchronized;
+  append_values(How.Observers, &Written, &Synchronized);
   Execution Seen = (*Compiled)->launch(Run, How);
+  bool IsComplete = Seen.Outcome == Execution::Completed;
+  if (IsComplete && Collected.empty() &&
+      How.blocksOf(Run.Grid) == countOf(Run.Grid))
+    findUnwrittenOutput(**Compiled, Kernel, Run, Written, How.Seconds,
+                        Collected);
 
   std::vector<Finding> All = Collected.take();
   demoteSyntheticFindings(All, Run, Kernel, Options.Given, *Loaded.Reference);
+  // An invented grid or size need not fit the kernel at all.
+  erase_if(All, [](const Finding &Each) {
+    return Each.RestsOnInvented &&
+           Each.Message.Rule == allRules()[int(Rule::UnwrittenOutput)].Name;
+  });
+  if (IsComplete && Loaded.Code.IsUsersIr)
+    if (auto &Ours = build(true, true))
+      checkOwnIr(**Ours, Run, How, Synchronized,
+                 positionOf(*Loaded.Reference->getFunction(Run.Symbol)), All);
   Diagnostics Shown;
   for (const Finding &Each : All)
     if (!isSuppressed(Each.Message))
@@ -155,7 +177,7 @@ void KernelValidator::check(Conclusion &Found) {
 
   RunVerdict &Judged = Found.Judged;
   Judged.Seconds["checks"] = Seen.Microseconds.front() / 1e6;
-  if (Seen.Outcome != Execution::Completed)
+  if (!IsComplete)
     Judged.Message += "\nthe checks saw only part of the run";
   else if (All.empty())
     Judged.Message += "\nthe checks found nothing on this input";

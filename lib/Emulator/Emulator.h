@@ -21,6 +21,8 @@ struct EmulatedModule {
   std::string Ours, Reference; ///< Bitcode; the reference's has source lines.
   std::vector<KernelFacts> Kernels;
   unsigned Architecture = 0;
+  bool IsUsersIr =
+      false; ///< Whether the user gave Ours, or passes that made it.
   std::vector<std::string> LibraryFolders;
   /// Drops findings that are turned off, and promotes warnings.
   std::function<void(Diagnostics &)> ApplyFlags;

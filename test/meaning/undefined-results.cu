@@ -1,7 +1,8 @@
 // What ISO C++ leaves undefined, and nvcc gives one steady result for. The same
 // assertions run on a GPU with both compilers; see test/gpu/meaning.test.
 //
-// RUN: cuda2ir validate %s -arch=sm_90 -w --device=cpu --grid=1 --block=1 | FileCheck %s
+// RUN: cuda2ir validate %s -arch=sm_90 -w --device=cpu --grid=1 --block=1 \
+// RUN:   --disable uninitialized-read | FileCheck %s
 // CHECK: 12 runs: 12 match
 //
 // A kernel that lost its body would pass its assertions.

@@ -18,6 +18,7 @@ struct Finding {
   /// For an access out of bounds, the object that was too small.
   std::optional<Object::KindType> SizedKind;
   std::string SizedName;
+  bool RestsOnInvented = false;
 };
 
 class Findings {
@@ -35,6 +36,8 @@ public:
   bool isInLibrary(Actor Who) const {
     return Locations[Who.Location].IsInLibrary;
   }
+  const LocationTable &locations() const { return Locations; }
+  bool empty() const { return ByLine.empty(); }
   /// In the order of the source.
   std::vector<Finding> take();
 
@@ -49,7 +52,9 @@ private:
 std::unique_ptr<Observer> checkBounds(Findings &Found);
 std::unique_ptr<Observer> checkBarriers(Findings &Found);
 std::unique_ptr<Observer> checkRaces(Findings &Found);
-std::unique_ptr<Observer> checkSharedReads(Findings &Found);
+/// Leaves out the reads that an optimiser may have made in advance.
+std::unique_ptr<Observer> checkCertainRaces(Findings &Found);
+std::unique_ptr<Observer> checkUndefinedValues(Findings &Found);
 
 /// Turns each finding that rests on invented input into a warning that says so.
 void demoteSyntheticFindings(std::vector<Finding> &Found, const KernelRun &Run,

@@ -82,7 +82,7 @@ bool isOutOfScope(const Access &Current, Epoch Earlier) {
 
 class Races final : public HappensBefore {
 public:
-  explicit Races(Findings &Found) : Found(Found) {}
+  Races(Findings &Found, uint32_t Ignored) : Found(Found), Ignored(Ignored) {}
   bool watches(bool) const override { return true; }
   void access(const Access &Current) override;
 
@@ -93,6 +93,7 @@ private:
                                 Epoch Earlier, Slot Was);
 
   Findings &Found;
+  uint32_t Ignored; ///< Accesses with these flags are left out.
   std::vector<Shadow> Shadows;
   /// The block and the address at which each thread last waited for its turn.
   std::array<std::pair<uint32_t, uint64_t>, MaxThreads> Polled = {};
@@ -139,7 +140,8 @@ bool Races::races(const Access &Current, uint64_t Offset, uint64_t Width,
 
 void Races::access(const Access &Current) {
   const Object &Target = *Current.Target;
-  if (Target.Kind == Object::Constant || Target.Kind == Object::Parameter)
+  if (Target.Kind == Object::Constant || Target.Kind == Object::Parameter ||
+      Current.Flags & Ignored)
     return;
   if (Target.Id >= Count) [[unlikely]]
     Shadows.resize(Count = Target.Id + 1);
@@ -185,7 +187,11 @@ void Races::access(const Access &Current) {
 } // namespace
 
 std::unique_ptr<Observer> checkRaces(Findings &Found) {
-  return std::make_unique<Races>(Found);
+  return std::make_unique<Races>(Found, 0);
+}
+
+std::unique_ptr<Observer> checkCertainRaces(Findings &Found) {
+  return std::make_unique<Races>(Found, Access::Speculable);
 }
 
 } // namespace cuda2ir::emulator

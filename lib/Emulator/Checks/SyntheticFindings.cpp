@@ -78,6 +78,7 @@ void demoteSyntheticFindings(std::vector<Finding> &Found, const KernelRun &Run,
                                          : "";
     if (Basis.empty())
       continue;
+    Each.RestsOnInvented = true;
     Each.Message.Level = Severity::Warning;
     Each.Message.Message +=
         "; this may rest on " + Basis + " that cuda2ir invented";

@@ -150,11 +150,16 @@ Status CompiledKernel::Impl::load(Module &M, bool Optimizes) {
 Result<std::unique_ptr<CompiledKernel>>
 CompiledKernel::compile(const Module &Whole, const std::string &Symbol,
                         const CompileSettings &Settings) {
-  CUDA2IR_TRY_VALUE(M, prepareKernel(Whole, Symbol));
   std::unique_ptr<CompiledKernel> Made(new CompiledKernel);
   Made->Own = std::make_unique<Impl>(Settings);
   Impl &Own = *Made->Own;
+  Own.With.IsOptimized = Settings.IsOptimized;
+  bool HasMarks = Settings.IsObserved && !Settings.IsOptimized;
+  CUDA2IR_TRY_VALUE(M, prepareKernel(Whole, Symbol,
+                                     HasMarks ? &Own.With.Locations : nullptr));
   unsigned Size = M->getInstructionCount();
+  if (HasMarks)
+    carryMarks(*M, Own.With);
   Own.With.InlinesLookups = Size < MaxInlineSize;
   CUDA2IR_TRY(instrumentMemory(*M, Own.With));
   lowerArithmetic(*M, Settings.Fuses);
@@ -243,7 +248,7 @@ Execution CompiledKernel::launch(const KernelRun &Run,
                      Settings.Observers});
   for (uint64_t I = 0, Count = Settings.blocksOf(Run.Grid); I < Count; ++I) {
     for (const Object *Each : Shared)
-      memset(Each->Host, Gpu.UnsetByte, Each->Size);
+      Gpu.beginLifetime(*Each);
     if (!Gpu.Threads.runBlock(I, Settings.blockIndex(Run.Grid, I)))
       break;
   }

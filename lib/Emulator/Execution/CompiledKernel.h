@@ -17,6 +17,8 @@ struct CompileSettings {
   bool Fuses = true;       ///< Whether to fuse multiply-adds, as a GPU does.
   bool IsObserved = false; ///< Whether observers must see every access.
   std::vector<std::string> LibraryFolders;
+  /// Whether passes may have changed the accesses that the source makes.
+  bool IsOptimized = false;
 };
 
 struct LaunchSettings {

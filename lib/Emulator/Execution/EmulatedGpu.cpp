@@ -4,6 +4,7 @@
 
 #include <bit>
 #include <cstring>
+#include <utility>
 
 #include "Support/Assert.h"
 
@@ -56,11 +57,24 @@ std::string describeBadAccess(const Access &Bad) {
 
 void EmulatedGpu::observe(std::span<Observer *const> All) {
   Observers = All;
-  OfShared = OfGlobal = {};
+  OfShared = OfGlobal = OfLocals = {};
+  std::ranges::copy_if(All, std::back_inserter(OfLocals),
+                       &Observer::watchesLocals);
   for (Observer *Each : All)
     for (bool IsShared : {false, true})
       if (Each->watches(IsShared))
         (IsShared ? OfShared : OfGlobal).push_back(Each);
+}
+
+void EmulatedGpu::beginLifetime(const Object &Made) {
+  std::memset(Made.Host, UnsetByte, Made.Size);
+  for (Observer *Each : Observers)
+    Each->beginLifetime(Made);
+}
+
+void EmulatedGpu::useUndefined(Actor Who, Mark Value) {
+  for (Observer *Each : Observers)
+    Each->useUndefined(Who, Value);
 }
 
 void EmulatedGpu::giveUp(EmulatedGpu &Gpu, const char *What) {
@@ -88,9 +102,14 @@ void EmulatedGpu::refuse(const Access &Request) {
   }
   char *Host = Request.Target->Host + Request.offset();
   __builtin_prefetch(Host + Memory::LookAhead);
-  if (Request.Target->Kind != Object::Local)
-    for (Observer *Each : Request.Target->isShared() ? OfShared : OfGlobal)
-      Each->access(Request);
+  bool IsLocal = Request.Target->Kind == Object::Local,
+       IsShared = Request.Target->isShared();
+  if (Request.Undefined && !IsLocal && !IsShared &&
+      (Request.Undefined.IsComputed || !(Request.Flags & Access::Bulk)))
+      [[unlikely]]
+    useUndefined(Request.Who, Request.Undefined);
+  for (Observer *Each : IsLocal ? OfLocals : IsShared ? OfShared : OfGlobal)
+    Each->access(Request);
   return Host;
 }
 
@@ -107,13 +126,17 @@ static Access accessAt(const EmulatedGpu &Gpu, const StaticAccess &At,
 
 char *EmulatedGpu::resolve(EmulatedGpu &Gpu, const StaticAccess &At,
                            uint64_t Address, uint64_t Size, const char *Value) {
+  Mark Stored = std::exchange(Gpu.Threads.Regs.OperandMark, {});
   // The thread may be waiting for another. Yielding at every volatile access
   // also keeps the lanes of a warp in step, which old code relies on.
   if (At.Flags & (Access::Atomic | Access::Volatile) &&
       Address < Memory::LocalStart)
     Gpu.Threads.poll(At.Flags & Access::Volatile);
   Access Request = accessAt(Gpu, At, Address, Size, Value);
-  if (char *Host = Gpu.locate(Request))
+  Request.Undefined = Stored;
+  char *Host = Gpu.locate(Request);
+  Gpu.Threads.Regs.ResultMark = Request.Undefined;
+  if (Host)
     return Host;
   Gpu.Scratch.assign(Size, 0);
   return Gpu.Scratch.data();
@@ -129,6 +152,7 @@ void EmulatedGpu::copy(EmulatedGpu &Gpu, const StaticAccess &Write,
   if (!Source)
     return fill(Gpu, Write, To, 0, Size);
   Access Writing = accessAt(Gpu, Write, To, Size, Source);
+  Writing.Undefined = Reading.Undefined;
   if (char *Host = Gpu.locate(Writing))
     std::memmove(Host, Source, Size);
 }
@@ -155,10 +179,10 @@ int32_t EmulatedGpu::kindOf(EmulatedGpu &Gpu, uint64_t Address) {
 uint64_t EmulatedGpu::pushLocal(EmulatedGpu &Gpu, const char *Name, char *Host,
                                 uint64_t Size) {
   std::vector<Object> &Locals = Gpu.Threads.locals();
-  std::memset(Host, Gpu.UnsetByte, Size);
   Locals.push_back({Object::Local, Name,
                     Memory::addressOf(Object::Local, Locals.size()), Size,
                     Host});
+  Gpu.beginLifetime(Locals.back());
   return Locals.back().Start;
 }
 

@@ -39,6 +39,9 @@ struct EmulatedGpu {
   static void failAssertion(EmulatedGpu &, uint64_t Text, uint64_t File,
                             uint32_t Line);
 
+  /// Fills a new shared or local object with UnsetByte.
+  void beginLifetime(const Object &Made);
+  void useUndefined(Actor Who, Mark Value);
   void observe(std::span<Observer *const> All);
   std::string describeThread() const; ///< The thread that is running.
 
@@ -54,7 +57,7 @@ private:
   void refuse(const Access &Request);
 
   std::span<Observer *const> Observers;
-  std::vector<Observer *> OfShared, OfGlobal;
+  std::vector<Observer *> OfShared, OfGlobal, OfLocals;
   std::vector<char> Scratch;
 };
 

@@ -8,6 +8,8 @@
 #include <map>
 
 namespace llvm {
+class DIScope;
+class Function;
 class Instruction;
 } // namespace llvm
 
@@ -17,22 +19,32 @@ struct Location {
   /// For inlined library code, the call in the user's code, if there is one.
   SourcePosition Position;
   bool IsInLibrary = false;
+  std::string Variable; ///< For an entry that only holds a name.
 };
 
 class LocationTable {
 public:
-  explicit LocationTable(std::vector<std::string> LibraryFolders)
-      : LibraryFolders(std::move(LibraryFolders)) {}
+  explicit LocationTable(const std::vector<std::string> &Folders);
 
   /// Returns the index. Instructions with the same debug location share one,
   /// unless IsUnique.
   uint32_t add(const llvm::Instruction &I, bool IsUnique = false);
+  uint32_t addVariable(std::string Name);
+  bool isInLibrary(const llvm::Function &F) const;
   const Location &operator[](uint32_t Index) const { return Locations[Index]; }
 
 private:
+  bool isInLibrary(const llvm::DIScope &Scope, const llvm::Function &F) const;
+  bool findUsersLine(const llvm::Instruction &I, unsigned Depth,
+                     Location &Made) const;
+
   std::vector<std::string> LibraryFolders;
   std::vector<Location> Locations;
   std::map<const void *, uint32_t> Known;
+  mutable std::map<const void *, bool> LibraryFiles;
 };
+
+/// Where the function begins, if its module has source lines.
+SourcePosition positionOf(const llvm::Function &F);
 
 } // namespace cuda2ir::emulator

@@ -23,7 +23,7 @@ struct Access {
     Atomic = 2,
     Volatile = 4,
     Polls = 8,     ///< A load that waits for a value, or guesses one for a CAS.
-    Bulk = 16,     ///< Of a whole struct or vector, padding and all.
+    Bulk = 16,     ///< Part of a larger copy, which may include padding.
     InGlobal = 32, ///< The instruction names the address space.
     InShared = 64,
     Updates =
@@ -31,6 +31,8 @@ struct Access {
     Fills = 256, ///< Value is one byte, which goes everywhere.
     OfBlock = 1 << 16, ///< Atomic only among the threads of one block.
     Acquires = 1 << 17,
+    Speculable =
+        1 << 18, ///< An optimiser may read this when the source does not.
   };
   Actor Who;
   uint32_t Flags = 0, Alignment = 1;
@@ -64,6 +66,9 @@ public:
   virtual void beginBlock() {}
   /// Whether to call `access` for shared memory, or for global memory.
   virtual bool watches(bool /*Shared*/) const { return false; }
+  virtual bool watchesLocals() const { return false; }
+  /// A shared or local object is new, and holds nothing yet.
+  virtual void beginLifetime(const Object &) {}
   /// Called before the access happens.
   virtual void access(const Access &) {}
   /// Called instead of `access` if it is out of bounds or misaligned.

@@ -27,6 +27,7 @@ struct Instrumentation {
   LocationTable Locations;
   bool IsObserved = false;     ///< Whether observers must see every access.
   bool InlinesLookups = false; ///< Of addresses: faster, but larger.
+  bool IsOptimized = false;    ///< As in CompileSettings.
   std::vector<Variable> Variables;
   std::deque<StaticAccess> Accesses;
   std::deque<std::string> Texts;
@@ -46,6 +47,9 @@ struct Instrumentation {
 /// Access::Polls or Access::Updates, if the code around a load or store says
 /// so.
 uint32_t idiomFlags(llvm::Instruction &I, const llvm::LoopInfo &Loops);
+
+/// Makes the code report each use of an undefined value. Call it first.
+void carryMarks(llvm::Module &M, Instrumentation &With);
 
 /// Gives variables their addresses, and sends every access through them.
 Status instrumentMemory(llvm::Module &M, Instrumentation &With);

@@ -1,4 +1,5 @@
 #include "Emulator/Instrument/Instrument.h"
+#include "Emulator/Instrument/Prepare.h"
 #include "Passes/Lowering/Calls.h"
 
 #include "llvm/Analysis/LoopInfo.h"
@@ -99,9 +100,19 @@ Constant *FunctionInstrumenter::describe(Instruction &I, Value *Pointer,
   Flags |= Space == ADDRESS_SPACE_GLOBAL   ? Access::InGlobal
            : Space == ADDRESS_SPACE_SHARED ? Access::InShared
                                            : Access::Flag();
+  uint32_t Location = With.Locations.add(I);
+  // Libraries copy structs word by word.
+  if (!I.hasMetadata(WrittenMetadata) || With.Locations[Location].IsInLibrary)
+    Flags |= Access::Bulk;
+  if (auto *Load = dyn_cast<LoadInst>(&I); Load && With.IsOptimized) {
+    // Optimisation moves the first read of a spin wait out of its loop.
+    if (Load->isVolatile())
+      Flags |= Access::Polls;
+    else if (isa<Constant>(Pointer))
+      Flags |= Access::Speculable;
+  }
   With.Accesses.push_back(
-      {With.Locations.add(I), Flags,
-       uint32_t(std::min(Alignment, MaxAlignment).value())});
+      {Location, Flags, uint32_t(std::min(Alignment, MaxAlignment).value())});
   return hostAddress(B, &With.Accesses.back());
 }
 
@@ -155,8 +166,6 @@ void FunctionInstrumenter::redirect(Instruction &I, unsigned Operand, Type *T,
   Value *Pointer = I.getOperand(Operand);
   uint64_t Size = F.getDataLayout().getTypeStoreSize(T);
   Alignment = std::min(Alignment, MaxAlignment);
-  if (T->isAggregateType() || T->isVectorTy())
-    Flags |= Access::Bulk;
   Constant *Static = describe(I, Pointer, Flags, Alignment);
   if (With.InlinesLookups && !With.IsObserved &&
       !(Flags & (Access::Atomic | Access::Volatile)))
@@ -184,13 +193,12 @@ void FunctionInstrumenter::lowerBulk(MemIntrinsic &Call) {
     return Length ? commonAlignment(Stated.valueOrOne(), Length->getZExtValue())
                   : Align();
   };
-  Constant *Write =
-      describe(Call, Call.getRawDest(), Access::Bulk | Access::Writes,
-               Needed(Call.getDestAlign()));
+  Constant *Write = describe(Call, Call.getRawDest(), Access::Writes,
+                             Needed(Call.getDestAlign()));
   if (auto *Copy = dyn_cast<MemTransferInst>(&Call))
     With.call(B, EmulatedGpu::copy,
               {Write,
-               describe(Call, Copy->getRawSource(), Access::Bulk,
+               describe(Call, Copy->getRawSource(), 0,
                         Needed(Copy->getSourceAlign())),
                Call.getRawDest(), Copy->getRawSource(), Call.getLength()});
   else
@@ -299,7 +307,8 @@ void FunctionInstrumenter::run() {
   for (Instruction &I : instructions(F))
     if (auto *Slot = dyn_cast<AllocaInst>(&I); Slot && Slot->isStaticAlloca())
       Slots.push_back(Slot);
-    else if (isa<LoadInst, StoreInst, MemIntrinsic>(I) || I.isAtomic())
+    else if ((isa<LoadInst, StoreInst, MemIntrinsic>(I) || I.isAtomic()) &&
+             !I.hasMetadata(LLVMContext::MD_nosanitize))
       Accesses.emplace_back(&I, With.IsObserved ? idiomFlags(I, Loops) : 0);
   // The allocas go first, so that they stay in the entry block when it is
   // split.

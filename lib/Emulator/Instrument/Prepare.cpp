@@ -1,6 +1,7 @@
 #include "Emulator/Instrument/Prepare.h"
 
 #include "Backend/Optimizer.h"
+#include "Emulator/Execution/Locations.h"
 #include "Emulator/Lowering/Lowering.h"
 #include "Passes/Lowering/Calls.h"
 
@@ -15,7 +16,6 @@ using namespace llvm;
 
 namespace cuda2ir::emulator {
 
-/// Findings name the user's line only where library code was inlined into it.
 static constexpr unsigned MaxInlinedSize = 3000, MaxFunctionSize = 100000;
 
 static SetVector<const Constant *> reachedFrom(const Function &Kernel) {
@@ -96,7 +96,8 @@ static void makePlain(Function &F) {
 
 /// Inlines bottom up. Sizes has 0 for a function that is still being visited,
 /// so a recursive call is not inlined.
-static void inlineCalls(Function &F, DenseMap<Function *, unsigned> &Sizes) {
+static void inlineCalls(Function &F, DenseMap<Function *, unsigned> &Sizes,
+                        const LocationTable *ForChecks) {
   if (!Sizes.try_emplace(&F, 0).second)
     return;
   SmallVector<CallBase *> Calls;
@@ -108,18 +109,71 @@ static void inlineCalls(Function &F, DenseMap<Function *, unsigned> &Sizes) {
   unsigned Own = F.getInstructionCount();
   for (CallBase *Call : Calls) {
     Function &Callee = *Call->getCalledFunction();
-    inlineCalls(Callee, Sizes);
+    inlineCalls(Callee, Sizes, ForChecks);
     unsigned Size = Sizes[&Callee];
     bool IsMath = Callee.getName().starts_with("__nv_") && Callee.size() > 1;
+    // Only inlining tells a finding in library code which call it belongs to.
+    bool NeedsCaller = ForChecks && ForChecks->isInLibrary(Callee) &&
+                       !ForChecks->isInLibrary(F);
     InlineFunctionInfo Info;
     if (Size && !IsMath &&
         (Callee.hasOneUse() ||
-         (Size < MaxInlinedSize && Own < MaxFunctionSize)) &&
+         ((Size < MaxInlinedSize || NeedsCaller) && Own < MaxFunctionSize)) &&
         InlineFunction(*Call, Info, false, nullptr, /*InsertLifetime=*/false)
             .isSuccess())
       Own += Size;
   }
   Sizes[&F] = Own;
+}
+
+/// Adds UnsetMetadata and WrittenMetadata, before variables leave memory.
+static void annotateSource(Function &F) {
+  LLVMContext &Context = F.getContext();
+  SmallVector<AllocaInst *> Slots;
+  for (Instruction &I : instructions(F))
+    if (isa<StoreInst, MemIntrinsic>(I) || I.getOpcode() == Instruction::Or)
+      I.setMetadata(WrittenMetadata, MDNode::get(Context, {}));
+    else if (auto *Slot = dyn_cast<AllocaInst>(&I);
+             Slot && Slot->isStaticAlloca())
+      Slots.push_back(Slot);
+  for (AllocaInst *Slot : Slots) {
+    IRBuilder<> B(&*F.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
+    if (B.GetInsertPoint()->comesBefore(Slot))
+      B.SetInsertPoint(Slot->getNextNode());
+    Type *T = Slot->getAllocatedType();
+    bool IsScalar = T->isSingleValueType() && !Slot->isArrayAllocation();
+    auto *Unset = cast<Instruction>(
+        B.CreateFreeze(PoisonValue::get(IsScalar ? T : B.getInt8Ty())));
+    StringRef Name = Slot->getName().split('.').first;
+    Unset->setMetadata(
+        UnsetMetadata,
+        MDNode::get(
+            Context,
+            MDString::get(Context, Name.empty() ? "a local variable" : Name)));
+    if (IsScalar)
+      B.CreateStore(Unset, Slot);
+    else
+      B.CreateMemSet(Slot, Unset, *Slot->getAllocationSize(F.getDataLayout()),
+                     Slot->getAlign());
+  }
+}
+
+/// Drops the unset values that nothing reads. With InMemory, also those that
+/// fill variables which have stayed in memory, where the checks see them
+/// anyway.
+static void dropUnset(Module &M, bool InMemory) {
+  SmallVector<Instruction *> Unset;
+  for (Function &F : M)
+    for (Instruction &I : instructions(F))
+      if (isa<FreezeInst>(I) && I.hasMetadata(UnsetMetadata))
+        Unset.push_back(&I);
+  for (Instruction *I : Unset) {
+    for (User *U : make_early_inc_range(I->users()))
+      if (auto *Fill = dyn_cast<MemSetInst>(U); Fill && InMemory)
+        Fill->eraseFromParent();
+    if (I->use_empty())
+      I->eraseFromParent();
+  }
 }
 
 /// Keeps SROA from deleting an access at a constant offset outside a variable.
@@ -144,7 +198,8 @@ static void keepOverruns(Function &F) {
 }
 
 Result<std::unique_ptr<Module>> prepareKernel(const Module &Whole,
-                                              const std::string &Symbol) {
+                                              const std::string &Symbol,
+                                              const LocationTable *ForChecks) {
   const Function *Kernel = Whole.getFunction(Symbol);
   if (!Kernel || Kernel->isDeclaration())
     return inputError("is not in the IR");
@@ -165,16 +220,21 @@ Result<std::unique_ptr<Module>> prepareKernel(const Module &Whole,
   for (Function &F : *M)
     if (!F.isIntrinsic())
       makePlain(F);
+  for (Function &F : *M)
+    if (ForChecks && !F.isDeclaration() && !F.getName().starts_with("__nv_"))
+      annotateSource(F);
   CUDA2IR_TRY(runPipeline(*M, "globaldce,function(mem2reg)"));
+  dropUnset(*M, false);
   DenseMap<Function *, unsigned> Sizes;
   for (Function &F : *M)
     if (!F.isDeclaration())
-      inlineCalls(F, Sizes);
+      inlineCalls(F, Sizes, ForChecks);
   CUDA2IR_TRY(runPipeline(*M, "globaldce,function(mem2reg)"));
   lowerInlinePtx(*M);
   for (Function &F : *M)
     keepOverruns(F);
   CUDA2IR_TRY(runPipeline(*M, "function(sroa<preserve-cfg>)"));
+  dropUnset(*M, true);
   return M;
 }
 

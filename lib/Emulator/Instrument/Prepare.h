@@ -17,9 +17,21 @@ class Module;
 
 namespace cuda2ir::emulator {
 
+class LocationTable;
+
 /// Nothing is passed `byval` afterwards, and what inline PTX we know is IR.
-Result<std::unique_ptr<llvm::Module>> prepareKernel(const llvm::Module &Whole,
-                                                    const std::string &Symbol);
+/// With ForChecks, library code is inlined into the user's, and the two kinds
+/// of metadata below are added.
+Result<std::unique_ptr<llvm::Module>>
+prepareKernel(const llvm::Module &Whole, const std::string &Symbol,
+              const LocationTable *ForChecks = nullptr);
+
+/// Marks the instruction that stands for a variable's value before it is set,
+/// with the variable's name.
+constexpr char UnsetMetadata[] = "cuda2ir.unset";
+/// Marks the writes and the `or`s that the source has. SROA makes others when
+/// it takes a struct apart.
+constexpr char WrittenMetadata[] = "cuda2ir.written";
 
 /// Marks the kernel's own indirect calls. Those of HostCall.h are indirect too.
 constexpr char IndirectAttribute[] = "cuda2ir.indirect";

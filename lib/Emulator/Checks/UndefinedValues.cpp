@@ -1,0 +1,131 @@
+// uninitialized-read: a value from shared or local memory that was never set is
+// used. warp-mask: so is one that a shuffle took from an absent lane.
+//
+// Each byte of shared and local memory is set, is unset, or holds a copy of an
+// undefined value. Reading either of the last two gives a Mark.
+
+#include "Emulator/Checks/Checks.h"
+
+#include "llvm/Support/FormatVariadic.h"
+
+#include <cstring>
+
+using llvm::formatv;
+
+namespace cuda2ir::emulator {
+namespace {
+
+enum State : char { Set, Unset, HoldsMark };
+
+/// The Detail of a mark from memory is a name's number, and then an offset.
+constexpr unsigned OffsetBits = 19, MaxNames = 1 << 10;
+
+/// Who read the value that User uses.
+Actor readerOf(Actor User, Mark Value) {
+  return {User.Block,
+          Value.Origin == Mark::Register ? User.Thread : uint32_t(Value.Thread),
+          Value.Location ? uint32_t(Value.Location) : User.Location};
+}
+
+class UndefinedValues final : public Observer {
+public:
+  explicit UndefinedValues(Findings &Found) : Found(Found) {}
+
+  bool watches(bool Shared) const override { return Shared; }
+  bool watchesLocals() const override { return true; }
+  void beginLifetime(const Object &Made) override {
+    States[Made.Host].assign(Made.Size, Unset);
+  }
+  void access(const Access &Current) override;
+  void useUndefined(Actor Who, Mark Value) override;
+
+private:
+  [[gnu::noinline]] Mark markOf(const Access &Read, const State *First);
+  std::string describe(Mark Value) const;
+  void report(Actor Who, Mark Value);
+
+  Findings &Found;
+  /// By the host's address of the object.
+  llvm::DenseMap<const char *, std::vector<State>> States;
+  llvm::DenseMap<const State *, Mark> Held;
+  /// Of objects, with whether each is shared.
+  std::vector<std::pair<std::string_view, bool>> Names;
+};
+
+Mark UndefinedValues::markOf(const Access &Read, const State *First) {
+  // A read of a struct may cover its padding, or members that are not needed.
+  if (std::count(First, First + Read.Size, Set))
+    return {};
+  if (*First == HoldsMark)
+    return Held.lookup(First);
+  std::pair Own(Read.Target->Name, Read.Target->isShared());
+  size_t Name = std::ranges::find(Names, Own) - Names.begin();
+  if (Name == Names.size())
+    Names.push_back(Own);
+  return {Read.Who.Location, Read.Who.Thread,
+          Name % MaxNames << OffsetBits | Read.offset() % (1 << OffsetBits),
+          Mark::Memory};
+}
+
+void UndefinedValues::access(const Access &Current) {
+  auto Known = States.find(Current.Target->Host);
+  if (Known == States.end())
+    return;
+  State *First = &Known->second[Current.offset()];
+  if (!(Current.Flags & Access::Writes)) {
+    if (*First != Set) [[unlikely]]
+      Current.Undefined = markOf(Current, First);
+    return;
+  }
+  if (Current.Flags & Access::Atomic && Current.Flags & Access::Updates)
+    if (Mark Old = markOf(Current, First))
+      report(Current.Who, Old);
+  std::memset(First, Current.Undefined ? HoldsMark : Set, Current.Size);
+  if (Current.Undefined) [[unlikely]]
+    for (uint64_t I = 0; I < Current.Size; ++I)
+      Held[First + I] = Current.Undefined;
+}
+
+std::string UndefinedValues::describe(Mark Value) const {
+  uint64_t Detail = Value.Detail;
+  if (Value.Origin == Mark::Lane)
+    return formatv("shuffles from lane {0}, which has exited, does not exist "
+                   "or is not in the mask",
+                   Detail);
+  if (Value.Origin == Mark::Register)
+    return formatv("reads '{0}', which it has not set",
+                   Found.locations()[Detail].Variable);
+  return formatv("reads offset {0} of '{1}', which {2}",
+                 Detail % (1 << OffsetBits), Names[Detail >> OffsetBits].first,
+                 Names[Detail >> OffsetBits].second
+                     ? "its block has not written"
+                     : "it has not set");
+}
+
+void UndefinedValues::useUndefined(Actor Who, Mark Value) {
+  // CUB works on whole tiles, and drops the results for what was never loaded.
+  if (!Found.isInLibrary(Who) || !Found.isInLibrary(readerOf(Who, Value)))
+    report(Who, Value);
+}
+
+void UndefinedValues::report(Actor Who, Mark Value) {
+  Actor Reader = readerOf(Who, Value);
+  Finding *New = Found.report(
+      Value.Origin == Mark::Lane ? Rule::WarpMask : Rule::UninitializedRead,
+      Reader);
+  if (!New)
+    return;
+  New->Message.Message = Found.describe(Reader) + " " + describe(Value);
+  if (Diagnostic Use =
+          Found.note(Who, Found.describe(Who) + " uses the value here");
+      Use.Position.Line != New->Message.Position.Line)
+    New->Message.Notes = {std::move(Use)};
+}
+
+} // namespace
+
+std::unique_ptr<Observer> checkUndefinedValues(Findings &Found) {
+  return std::make_unique<UndefinedValues>(Found);
+}
+
+} // namespace cuda2ir::emulator

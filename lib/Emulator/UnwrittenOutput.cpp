@@ -1,0 +1,98 @@
+#include "Emulator/UnwrittenOutput.h"
+
+#include "llvm/Support/FormatVariadic.h"
+
+#include <cstring>
+
+namespace cuda2ir::emulator {
+
+void WrittenBytes::access(const Access &Current) {
+  if (!(Current.Flags & Access::Writes) ||
+      Current.Target->Kind != Object::Buffer)
+    return;
+  std::string &Flags = Buffers[Current.Target->Start];
+  if (Flags.empty())
+    Flags.resize(Current.Target->Size);
+  std::memset(&Flags[Current.offset()], true, Current.Size);
+}
+
+namespace {
+
+/// Watches a launch with a larger grid.
+class Probe final : public Observer {
+public:
+  explicit Probe(const WrittenBytes &Before) : Before(Before) {}
+
+  bool watches(bool Shared) const override { return !Shared; }
+  void access(const Access &Current) override {
+    if (!(Current.Flags & Access::Writes) || Writer)
+      return;
+    auto Known = Before.Buffers.find(Current.Target->Start);
+    if (Known == Before.Buffers.end() || Known->second[Current.offset()])
+      return;
+    Writer = Current.Who;
+    Name = Current.Target->Name;
+    Offset = Current.offset();
+  }
+  void badAccess(const Access &Bad) override {
+    HasBadAccess = true;
+    Overruns |= Writer && Bad.Target && Bad.Target->Name == Name;
+  }
+
+  const WrittenBytes &Before;
+  /// The first write to a byte that the real grid left unwritten.
+  std::optional<Actor> Writer;
+  std::string Name;
+  uint64_t Offset = 0;
+  bool HasBadAccess = false;
+  bool Overruns = false; ///< The buffer of that write.
+};
+
+} // namespace
+
+void findUnwrittenOutput(CompiledKernel &Compiled, const KernelFacts &Kernel,
+                         const KernelRun &Run, const WrittenBytes &Written,
+                         double Seconds, Findings &Found) {
+  if (llvm::none_of(Written.Buffers, [](const auto &Each) {
+        return llvm::is_contained(Each.second, false);
+      }))
+    return;
+  for (auto [Axis, Side] :
+       {std::pair("x", &Dim3::X), {"y", &Dim3::Y}, {"z", &Dim3::Z}}) {
+    if (!llvm::is_contained(Kernel.Builtins, std::string("blockIdx.") + Axis))
+      continue;
+    auto Completes = [&](Probe &Watching, uint32_t Length, uint64_t Blocks) {
+      KernelRun Larger = Run;
+      Larger.Grid.*Side = Length;
+      return Compiled
+                 .launch(Larger, {Seconds, Blocks, false, true, {&Watching}})
+                 .Outcome == Execution::Completed;
+    };
+    Probe Next(Written), Far(Written);
+    if (!Completes(Next, Run.Grid.*Side + 1, 0) || !Next.Writer)
+      continue;
+    // If a block far beyond the grid does nothing, the kernel tests its index.
+    // Otherwise, the rest of the buffer must be less than a block's share.
+    constexpr uint32_t FarThread = 1 << 24;
+    bool IsGuarded = Completes(Far, FarThread / Run.Block.*Side, 2) &&
+                     !Far.Writer && !Far.HasBadAccess;
+    if (!IsGuarded && !Next.Overruns)
+      continue;
+    Finding *New = Found.report(Rule::UnwrittenOutput, *Next.Writer);
+    if (!New)
+      continue;
+    const BufferSpec &Buffer =
+        *std::ranges::find(Run.Buffers, Next.Name, &BufferSpec::Name);
+    New->Message.Message = llvm::formatv(
+        "the grid of {0} leaves {1}[{2}] unwritten, and one more block along "
+        "{3} would write it here",
+        formatDim3(Run.Grid), Next.Name, Next.Offset / Buffer.Element.Size,
+        Axis);
+    if (!IsGuarded) {
+      New->SizedKind = Object::Buffer;
+      New->SizedName = Next.Name;
+    }
+  }
+}
+
+} // namespace cuda2ir::emulator
