@@ -25,7 +25,7 @@ endif()
 
 cuda2ir_library(Options LLVM USES Target)
 cuda2ir_library(Kernel LLVM USES Ptx Target)
-cuda2ir_library(Check LLVM USES Kernel Report Target)
+cuda2ir_library(Check LLVM USES Kernel Ptx Report Target)
 cuda2ir_library(Frontend LLVM USES Kernel Options Ptx Target)
 cuda2ir_library(Passes LLVM USES Kernel Ptx Target)
 cuda2ir_library(Backend LLVM USES Kernel Options Passes Ptx Target)

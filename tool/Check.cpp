@@ -20,13 +20,7 @@ Result<ExitStatus> check(Given &Asked, Session &S) {
   const JobSource &From = Asked.Inputs.From;
   CUDA2IR_TRY_VALUE(Selected, selectJobs(From, S.Options));
   std::vector<Job> Jobs = splitByRealArchitecture(Selected);
-  CUDA2IR_TRY_VALUE(Known, Asked.Baseline.empty()
-                               ? Baseline()
-                               : readBaseline(Asked.Baseline));
-  // A baseline may be renewed in place.
-  if (std::error_code Ignored;
-      !std::filesystem::equivalent(Asked.Baseline, Asked.NewBaseline, Ignored))
-    noteInput(Asked.Baseline);
+  CUDA2IR_TRY_VALUE(Known, openBaseline(Asked.Baseline, Asked.NewBaseline));
   for (const std::string &Written : {S.Options.Output, Asked.NewBaseline})
     CUDA2IR_TRY(refuseOverwriting(Written));
   CheckReport Report;
@@ -42,7 +36,7 @@ Result<ExitStatus> check(Given &Asked, Session &S) {
                withRealArchitectures(Known, Jobs), Report, From, S.Options))
     S.Errors << "not shown, as they are in the baseline: " << Hidden << '\n';
   CUDA2IR_TRY(S.writeReport(formatCheck(Report, S.Format)));
-  if (!S.Options.Output.empty() && S.Options.Output != "-")
+  if (S.reportsToFile())
     S.Out << formatCheckSummary(Report);
   CUDA2IR_TRY(Asked.Inputs.writeTrace());
   return Accepts ? ExitStatus::Success : exitStatusOf(Report);
@@ -52,12 +46,7 @@ Result<ExitStatus> check(Given &Asked, Session &S) {
 
 Action defineCheck(CLI::App &App, Session &S) {
   auto Asked = std::make_shared<Given>(App, S);
-  App.add_option("--baseline", Asked->Baseline,
-                 "Report only what is new or worse since this baseline")
-      ->type_name("FILE");
-  App.add_option("--write-baseline", Asked->NewBaseline,
-                 "Accept all that is found, and record it there")
-      ->type_name("FILE");
+  addBaselineOptions(App, Asked->Baseline, Asked->NewBaseline);
   addDisableOption(App, S);
   addCompileOptions(App, S);
   addFormatOption(App, S, {"text", "json", "sarif", "junit"});

@@ -127,6 +127,12 @@ void Session::showProgress(size_t Index, size_t Count,
                            const std::string &What) const {
   if (!What.empty())
     blameCrashesOn(What);
+  if (LogsProgress) {
+    if (!What.empty())
+      Errors << "cuda2ir: [" << Index + 1 << '/' << Count << "] " << What
+             << std::endl;
+    return;
+  }
   if (Count < 2 || !::isatty(STDERR_FILENO))
     return;
   Errors << "\r\x1b[K";
@@ -137,7 +143,7 @@ void Session::showProgress(size_t Index, size_t Count,
 }
 
 Status Session::writeReport(const std::string &Text) const {
-  if (!Options.Output.empty() && Options.Output != "-")
+  if (reportsToFile())
     return writeFileAtomically(Options.Output, Text);
   Out << Text;
   return success();
@@ -203,6 +209,15 @@ void addCompileOptions(CLI::App &App, Session &S) {
   App.add_flag_callback(
       "--no-cache", [&] { Options.UseCache = false; },
       "Neither read nor write precompiled headers");
+}
+
+void addBaselineOptions(CLI::App &App, std::string &Known, std::string &New) {
+  App.add_option("--baseline", Known,
+                 "Report only what is new or worse since this baseline")
+      ->type_name("FILE");
+  App.add_option("--write-baseline", New,
+                 "Accept all that is found, and record it there")
+      ->type_name("FILE");
 }
 
 void addDisableOption(CLI::App &App, Session &S) {

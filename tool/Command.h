@@ -22,11 +22,15 @@ struct Session {
   CompileOptions Options;
   std::string Format = "text";
   std::vector<std::string> Words; ///< The command line, after our name.
+  bool LogsProgress = false; ///< Show progress even where there is no terminal.
 
   void print(const Diagnostics &Messages) const;
   /// On a terminal, shows which of several jobs is at work. Empty clears it.
   void showProgress(size_t Index, size_t Count, const std::string &What) const;
   void clearProgress() const { showProgress(0, 2, ""); }
+  bool reportsToFile() const {
+    return !Options.Output.empty() && Options.Output != "-";
+  }
   /// To the file that `-o` names, or else to Out.
   Status writeReport(const std::string &Text) const;
   /// Prints the failure, and returns its exit status.
@@ -48,6 +52,7 @@ void addProfileOption(CLI::App &App, std::string &Path);
 void addInputOptions(CLI::App &App, JobSource &From, const std::string &What);
 /// Our own options that steer a translation.
 void addCompileOptions(CLI::App &App, Session &S);
+void addBaselineOptions(CLI::App &App, std::string &Known, std::string &New);
 void addDisableOption(CLI::App &App, Session &S);
 void addFormatOption(CLI::App &App, Session &S,
                      const std::vector<std::string> &Formats = {"text",

@@ -51,8 +51,8 @@ bool rewindInputs() {
 }
 
 /// If the work on the current subject used the header cache, replaces this
-/// process by one that does not. Results are printed only after translation,
-/// so none appears twice.
+/// process by one that does not. Only `validate` prints results before all
+/// files are translated, so only its results can appear twice.
 static void retryWithoutCache() {
   if (cacheUses() == std::exchange(UsesBeforeSubject, cacheUses()))
     return;
@@ -61,13 +61,22 @@ static void retryWithoutCache() {
     ::execve("/proc/self/exe", Arguments, EnvironmentWithoutCache.data());
 }
 
-[[noreturn]] static void die(const char *Cause) {
+[[noreturn]] static void end(ExitStatus Status, const char *Heading,
+                             const char *Cause, const char *Advice) {
   retryWithoutCache();
-  for (const char *Part : {"cuda2ir: internal error: ", Cause,
-                           static_cast<const char *>(Subject), Report.c_str()})
+  for (const char *Part :
+       {Heading, Cause, static_cast<const char *>(Subject), Advice})
     if (::write(STDERR_FILENO, Part, std::strlen(Part)) < 0)
       break;
-  ::_exit(int(ExitStatus::Bug));
+  ::_exit(int(Status));
+}
+
+[[noreturn]] static void die(const char *Cause) {
+  end(ExitStatus::Bug, "cuda2ir: internal error: ", Cause, Report.c_str());
+}
+
+[[noreturn]] static void refuse(const char *Cause) {
+  end(ExitStatus::Inconclusive, "cuda2ir: error: ", Cause, "\n");
 }
 
 std::string formatCommand(const std::vector<std::string> &Words) {
@@ -115,7 +124,7 @@ void reportCrashes(int Argc, char **Argv) {
   // A write that fails is reported where it happens.
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
-  handleFatalErrors(die);
+  handleFatalErrors(die, refuse);
   llvm::install_out_of_memory_new_handler();
 }
 

@@ -12,7 +12,8 @@ namespace cuda2ir {
 /// Our own name and these words, quoted for a shell.
 std::string formatCommand(const std::vector<std::string> &Words);
 
-/// From here on, a crash says what it was working on and exits with 70.
+/// From here on, a crash says what it was working on and exits with 70. A
+/// lack of memory is no crash, and exits with 3.
 void reportCrashes(int Argc, char **Argv);
 /// Names the file or kernel that is now at work.
 void blameCrashesOn(const std::string &What);

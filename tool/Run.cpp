@@ -74,12 +74,49 @@ static void addValidateOptions(CLI::App &App, ValidateRequest &Request) {
       ->check(CLI::PositiveNumber);
 }
 
-static Result<ExitStatus> runValidate(const ValidateRequest &Request,
-                                      Session &S) {
+static void addComparisonOptions(CLI::App &App, ValidateRequest &Request) {
+  App.add_option(
+         "--reference-kernel", Request.ReferenceKernel,
+         "Compare with this other kernel, which has the same parameter types")
+      ->type_name("NAME")
+      ->excludes("--write-launch", "--blocks");
+  App.add_option("--reference-file", Request.ReferenceFile,
+                 "Take the reference kernel from this CUDA file")
+      ->type_name("FILE")
+      ->excludes("--write-launch", "--blocks");
+  App.add_option("--reference-grid", Request.ReferenceLaunch.Grid,
+                 "As --grid, for the reference kernel")
+      ->type_name("X[,Y,Z]");
+  App.add_option("--reference-block", Request.ReferenceLaunch.Block,
+                 "As --block, for the reference kernel")
+      ->type_name("X[,Y,Z]");
+  App.add_option("--reference-shared-bytes",
+                 Request.ReferenceLaunch.SharedBytes,
+                 "As --shared-bytes, for the reference kernel")
+      ->type_name("N");
+  App.add_option(
+         "--ignore", Request.Ignored,
+         "Do not compare this buffer or variable; --save still writes it")
+      ->type_name("NAME")
+      ->allow_extra_args(false)
+      ->excludes("--write-launch");
+  App.add_option("--device-library", Request.DeviceLibraries,
+                 "Link the device functions that a pass calls into our side")
+      ->type_name("FILE")
+      ->allow_extra_args(false);
+}
+
+static Result<ExitStatus> runValidate(ValidateRequest Request, Session &S) {
+  ValidationStream Stream(S.Format);
+  if (!S.reportsToFile())
+    Request.Settings.OnVerdict = [&](const ValidationReport &SoFar) {
+      S.clearProgress();
+      S.Out << Stream.next(SoFar) << std::flush;
+    };
   CUDA2IR_TRY_VALUE(Done, validate(Request, S.Options));
   if (Done.Report) {
     S.clearProgress();
-    CUDA2IR_TRY(S.writeReport(formatValidation(*Done.Report, S.Format)));
+    CUDA2IR_TRY(S.writeReport(Stream.finish(*Done.Report)));
   }
   return Done.Status;
 }
@@ -103,6 +140,15 @@ Action defineValidate(CLI::App &App, Session &S) {
     S.print(Messages);
   };
   addValidateOptions(App, *Request);
+  addComparisonOptions(App, *Request);
+  addBaselineOptions(App, Request->Baseline, Request->NewBaseline);
+  App.add_option("--time-budget", Request->Settings.BudgetSeconds,
+                 "Seconds that all of the work may take")
+      ->check(CLI::PositiveNumber);
+  App.add_flag("--progress", S.LogsProgress,
+               "Print a line as each file and each run begins");
+  for (const char *Name : {"--baseline", "--write-baseline", "--time-budget"})
+    App.get_option(Name)->excludes("--bundle", "--write-launch");
   addDisableOption(App, S);
   addCompileOptions(App, S);
   addFormatOption(App, S, {"text", "json", "sarif", "junit"});
@@ -110,9 +156,28 @@ Action defineValidate(CLI::App &App, Session &S) {
   auto Options = std::make_shared<ProgramOptions>();
   // With --bundle, the command may be given later, to cuda2ir-run.
   CLI::Option *Program = addProgramOptions(App, *Options)->expected(0, 1);
-  for (const char *Name : {"--grid", "--block", "--shared-bytes", "--arg",
-                           "--seed", "--launch", "--write-launch", "--expect",
-                           "--save", "--reference", "--no-checks", "--blocks"})
+  for (const char *Name : {"--grid",
+                           "--block",
+                           "--shared-bytes",
+                           "--arg",
+                           "--seed",
+                           "--launch",
+                           "--write-launch",
+                           "--expect",
+                           "--save",
+                           "--reference",
+                           "--no-checks",
+                           "--blocks",
+                           "--reference-kernel",
+                           "--reference-file",
+                           "--reference-grid",
+                           "--reference-block",
+                           "--reference-shared-bytes",
+                           "--ignore",
+                           "--device-library",
+                           "--baseline",
+                           "--write-baseline",
+                           "--time-budget"})
     Program->excludes(Name);
   for (const char *Name :
        {"--launches", "--stop-after", "--stop-when-done", "--memory-limit"})

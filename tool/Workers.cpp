@@ -131,7 +131,7 @@ void runInWorkers(const std::vector<Job> &Jobs, const WorkerOptions &Options,
       }))
     (void)readStandardInput();
   auto RunInWorker = [&](size_t I) {
-    handleFatalErrors(abortFork);
+    handleFatalErrors(abortFork, refuseInFork);
     size_t Known = notedInputs().size();
     JobResult Done = Run(I);
     // A report must not replace a header that only this worker has read.

@@ -40,6 +40,19 @@ std::string formatOptions(const OptionList &Options) {
   return Text;
 }
 
+KernelRun KernelRun::referenceSide() const {
+  KernelRun Side = *this;
+  if (ReferenceLaunch) {
+    Side.setGeometry(*ReferenceLaunch);
+    Side.Cluster.reset();
+    Side.IsCooperative = false;
+  }
+  for (BufferSpec &Buffer : Side.Buffers)
+    if (Buffer.IsOnlyOurs)
+      Buffer.Symbol.clear();
+  return Side;
+}
+
 static Status checkRange(FillRange Range, ScalarType Type) {
   const ScalarInfo &Info = scalarInfo(Type);
   if (!(Range.Low <= Range.High))
@@ -80,6 +93,8 @@ static Status checkBuffer(const BufferSpec &Buffer, uint64_t BytesLeft) {
     return inputError("it has " + std::to_string(Buffer.bytes()) +
                       " bytes, and the expected values have " +
                       std::to_string(Buffer.Expected.size()));
+  if (Buffer.IsOnlyOurs && !Buffer.IsIgnored)
+    return inputError("the reference lacks it, so it must be ignored");
   uint64_t End = 0;
   for (const ElementMember &Member : Element.Members) {
     unsigned Size = scalarInfo(Member.Type).Size;
@@ -127,7 +142,8 @@ Status checkRun(const KernelRun &Run) {
     return success();
   if (Run.Symbol.empty())
     return inputError("it has no symbol");
-  if (isEmpty(Run.geometry()) || std::ranges::any_of(Run.Trials, isEmpty))
+  if (isEmpty(Run.geometry()) || std::ranges::any_of(Run.Trials, isEmpty) ||
+      (Run.ReferenceLaunch && isEmpty(*Run.ReferenceLaunch)))
     return inputError("a side of its grid or block is zero");
   if (Run.Cluster && isEmpty({*Run.Cluster}))
     return inputError("a side of its cluster is zero");

@@ -82,7 +82,10 @@ struct BufferSpec {
   FillRecipe Fill;
   /// If set, the buffer is this variable of both modules.
   std::string Symbol;
-  std::string Expected; ///< If not empty, what the kernel must leave in it.
+  std::string Expected;   ///< If not empty, what the kernel must leave in it.
+  bool IsIgnored = false; ///< It is set and saved, but never compared.
+  /// The reference has no such variable, as with the counter of a pass.
+  bool IsOnlyOurs = false;
 
   uint64_t bytes() const { return Element.Size * Count; }
   bool operator==(const BufferSpec &) const = default;
@@ -167,6 +170,13 @@ struct KernelRun {
   /// buffers must be. They are not validated, and not stored.
   std::vector<KernelRun> Samples;
 
+  /// Set if the reference is another kernel, which has a launch of its own.
+  std::optional<Geometry> ReferenceLaunch;
+  /// False if neither the user nor the host code gave us a launch.
+  bool LaunchIsKnown = true;
+
+  /// This run as the reference must make it.
+  KernelRun referenceSide() const;
   /// The run itself, and then its alternatives.
   const KernelRun &input(size_t Index) const {
     return Index ? Alternatives[Index - 1] : *this;

@@ -22,10 +22,18 @@ struct BufferComparison {
 bool scalarsAgree(ScalarType Type, uint64_t Ours, uint64_t Reference,
                   const Tolerances &Tolerance);
 
-/// All three hold Buffer.bytes() bytes.
+/// All three hold Buffer.bytes() bytes. Unless Tolerance sets a bound, a float
+/// may also differ by the rounding of a long sum; see Compare.cpp. TermScale is
+/// the size that such a sum of the kernel's input would have, if that is known.
 BufferComparison compareBuffer(const BufferSpec &Buffer,
                                const Tolerances &Tolerance,
                                std::string_view Input, std::string_view Ours,
-                               std::string_view Reference);
+                               std::string_view Reference,
+                               double TermScale = 0);
+
+/// Compares one of Run's buffers, with the run's input and tolerances.
+BufferComparison compareInRun(const KernelRun &Run, const BufferSpec &Buffer,
+                              std::string_view Ours,
+                              std::string_view Reference);
 
 } // namespace cuda2ir

@@ -16,11 +16,14 @@ std::string makeInput(const BufferSpec &Buffer, uint64_t Seed);
 /// perturbed run shows whether a result depends on it.
 constexpr char unsetByte(bool IsPerturbed) { return IsPerturbed ? 0x43 : 0x4d; }
 
-/// The bytes of one or more whole elements, from an array of any shape.
+/// The bytes of one or more whole elements, from an array of any shape. With
+/// MayRound, it may hold wider floats, which are rounded to the element's type.
 Result<std::string> parseNpy(std::string_view File,
-                             const ElementLayout &Element);
+                             const ElementLayout &Element,
+                             bool MayRound = false);
 Result<std::string> readNpy(const std::filesystem::path &Path,
-                            const ElementLayout &Element);
+                            const ElementLayout &Element,
+                            bool MayRound = false);
 
 /// An array with a row for each element.
 std::string formatNpy(const ElementLayout &Element, std::string_view Bytes);

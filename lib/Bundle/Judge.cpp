@@ -1,7 +1,7 @@
 #include "Bundle/Judge.h"
 
 #include "Bundle/Compare.h"
-#include "Bundle/Inputs.h"
+
 #include <algorithm>
 
 namespace cuda2ir {
@@ -89,10 +89,16 @@ static bool hasAllBuffers(const KernelRun &Run, const Execution &Side) {
 
 std::string describeMismatch(const BufferMismatch &Bad,
                              const std::string &ReferenceName) {
+  std::string Worst = "; the largest error is " + Bad.WorstError;
+  if (Bad.WorstIndex != Bad.Index || Bad.WorstMember != Bad.Member)
+    Worst += ", where " + Bad.Buffer + "[" + std::to_string(Bad.WorstIndex) +
+             "]" + Bad.WorstMember + " is " + Bad.WorstOurs + " and not " +
+             Bad.WorstReference;
   return Bad.Buffer + "[" + std::to_string(Bad.Index) + "]" + Bad.Member +
          " is " + Bad.Ours + " and " + ReferenceName + " gives " +
          Bad.Reference + " (" + std::to_string(Bad.Count) + " of " +
-         std::to_string(Bad.Total) + " values in '" + Bad.Buffer + "' differ)";
+         std::to_string(Bad.Total) + " values in '" + Bad.Buffer + "' differ)" +
+         Worst;
 }
 
 static std::string describePrinted(const BundleModule &Unit,
@@ -134,9 +140,10 @@ RunVerdict judgeRun(const BundleModule &Unit, const KernelRun &Run,
   std::string Written;
   for (size_t I = 0; I < Run.Buffers.size(); ++I) {
     const BufferSpec &Buffer = Run.Buffers[I];
+    if (Buffer.IsIgnored)
+      continue;
     BufferComparison Found =
-        compareBuffer(Buffer, Run.Tolerance, makeInput(Buffer, Run.Seed),
-                      Ours.Buffers[I], Reference.Buffers[I]);
+        compareInRun(Run, Buffer, Ours.Buffers[I], Reference.Buffers[I]);
     Sum.ChangedByUs += Found.ChangedByUs;
     Sum.ChangedByReference += Found.ChangedByReference;
     Sum.Evidence += Found.Evidence;
@@ -148,8 +155,13 @@ RunVerdict judgeRun(const BundleModule &Unit, const KernelRun &Run,
       Judged.Mismatches.push_back(*Found.Mismatch);
     }
   }
-  if (!Judged.Mismatches.empty())
+  if (!Judged.Mismatches.empty()) {
+    if (const auto &Launch = Run.ReferenceLaunch)
+      Judged.Message += "\nthe reference ran on a grid of " +
+                        formatDim3(Launch->Grid) + " and a block of " +
+                        formatDim3(Launch->Block);
     return Judged;
+  }
   if (Ours.Printed != Reference.Printed)
     return verdictFor(Unit, Run, Verdict::Mismatch,
                       describePrinted(Unit, Ours, Reference));

@@ -60,6 +60,10 @@ static Json toJson(const BufferSpec &Buffer) {
     Out["symbol"] = Buffer.Symbol;
   if (!Buffer.Expected.empty())
     Out["expected"] = dataFileName(Buffer.Expected);
+  if (Buffer.IsIgnored)
+    Out["ignored"] = 1;
+  if (Buffer.IsOnlyOurs)
+    Out["only_ours"] = 1;
   return Out;
 }
 
@@ -90,6 +94,8 @@ static Json toJson(const KernelRun &Run) {
   Json Out = {{"kernel", Run.Kernel}, {"symbol", Run.Symbol}};
   if (!Run.ReferenceSymbol.empty())
     Out["reference_symbol"] = Run.ReferenceSymbol;
+  if (!Run.LaunchIsKnown)
+    Out["launch_known"] = 0;
   if (!Run.SkipReason.empty()) {
     Out["skipped"] = Run.SkipReason;
     return Out;
@@ -102,6 +108,8 @@ static Json toJson(const KernelRun &Run) {
   for (auto [Key, Member] : AssemblerKeys)
     if (const auto &Value = Run.Assembler.*Member)
       Out["assembler"][Key] = *Value;
+  if (Run.ReferenceLaunch)
+    Out["reference_launch"] = toJson(*Run.ReferenceLaunch);
   if (!Run.Label.empty())
     Out["label"] = Run.Label;
   for (const Geometry &Trial : Run.Trials)
@@ -148,6 +156,9 @@ static uint64_t versionFor(const KernelRun &Run) {
     for (const PointerPatch &Pointer : Parameter.Pointers)
       if (!Pointer.Texture.empty())
         Version = 4;
+  if (Run.ReferenceLaunch ||
+      std::ranges::any_of(Run.Buffers, &BufferSpec::IsIgnored))
+    Version = 4;
   for (const KernelRun &Other : Run.Alternatives)
     if (!Other.IsProbe)
       Version = std::max(Version, versionFor(Other));
@@ -313,6 +324,10 @@ static BufferSpec readBuffer(const Node &In, const BundleFileReader &ReadFile) {
     if (Buffer.Expected.empty())
       N.complain("names an empty file");
   }
+  if (Node N = In["ignored"]; N.exists())
+    Buffer.IsIgnored = N.whole(1);
+  if (Node N = In["only_ours"]; N.exists())
+    Buffer.IsOnlyOurs = N.whole(1);
   Buffer.Element.Size = In["element"]["size"].whole();
   In["element"]["members"].forEach([&](const Node &N) {
     if (auto Type = scalarTypeNamed(N["type"].text()))
@@ -353,6 +368,8 @@ static KernelRun readRun(const Node &In, const BundleFileReader &ReadFile) {
   Run.Symbol = In["symbol"].text();
   if (Node N = In["reference_symbol"]; N.exists())
     Run.ReferenceSymbol = N.text();
+  if (Node N = In["launch_known"]; N.exists())
+    Run.LaunchIsKnown = N.whole(1);
   if (Node N = In["skipped"]; N.exists()) {
     Run.SkipReason = N.text();
     if (Run.SkipReason.empty())
@@ -368,6 +385,8 @@ static KernelRun readRun(const Node &In, const BundleFileReader &ReadFile) {
     for (auto [Key, Member] : AssemblerKeys)
       if (Node N = Options[Key]; N.exists())
         Run.Assembler.*Member = N.whole(UINT32_MAX);
+  if (Node N = In["reference_launch"]; N.exists())
+    Run.ReferenceLaunch = readGeometry(N);
   if (Node N = In["label"]; N.exists())
     Run.Label = N.text();
   if (Node List = In["trials"]; List.exists())

@@ -1,7 +1,7 @@
 // Buffers as NumPy's .npy files. The kernel's signature decides the type, and a
-// file must agree with it: nothing is converted. A vector or a struct of one
-// scalar type is that many scalars, any other struct is bytes, and bfloat16,
-// which NumPy lacks, is uint16.
+// file must agree with it, unless the caller lets wider floats be rounded. A
+// vector or a struct of one scalar type is that many scalars, any other struct
+// is bytes, and bfloat16, which NumPy lacks, is uint16.
 
 #include "Bundle/Inputs.h"
 
@@ -15,14 +15,18 @@ namespace cuda2ir {
 
 static constexpr std::string_view Magic = "\x93NUMPY";
 
-static ScalarType storedType(const ElementLayout &Element) {
+/// The type of all of the element's scalars, or bytes if it has no one type.
+static ScalarType commonType(const ElementLayout &Element) {
   ScalarType Type = Element.Members.front().Type;
   uint64_t Bytes = 0;
   for (const ElementMember &Member : Element.Members)
     if (Member.Type == Type)
       Bytes += Member.Count * scalarInfo(Type).Size;
-  if (Bytes != Element.Size)
-    return ScalarType::U8;
+  return Bytes == Element.Size ? Type : ScalarType::U8;
+}
+
+static ScalarType storedType(const ElementLayout &Element) {
+  ScalarType Type = commonType(Element);
   return Type == ScalarType::BF16 ? ScalarType::U16 : Type;
 }
 
@@ -61,8 +65,19 @@ static Result<uint64_t> countOf(std::string_view Shape) {
   return Count;
 }
 
+static std::string roundFloats(std::string_view Data, ScalarType From,
+                               ScalarType To) {
+  unsigned Wide = scalarInfo(From).Size, Narrow = scalarInfo(To).Size;
+  std::string Rounded(Data.size() / Wide * Narrow, '\0');
+  for (size_t I = 0; I < Data.size() / Wide; ++I)
+    storeBits(
+        &Rounded[I * Narrow], Narrow,
+        encodeFloat(To, decodeFloat(From, loadBits(&Data[I * Wide], Wide))));
+  return Rounded;
+}
+
 Result<std::string> parseNpy(std::string_view File,
-                             const ElementLayout &Element) {
+                             const ElementLayout &Element, bool MayRound) {
   if (File.size() < 12 || !File.starts_with(Magic))
     return inputError("it is not a .npy file");
   if (File[6] < 1 || File[6] > 3)
@@ -81,6 +96,11 @@ Result<std::string> parseNpy(std::string_view File,
   if (valueOf(Header, "fortran_order", 'F', 'e') != "als")
     return inputError("it is not in C order; use numpy.ascontiguousarray");
   ScalarType Type = storedType(Element);
+  const ScalarInfo &Wanted = scalarInfo(commonType(Element));
+  for (ScalarType Wider : {ScalarType::F32, ScalarType::F64})
+    if (MayRound && Wanted.isFloat() && scalarInfo(Wider).Size > Wanted.Size &&
+        *Descriptor == descriptorOf(Wider))
+      Type = Wider;
   if (*Descriptor != descriptorOf(Type))
     return inputError("its dtype is '" + std::string(*Descriptor) +
                       "', and the buffer needs '" + descriptorOf(Type) + "'");
@@ -89,17 +109,20 @@ Result<std::string> parseNpy(std::string_view File,
     return inputError("it is truncated or damaged: its shape takes " +
                       std::to_string(Bytes) + " bytes, and it has " +
                       std::to_string(Data.size()));
-  if (Data.empty() || Data.size() % Element.Size)
+  std::string Values = Type == storedType(Element)
+                           ? std::string(Data)
+                           : roundFloats(Data, Type, commonType(Element));
+  if (Values.empty() || Values.size() % Element.Size)
     return inputError("it must hold one or more whole elements of " +
                       std::to_string(Element.Size) + " bytes");
-  return std::string(Data);
+  return Values;
 }
 
 Result<std::string> readNpy(const std::filesystem::path &Path,
-                            const ElementLayout &Element) {
+                            const ElementLayout &Element, bool MayRound) {
   noteInput(Path);
   CUDA2IR_TRY_VALUE(File, readFile(Path));
-  return parseNpy(File, Element);
+  return parseNpy(File, Element, MayRound);
 }
 
 std::string formatNpy(const ElementLayout &Element, std::string_view Bytes) {

@@ -121,8 +121,7 @@ void Attempt::checkExpected(const Execution &Ours, RunVerdict &Judged) const {
     if (Buffer.Expected.empty())
       continue;
     BufferComparison Found =
-        compareBuffer(Buffer, Run.Tolerance, makeInput(Buffer, Run.Seed),
-                      Ours.Buffers[I], Buffer.Expected);
+        compareInRun(Run, Buffer, Ours.Buffers[I], Buffer.Expected);
     if (!Found.Mismatch) {
       Judged.Message += "\n'" + Buffer.Name + "' is as expected";
       continue;
@@ -154,37 +153,56 @@ Conclusion Attempt::conclude() {
   return {std::move(Judged), Input, std::move(Ours)};
 }
 
+static double secondsSince(std::chrono::steady_clock::time_point Began) {
+  return std::chrono::duration<double>(std::chrono::steady_clock::now() - Began)
+      .count();
+}
+
 Conclusion validateRun(const BundleModule &Unit, const KernelRun &Run,
-                       const std::function<Execution(LaunchRequest)> &Launch) {
+                       const std::function<Execution(LaunchRequest)> &Launch,
+                       double TimeoutSeconds) {
   if (!Run.SkipReason.empty())
     return {judgeSkippedRun(Unit, Run)};
   Conclusion Best;
-  unsigned Matches = 0;
-  for (size_t I = 0; I <= Run.Alternatives.size(); ++I) {
+  unsigned Matches = 0, Tried = 0;
+  double HungSeconds = 0;
+  std::function<Execution(LaunchRequest)> Timed = [&](LaunchRequest Request) {
+    auto Began = std::chrono::steady_clock::now();
+    Execution Seen = Launch(Request);
+    if (Seen.Outcome == Execution::TimedOut)
+      HungSeconds += secondsSince(Began);
+    return Seen;
+  };
+  for (size_t I = 0;
+       I <= Run.Alternatives.size() && HungSeconds < TimeoutSeconds; ++I) {
     // Probes run only after a match; other inputs, until enough have matched.
     if (Run.input(I).IsProbe ? !Matches : Matches >= WantedMatches)
       continue;
-    Conclusion Next = Attempt(Unit, Run, I, Launch).conclude();
+    ++Tried;
+    Conclusion Next = Attempt(Unit, Run, I, Timed).conclude();
     Verdict Kind = Next.Judged.Kind;
-    if (Kind == Verdict::Mismatch || Kind == Verdict::Fault)
+    if (isFailure(Kind))
       return Next;
     if ((Kind == Verdict::Match && ++Matches == 1) || I == 0)
       Best = std::move(Next);
   }
-  if (auto Others =
-          std::ranges::count(Run.Alternatives, false, &KernelRun::IsProbe);
-      !Matches && Others)
+  if (!Matches && Tried > 1)
     Best.Judged.Message +=
-        "\n" + std::to_string(Others) + " other inputs showed no more";
+        "\n" + std::to_string(Tried - 1) + " other inputs showed no more";
   return Best;
+}
+
+double RunSettings::secondsLeft() const {
+  return BudgetSeconds - secondsSince(Began);
 }
 
 double RunSettings::secondsFor(LaunchRequest Request) const {
   // Synthetic input is small, so a kernel that takes longer is likely stuck.
   constexpr double BriefSeconds = 2;
+  double Seconds = std::min(TimeoutSeconds, std::max(secondsLeft(), 1e-3));
   return Request.Variant == LaunchRequest::Brief
-             ? std::min(TimeoutSeconds, BriefSeconds)
-             : TimeoutSeconds;
+             ? std::min(Seconds, BriefSeconds)
+             : Seconds;
 }
 
 Status checkRunnable(const Bundle &Job, const RunSettings &Settings) {
@@ -210,10 +228,22 @@ static Status saveBuffers(const KernelRun &Run, const Execution &Ours,
   return success();
 }
 
-Result<std::vector<RunVerdict>>
+/// Both sides may share a bug and so agree, but the kernel is at fault all the
+/// same.
+static void blameFindings(RunVerdict &Judged) {
+  auto Errors =
+      std::ranges::count(Judged.Findings, Severity::Error, &Diagnostic::Level);
+  if (!Errors || isFailure(Judged.Kind))
+    return;
+  Judged.Kind = Verdict::Fault;
+  Judged.Message = "the checks found " + std::to_string(Errors) +
+                   (Errors == 1 ? " error\n" : " errors\n") + Judged.Message;
+}
+
+Result<ValidationReport>
 validateAllRuns(const Bundle &Job, const RunSettings &Settings,
+                ValidationReport Report,
                 const std::function<Conclusion(size_t, size_t)> &Conclude) {
-  std::vector<RunVerdict> Verdicts;
   size_t Total = 0;
   for (const BundleModule &Unit : Job.Modules)
     Total += Unit.Runs.size();
@@ -221,17 +251,31 @@ validateAllRuns(const Bundle &Job, const RunSettings &Settings,
     for (size_t R = 0; R < Job.Modules[U].Runs.size(); ++R) {
       const KernelRun &Run = Job.Modules[U].Runs[R];
       if (Settings.OnRun)
-        Settings.OnRun(Verdicts.size(), Total, Run.Kernel);
-      Conclusion Found = Conclude(U, R);
-      Verdicts.push_back(std::move(Found.Judged));
+        Settings.OnRun(Report.Verdicts.size(), Total, Run.Kernel);
+      Conclusion Found = Settings.secondsLeft() > 0
+                             ? Conclude(U, R)
+                             : Conclusion{judgeSkippedRun(Job.Modules[U], Run)};
+      RunVerdict &Judged =
+          Report.Verdicts.emplace_back(std::move(Found.Judged));
+      // A launch that the budget cut short looks like a hang.
+      if (Settings.secondsLeft() <= 0) {
+        overrule(Judged, Verdict::Inconclusive, "the time budget ran out");
+        Report.IsOutOfTime = true;
+      }
+      Judged.LaunchIsKnown = Run.LaunchIsKnown;
+      if (Settings.Review)
+        Settings.Review(Judged);
+      blameFindings(Judged);
+      if (Settings.OnVerdict)
+        Settings.OnVerdict(Report);
       if (Settings.SaveFolder.empty())
         continue;
       std::filesystem::path Folder = Settings.SaveFolder;
       if (Total > 1)
-        Folder /= std::to_string(Verdicts.size());
+        Folder /= std::to_string(Report.Verdicts.size());
       CUDA2IR_TRY(saveBuffers(Run.input(Found.Input), Found.Ours, Folder));
     }
-  return Verdicts;
+  return Report;
 }
 
 } // namespace cuda2ir

@@ -8,6 +8,8 @@
 
 #include "Bundle/Judge.h"
 
+#include <chrono>
+#include <cmath>
 #include <functional>
 
 namespace cuda2ir {
@@ -31,9 +33,11 @@ struct Conclusion {
   Execution Ours;
 };
 
-/// Launch runs one side on the device, as often as this needs.
+/// Launch runs one side on the device, as often as this needs. No further input
+/// is tried once launches that timed out have taken TimeoutSeconds together.
 Conclusion validateRun(const BundleModule &Unit, const KernelRun &Run,
-                       const std::function<Execution(LaunchRequest)> &Launch);
+                       const std::function<Execution(LaunchRequest)> &Launch,
+                       double TimeoutSeconds = INFINITY);
 
 struct RunSettings {
   /// For one launch. Starting the device and compiling do not count.
@@ -43,15 +47,26 @@ struct RunSettings {
   std::string SaveFolder;
   /// Called as each run begins, with its index, the count and its kernel.
   std::function<void(size_t, size_t, const std::string &)> OnRun;
+  /// May leave out findings and mark the verdict, as a baseline does.
+  std::function<void(RunVerdict &)> Review;
+  /// Called as each run ends. Its verdict is the last of the report so far.
+  std::function<void(const ValidationReport &)> OnVerdict;
+  /// For all of the work, counted from Began.
+  double BudgetSeconds = INFINITY;
+  std::chrono::steady_clock::time_point Began =
+      std::chrono::steady_clock::now();
 
+  double secondsLeft() const;
   double secondsFor(LaunchRequest Request) const;
 };
 
 Status checkRunnable(const Bundle &Job, const RunSettings &Settings);
 
 /// Calls Conclude(module index, run index) for each run, and saves its buffers.
-Result<std::vector<RunVerdict>>
+/// Returns Report, which names the device, with the verdicts added.
+Result<ValidationReport>
 validateAllRuns(const Bundle &Job, const RunSettings &Settings,
+                ValidationReport Report,
                 const std::function<Conclusion(size_t, size_t)> &Conclude);
 
 } // namespace cuda2ir

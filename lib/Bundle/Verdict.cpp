@@ -14,12 +14,19 @@ size_t countOf(const ValidationReport &Report, Verdict Kind) {
   return std::ranges::count(Report.Verdicts, Kind, &RunVerdict::Kind);
 }
 
+bool isFailure(Verdict Kind) {
+  return Kind == Verdict::Mismatch || Kind == Verdict::Fault;
+}
+
 ExitStatus exitStatusOf(const ValidationReport &Report) {
-  if (countOf(Report, Verdict::Mismatch) || countOf(Report, Verdict::Fault) ||
-      std::ranges::any_of(Report.Verdicts, hasErrors, &RunVerdict::Findings))
-    return ExitStatus::Error;
-  return countOf(Report, Verdict::Match) ? ExitStatus::Success
-                                         : ExitStatus::Inconclusive;
+  bool HasPassed = false;
+  for (const RunVerdict &Run : Report.Verdicts) {
+    if (hasErrors(Run.Findings) || (isFailure(Run.Kind) && !Run.IsInBaseline))
+      return ExitStatus::Error;
+    HasPassed |= Run.Kind == Verdict::Match || Run.IsInBaseline;
+  }
+  return HasPassed && !Report.IsOutOfTime ? ExitStatus::Success
+                                          : ExitStatus::Inconclusive;
 }
 
 } // namespace cuda2ir

@@ -25,6 +25,10 @@ struct BufferMismatch {
   std::string Ours, Reference;
   uint64_t Count = 0; ///< Scalars that differ.
   uint64_t Total = 0; ///< Scalars in the buffer.
+  /// The value that is furthest off. The error is infinite if only one side is
+  /// finite there.
+  uint64_t WorstIndex = 0;
+  std::string WorstMember, WorstOurs, WorstReference, WorstError;
 };
 
 struct StrayWrite {
@@ -45,6 +49,9 @@ struct RunVerdict {
   Diagnostics Findings;
   std::string Printed;
   std::map<std::string, double> Seconds; ///< Of `ours` and of the `checks`.
+  bool LaunchIsKnown = true;             ///< As in KernelRun.
+  /// A baseline accepts its verdict, or a finding that is now left out.
+  bool IsInBaseline = false;
 };
 
 struct ValidationReport {
@@ -52,12 +59,17 @@ struct ValidationReport {
   std::string DeviceName;
   std::string Architecture;
   std::vector<RunVerdict> Verdicts;
+  bool IsOutOfTime = false; ///< The time budget ended before the work did.
 };
+
+/// Whether Kind is a mismatch or a fault.
+bool isFailure(Verdict Kind);
 
 size_t countOf(const ValidationReport &Report, Verdict Kind);
 
-/// Error for any mismatch, fault or error finding, else Success for any match,
-/// else Inconclusive.
+/// Error for any error finding, and for a mismatch or fault that is not in the
+/// baseline. Else Success if the work was finished and showed something, else
+/// Inconclusive.
 ExitStatus exitStatusOf(const ValidationReport &Report);
 
 } // namespace cuda2ir

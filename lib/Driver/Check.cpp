@@ -1,6 +1,7 @@
 #include "Driver/Check.h"
 
 #include "Check/Checks.h"
+#include "Check/DependencyWait.h"
 #include "Driver/Inspect.h"
 #include "Report/Rules.h"
 
@@ -24,6 +25,18 @@ static CheckedKernel summarize(const KernelFacts &Kernel) {
           }))};
 }
 
+/// Line tables slow the optimiser, so they are built only to place a finding.
+static Diagnostics withLines(Diagnostics EarlyReads, Job Work) {
+  if (EarlyReads.empty() || Work.Options.LineInfo)
+    return EarlyReads;
+  Work.Options.LineInfo = true;
+  Work.Options.PrefixMaps.clear();
+  Diagnostics Repeated;
+  Result<Translation> Again = Translation::create(Work, Repeated);
+  return Again ? checkDependencyWaits(Again->module(), Again->facts())
+               : EarlyReads;
+}
+
 CheckedFile checkJob(const Job &Work) {
   CheckedFile File{Work.Input, Work.gpu().name()};
   Result<AssembledKernels> Seen = assembleKernels(Work, File.Messages);
@@ -33,7 +46,7 @@ CheckedFile checkJob(const Job &Work) {
   }
 
   File.Architecture = Seen->Arch.name();
-  Diagnostics Findings, Explained;
+  Diagnostics Findings = withLines(Seen->EarlyReads, Work), Explained;
   for (const KernelFacts &Kernel : Seen->Kernels) {
     File.Kernels.push_back(summarize(Kernel));
     append_range(Findings, checkLaunches(Kernel, Seen->Arch));

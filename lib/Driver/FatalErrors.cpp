@@ -14,15 +14,17 @@ using namespace llvm;
 
 namespace cuda2ir {
 
-void handleFatalErrors(void (*Die)(const char *Cause)) {
-  static decltype(Die) Handler;
-  Handler = Die;
+void handleFatalErrors(void (*Die)(const char *Cause),
+                       void (*Refuse)(const char *Cause)) {
+  static decltype(Die) OnFatalError, OnNoMemory;
+  OnFatalError = Die;
+  OnNoMemory = Refuse;
   remove_fatal_error_handler();
   install_fatal_error_handler(
-      [](void *, const char *Cause, bool) { Handler(Cause); });
+      [](void *, const char *Cause, bool) { OnFatalError(Cause); });
   remove_bad_alloc_error_handler();
   install_bad_alloc_error_handler(
-      [](void *, const char *, bool) { Handler("out of memory"); });
+      [](void *, const char *, bool) { OnNoMemory("out of memory"); });
 }
 
 static void lowerLimit(decltype(RLIMIT_AS) Resource, rlim_t Most) {
@@ -44,7 +46,7 @@ static void limitResources(size_t FileBytes) {
 Status checkIrIsSafeToRead(const std::string &Name,
                            const std::string &Contents) {
   auto Read = [&](size_t) {
-    handleFatalErrors(abortFork);
+    handleFatalErrors(abortFork, abortFork);
     limitResources(Contents.size());
     LLVMContext Context;
     Diagnostics Ignored;

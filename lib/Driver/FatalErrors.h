@@ -7,9 +7,10 @@
 
 namespace cuda2ir {
 
-/// From now on LLVM calls Die, which must not return, on a fatal error or when
-/// memory runs out.
-void handleFatalErrors(void (*Die)(const char *Cause));
+/// From now on LLVM calls Die on a fatal error, and Refuse when memory runs
+/// out. Neither may return.
+void handleFatalErrors(void (*Die)(const char *Cause),
+                       void (*Refuse)(const char *Cause));
 
 /// Reads IR in a fork with limited memory and time, and blames the input if the
 /// fork crashes. Ordinary errors in the IR are left for readModule to report.

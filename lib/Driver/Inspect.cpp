@@ -1,6 +1,7 @@
 #include "Driver/Inspect.h"
 
 #include "Backend/Ptxas.h"
+#include "Check/DependencyWait.h"
 
 #include <algorithm>
 
@@ -13,6 +14,7 @@ Result<AssembledKernels> assembleKernels(const Job &Work,
   Unmapped.Options.PrefixMaps.clear();
   CUDA2IR_TRY_VALUE(Translated, Translation::create(Unmapped, Messages));
   AssembledKernels Seen{Translated.target().gpu(), Translated.facts()};
+  Seen.EarlyReads = checkDependencyWaits(Translated.module(), Seen.Kernels);
   CUDA2IR_TRY_VALUE(Ptx, Translated.emit(OutputKind::Ptx, Messages));
   Result<Assembly> Assembled = assemble(Ptx, Work.Options, Translated.target());
   if (!Assembled) {

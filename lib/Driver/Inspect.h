@@ -15,6 +15,8 @@ struct AssembledKernels {
   std::vector<KernelFacts> Kernels;
   /// Set if ptxas is missing or refused the PTX. Resources are then unknown.
   std::optional<Failure> Refusal;
+  /// The findings of `read-before-dependency-wait`, which needs the IR.
+  Diagnostics EarlyReads;
 };
 
 /// Translates and assembles the job, to learn what resources each kernel uses.

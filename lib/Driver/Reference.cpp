@@ -8,6 +8,7 @@
 #include "Options/Flags.h"
 #include "Support/DeferredStop.h"
 #include "Support/Files.h"
+#include "Support/InputFiles.h"
 #include "Support/Process.h"
 
 #include "llvm/Support/Program.h"
@@ -46,15 +47,23 @@ Result<std::string> referencePtx(const Job &Work, const Target &For) {
                        Safe.failure().Message +
                        "; --reference=O0 needs no nvcc");
   std::string Input = Work.Input;
+  if (Input == "-") {
+    CUDA2IR_TRY_VALUE(Text, readStandardInput());
+    Input = Scratch / "stdin.cu";
+    CUDA2IR_TRY(writeFileAtomically(Input, Text));
+  }
   if (!Work.Options.Instantiations.empty()) {
-    Input = Folder.path() / "instances.cu";
     std::string Included = std::filesystem::absolute(
-        std::filesystem::path(Work.Options.WorkingDirectory) / Work.Input);
+        std::filesystem::path(Work.Options.WorkingDirectory) / Input);
+    Input = Scratch / "instances.cu";
     CUDA2IR_TRY(writeFileAtomically(
         Input, "#include \"" + Included + "\"" +
                    instantiationsOf(Work.Options.Instantiations)));
   }
   std::vector<std::string> Command = {For.Kit.Nvcc, "-ptx", "-w", "-x", "cu"};
+  // Standard input includes files from the working folder.
+  if (Work.Input == "-")
+    Command.push_back("-I.");
   append_range(Command, nvccFlags(Work.Options, For.Arch));
   if (std::string Compiler = condaCompiler(For.Kit);
       Work.Options.HostCompiler.empty() && !Compiler.empty())

@@ -7,6 +7,7 @@
 #include "Backend/Backend.h"
 #include "Backend/UndefinedValues.h"
 #include "Driver/ApplyProfile.h"
+#include "Driver/DeviceLibrary.h"
 #include "Driver/Translate.h"
 #include "Host/Bind.h"
 #include "Host/Request.h"
@@ -82,21 +83,6 @@ Result<Job> makeJob(const CiccStep &Step, const CiccRequest &Request,
   CUDA2IR_TRY_VALUE(Arch, parseArchitecture(Step.Architecture));
   Jobs[0].Arch = Arch;
   return Jobs[0];
-}
-
-/// Links in what M needs of a library of device functions.
-Status linkDeviceLibrary(Module &M, Job Work, const std::string &Path,
-                         Diagnostics &Messages) {
-  Work.Input = Path;
-  Work.Notices.clear();
-  Work.Options.KeepDeviceFunctions = true;
-  Work.Options.Passes.clear();
-  Work.Options.PassPlugins = Work.Options.PreIncludes = {};
-  CUDA2IR_TRY_VALUE(Library, Translation::create(Work, Messages));
-  // Bitcode carries it over into M's context.
-  CUDA2IR_TRY_VALUE(Bitcode, Library.emit(OutputKind::Bitcode, Messages));
-  CUDA2IR_TRY_VALUE(Part, readModule(Path, Bitcode, M.getContext(), Messages));
-  return linkLibrary(M, std::move(Part), Messages);
 }
 
 Status compile(const CiccStep &Step, const CiccRequest &Request,

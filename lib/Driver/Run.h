@@ -19,7 +19,7 @@ struct BundleRequest {
   /// GPU is the default architecture.
   bool RunsHere = true;
   std::string BundleFolder;
-  /// Called once, after translating and before anything runs.
+  /// Called after translating, before what was translated runs.
   std::function<void(const Diagnostics &)> OnTranslated;
 };
 
@@ -35,6 +35,17 @@ struct ValidateRequest : BundleRequest {
   std::string
       LaunchOutput; ///< If set, a launch file to write in place of a bundle.
   CpuRunOptions Cpu;
+  /// If either is set, the reference is another kernel. By default it has our
+  /// kernel's name, and stands in our kernel's file.
+  std::string ReferenceKernel, ReferenceFile;
+  RunRequest ReferenceLaunch; ///< Only its grid, block and shared bytes count.
+  std::vector<std::string> Ignored;         ///< Buffers and variables, by name.
+  std::vector<std::string> DeviceLibraries; ///< Linked into our side.
+  std::string Baseline, NewBaseline;
+
+  bool comparesKernels() const {
+    return !ReferenceKernel.empty() || !ReferenceFile.empty();
+  }
 };
 
 template <class T> struct RunOutcome {

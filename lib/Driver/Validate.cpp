@@ -1,6 +1,9 @@
+#include "Driver/Comparison.h"
+#include "Driver/DeviceLibrary.h"
 #include "Driver/RunSupport.h"
 #include "Frontend/Frontend.h"
 #include "Gpu/Runner.h"
+#include "Report/Baseline.h"
 #include "Support/Files.h"
 #include "Support/InputFiles.h"
 #include "Validate/LaunchFile.h"
@@ -14,7 +17,8 @@ namespace cuda2ir {
 
 /// Translates the source at this optimisation level, without the user's passes.
 static Result<Translation> translatePlainly(Job Work, const Target &For,
-                                            unsigned Level) {
+                                            unsigned Level,
+                                            Diagnostics *Said = nullptr) {
   Work.Arch = For.Arch;
   Work.Options.Kernels.clear();
   Work.Options.OptLevel = Level;
@@ -23,7 +27,7 @@ static Result<Translation> translatePlainly(Job Work, const Target &For,
   Work.Options.Passes.clear();
   Work.Options.PassPlugins.clear();
   Diagnostics Messages;
-  return Translation::create(Work, Messages);
+  return Translation::create(Work, Said ? *Said : Messages);
 }
 
 /// Synthetic input varies only along the axes that a kernel reads. If a user's
@@ -108,6 +112,40 @@ static Status addIr(EmulatedModule &Code, Translation &Ours, Job Work,
   return success();
 }
 
+static std::string nameOf(const Job &Work) {
+  return Work.Input == "-" ? "<stdin>" : Work.Input;
+}
+
+/// A path from our command line, for a job that may work in another folder.
+static std::string pathFor(const Job &Work, const std::string &Path) {
+  return Work.Options.WorkingDirectory.empty()
+             ? Path
+             : std::filesystem::absolute(Path).string();
+}
+
+/// The job for the file that holds the reference.
+static Job referenceJob(Job Work, const ValidateRequest &Request) {
+  if (Request.ReferenceFile.empty())
+    return Work;
+  Work.Input = pathFor(Work, Request.ReferenceFile);
+  Work.Options.Instantiations.clear();
+  return Work;
+}
+
+/// Makes the other kernel's unoptimised IR the reference on the CPU.
+static Status addCompared(EmulatedModule &Code, const Job &Work,
+                          const Target &For,
+                          std::vector<ModuleVariable> &Variables) {
+  CUDA2IR_TRY_VALUE(Plain, unoptimized(Work, For));
+  erase_if(Variables, [&](const ModuleVariable &Variable) {
+    return !Plain.module().getNamedValue(Variable.Symbol);
+  });
+  Diagnostics Repeated;
+  CUDA2IR_TRY_VALUE(Bitcode, Plain.emit(OutputKind::Bitcode, Repeated));
+  Code.Compared = std::move(Bitcode);
+  return success();
+}
+
 namespace {
 /// Plans the runs of all files. It records which `--arg` values and launch file
 /// entries were used, since one that fits no kernel is the user's mistake.
@@ -134,7 +172,7 @@ private:
   const ValidateRequest &Request;
   std::vector<LaunchEntry> Entries;
   bool AmongMany;
-  std::set<std::string> UsedValues, UsedSelectors;
+  std::set<std::string> UsedValues, UsedSelectors, UsedIgnored;
 };
 } // namespace
 
@@ -182,6 +220,11 @@ Status Planner::checkAllUsed() const {
     if (!UsedValues.contains(Text))
       return usageError("no kernel has a parameter '" +
                         std::string(ownerOf(Text)) + "'");
+  for (const std::string &Name : Request.Ignored)
+    if (!UsedIgnored.contains(Name))
+      return usageError("--ignore " + Name +
+                        ": no kernel has such a buffer, and no variable of "
+                        "that name holds only numbers and starts as zeros");
   return success();
 }
 
@@ -190,15 +233,19 @@ Result<BundleModule> Planner::makeModule(const Job &Work,
                                          Diagnostics &Messages) {
   Job Ours = Work;
   if (!Request.Ir.empty()) {
-    Ours.Input = Work.Options.WorkingDirectory.empty()
-                     ? Request.Ir
-                     : std::filesystem::absolute(Request.Ir).string();
+    Ours.Input = pathFor(Work, Request.Ir);
     Ours.Options.OptLevel = Work.Options.OptLevel.value_or(0);
   }
   if (AmongMany)
     Ours.Options.Kernels.clear();
   CUDA2IR_TRY_VALUE(Translated, Translation::create(Ours, Messages));
-  BundleModule Module{Work.Input, Translated.target().Arch.name()};
+  for (const std::string &Path : Request.DeviceLibraries) {
+    Job ForLibrary = Work;
+    ForLibrary.Arch = Translated.target().Arch;
+    CUDA2IR_TRY(linkDeviceLibrary(Translated.module(), ForLibrary,
+                                  pathFor(Work, Path), Messages));
+  }
+  BundleModule Module{nameOf(Work), Translated.target().Arch.name()};
   std::vector<KernelFacts> Kernels = selectedKernels(Translated, Work.Options);
   bool AgainstO0 = Request.Reference == "O0";
   if (Kernels.empty())
@@ -210,18 +257,51 @@ Result<BundleModule> Planner::makeModule(const Job &Work,
   if (IsUsersIr)
     addReadsOfSource(Kernels, Work, Translated.target());
   std::vector<ModuleVariable> Variables = gatherVariables(Translated.module());
+  IgnoredBuffers Ignored(Request, Translated.module());
+
+  Job Theirs = referenceJob(Work, Request);
+  std::vector<KernelFacts> Candidates;
+  if (Request.comparesKernels()) {
+    noteInput(Request.ReferenceFile);
+    Diagnostics Said;
+    Result<Translation> Plain =
+        translatePlainly(Theirs, Translated.target(), 2, &Said);
+    if (!Plain) {
+      append_range(Messages, Said);
+      return Plain.failure();
+    }
+    Candidates = Plain->facts();
+    if (ForCpu)
+      CUDA2IR_TRY(addCompared(*ForCpu, Theirs, Translated.target(), Variables));
+  }
 
   CUDA2IR_TRY(ForCpu ? addIr(*ForCpu, Translated, Work, Variables, Messages)
-                     : addPtx(Module, Translated, Work, AgainstO0, Variables,
+                     : addPtx(Module, Translated, Theirs, AgainstO0, Variables,
                               Messages));
+  Ignored.takeFrom(Variables);
   auto Reference = ptx::parse(Module.ReferencePtx, ptx::Syntax::Module);
   std::vector<ptx::Function> Functions = functionsOf(Reference);
   for (const KernelFacts &Kernel : Kernels) {
+    const KernelFacts *Compared = &Kernel;
+    if (Request.comparesKernels()) {
+      CUDA2IR_TRY_VALUE(Found,
+                        findReferenceKernel(Request, Kernel, Candidates));
+      if (!(Compared = Found))
+        continue;
+    }
     CUDA2IR_TRY_VALUE(
         Runs,
         runsOf(Kernel, Variables, !AmongMany && Kernels.size() == 1, Messages));
-    std::string Symbol = referenceSymbol(Kernel.Signature.Symbol, Functions);
+    std::string Symbol = referenceSymbol(Compared->Signature.Symbol, Functions);
+    if (Symbol.empty() && Compared != &Kernel)
+      Symbol = Compared->Signature.Symbol;
     for (KernelRun &Run : Runs) {
+      if (Compared != &Kernel)
+        CUDA2IR_TRY(launchReferenceKernel(Request, *Compared, Run));
+      Ignored.apply(Run, UsedIgnored);
+      Run.LaunchIsKnown =
+          !Kernel.Launches.empty() || !Entries.empty() ||
+          (!Request.Run.Grid.empty() && !Request.Run.Block.empty());
       Run.ReferenceSymbol = Symbol;
       for (KernelRun &Other : Run.Alternatives)
         Other.ReferenceSymbol = Symbol;
@@ -230,6 +310,15 @@ Result<BundleModule> Planner::makeModule(const Job &Work,
   }
   if (AgainstO0 || ForCpu)
     Module.ReferenceName = "cuda2ir -O0";
+  if (!Request.comparesKernels())
+    return Module;
+  std::string Name = Request.ReferenceKernel.empty() ? Request.ReferenceFile
+                                                     : Request.ReferenceKernel;
+  if (Module.Runs.empty())
+    return usageError("'" + Name +
+                      "' gives no reference kernel that has the "
+                      "parameter types of a kernel to validate");
+  Module.ReferenceName = "'" + Name + "' (" + Module.ReferenceName + ")";
   return Module;
 }
 
@@ -250,56 +339,156 @@ readEntries(const ValidateRequest &Request) {
   return Entries;
 }
 
-/// With ForCpu, the bundle has no PTX, and the IR of each module goes there.
-static Result<Bundle> makeBundle(const ValidateRequest &Request,
-                                 CompileOptions Options, Diagnostics &Messages,
-                                 FailedFiles &Failed,
-                                 std::vector<EmulatedModule> *ForCpu) {
-  for (StringRef Input : Request.From.Inputs)
-    if (Input == "-" || Input.ends_with(".ll") || Input.ends_with(".bc"))
+namespace {
+/// One call of `validate`. It runs each file as soon as that is translated,
+/// unless something depends on all files.
+class Validator {
+public:
+  Validator(const ValidateRequest &Request, bool OnCpu)
+      : Request(Request), Settings(Request.Settings), OnCpu(OnCpu),
+        Failed(Request.RunsHere) {}
+
+  Result<RunOutcome<ValidationReport>> run(const CompileOptions &Options);
+
+private:
+  Status useBaselines();
+  Status translateAll(CompileOptions Options);
+  Status runPending();
+
+  const ValidateRequest &Request;
+  RunSettings Settings;
+  bool OnCpu;
+  FailedFiles Failed;
+  /// What is translated and has not run. For the CPU the bundle has no PTX, and
+  /// the IR of each module is in Code.
+  Bundle Pending{"cuda2ir " CUDA2IR_VERSION};
+  std::vector<EmulatedModule> Code;
+  Diagnostics Messages;
+  ValidationReport Report;
+  CheckReport Accepted; ///< For a new baseline.
+};
+} // namespace
+
+Status Validator::useBaselines() {
+  CUDA2IR_TRY_VALUE(Known, openBaseline(Request.Baseline, Request.NewBaseline));
+  Settings.Review = [this, Known](RunVerdict &Run) {
+    if (Request.NewBaseline.empty())
+      applyBaseline(Known, Run);
+    else
+      addToBaseline(Run, Accepted);
+  };
+  return success();
+}
+
+Status Validator::translateAll(CompileOptions Options) {
+  const std::vector<std::string> &Inputs = Request.From.Inputs;
+  for (StringRef Input : Inputs)
+    if (Input.ends_with(".ll") || Input.ends_with(".bc"))
       return usageError(
           "validate needs a CUDA file for nvcc to compile; give IR "
           "with --ir");
+  if (count(Inputs, "-") + (Request.Ir == "-") +
+          (Request.ReferenceFile == "-") >
+      1)
+    return usageError("standard input can stand for only one file");
   std::error_code Ignored;
   bool AmongMany =
-      Request.From.Inputs.size() != 1 ||
-      (!Request.From.Database.empty() &&
-       std::filesystem::is_directory(Request.From.Inputs[0], Ignored));
+      Inputs.size() != 1 || (!Request.From.Database.empty() &&
+                             std::filesystem::is_directory(Inputs[0], Ignored));
   GpuInfo Gpu;
-  Status HasGpu = ForCpu ? success() : targetThisGpu(Request, Options, &Gpu);
+  Status HasGpu = OnCpu ? success() : targetThisGpu(Request, Options, &Gpu);
   CUDA2IR_TRY_VALUE(Jobs, selectJobs(Request.From, Options));
   for (Job &Work : Jobs)
     Work.GpuName = Gpu.Name;
   if (AmongMany && !Request.Ir.empty())
     return usageError("--ir stands in for one file, which must be named");
+  if (AmongMany && Request.comparesKernels())
+    return usageError(
+        "a reference kernel is for one file, which must be named");
 
   CUDA2IR_TRY_VALUE(Entries, readEntries(Request));
+  // A misspelt name must show before anything runs, and --save numbers all
+  // runs.
+  bool RunsEachFile = Request.RunsHere && Entries.empty() &&
+                      Request.Run.Arguments.empty() &&
+                      Request.Run.Expectations.empty() &&
+                      Request.Ignored.empty() && Settings.SaveFolder.empty();
   Planner Plan(Request, std::move(Entries), AmongMany);
-  Bundle Made{"cuda2ir " CUDA2IR_VERSION};
   for (auto [Index, Work] : enumerate(Jobs)) {
-    Request.Settings.OnRun(Index, Jobs.size(), Work.Input);
-    EmulatedModule Code;
+    if (RunsEachFile && !Pending.Modules.empty())
+      CUDA2IR_TRY(runPending());
+    if (Settings.secondsLeft() <= 0) {
+      Report.IsOutOfTime = true;
+      CUDA2IR_TRY(
+          Failed.add(nameOf(Work), unavailable("the time budget ran out")));
+      continue;
+    }
+    Settings.OnRun(Index, Jobs.size(), Work.Input);
+    EmulatedModule ForCpu;
     Diagnostics Own; // An earlier file's errors must not fail this one.
     Result<BundleModule> Module =
-        Plan.makeModule(Work, ForCpu ? &Code : nullptr, Own);
+        Plan.makeModule(Work, OnCpu ? &ForCpu : nullptr, Own);
     append_range(Messages, Own);
     if (!Module && HasGpu) {
-      CUDA2IR_TRY(Failed.add(Work.Input, Module.failure()));
+      CUDA2IR_TRY(Failed.add(nameOf(Work), Module.failure()));
       continue;
     }
     CUDA2IR_TRY(Module);
     CUDA2IR_TRY(HasGpu);
     if (Module->Runs.empty())
       continue;
-    Made.Modules.push_back(std::move(*Module));
-    if (ForCpu)
-      ForCpu->push_back(std::move(Code));
+    Pending.Modules.push_back(std::move(*Module));
+    if (OnCpu)
+      Code.push_back(std::move(ForCpu));
   }
   if (Failed.empty() && (Options.Kernels.empty() || Request.LaunchFile.empty()))
     CUDA2IR_TRY(Plan.checkAllUsed());
-  if (Made.Modules.empty())
+  if (Pending.Modules.empty() && Report.Verdicts.empty())
     return Failed.explainNoKernels();
-  return Made;
+  return success();
+}
+
+Status Validator::runPending() {
+  Request.OnTranslated(std::exchange(Messages, {}));
+  if (Pending.Modules.empty())
+    return success();
+  CpuRunOptions Cpu = Request.Cpu;
+  Cpu.Given = optionsOf(Request.Run);
+  CUDA2IR_TRY_VALUE(Part, OnCpu ? runBundleOnCpu(Pending, Code, Settings, Cpu)
+                                : runBundleOnGpu(Pending, Settings));
+  Pending.Modules.clear();
+  Code.clear();
+  Report.IsOutOfTime |= Part.IsOutOfTime;
+  if (Report.Verdicts.empty())
+    Report = std::move(Part);
+  else
+    append_range(Report.Verdicts, Part.Verdicts);
+  return success();
+}
+
+Result<RunOutcome<ValidationReport>>
+Validator::run(const CompileOptions &Options) {
+  CUDA2IR_TRY(useBaselines());
+  Status Translated = translateAll(Options);
+  Request.OnTranslated(std::exchange(Messages, {}));
+  CUDA2IR_TRY(Translated);
+  for (const std::string &Written : {Options.Output, Request.NewBaseline})
+    CUDA2IR_TRY(refuseOverwriting(Written));
+  if (!Request.RunsHere) {
+    CUDA2IR_TRY(Request.LaunchOutput.empty()
+                    ? writeBundle(Pending, Request.BundleFolder)
+                    : writeFileAtomically(Request.LaunchOutput,
+                                          formatLaunchFile(Pending)));
+    return RunOutcome<ValidationReport>();
+  }
+  CUDA2IR_TRY(runPending());
+  ExitStatus Whole = Failed.conclude(Report);
+  // A baseline of part of the work would drop what an earlier one accepted.
+  if (!Request.NewBaseline.empty() && Failed.empty() && !Report.IsOutOfTime) {
+    CUDA2IR_TRY(writeBaseline(Accepted, Request.NewBaseline));
+    Whole = ExitStatus::Success;
+  }
+  return RunOutcome<ValidationReport>{std::move(Report), Whole};
 }
 
 static Result<bool> choosesCpu(const ValidateRequest &Request) {
@@ -309,6 +498,9 @@ static Result<bool> choosesCpu(const ValidateRequest &Request) {
   NeedsCpu |= Request.Device == "cpu";
   if (NeedsCpu && Request.Reference == "nvcc")
     return usageError("the CPU cannot run nvcc's PTX; its reference is O0");
+  if (!Request.comparesKernels() && Request.ReferenceLaunch != RunRequest())
+    return usageError("the reference has a launch of its own only with "
+                      "--reference-kernel or --reference-file");
   if (NeedsCpu && !Request.BundleFolder.empty())
     return usageError("a bundle runs only on a GPU");
   return NeedsCpu || (Request.Device == "auto" && Request.RunsHere &&
@@ -318,28 +510,7 @@ static Result<bool> choosesCpu(const ValidateRequest &Request) {
 Result<RunOutcome<ValidationReport>> validate(const ValidateRequest &Request,
                                               const CompileOptions &Options) {
   CUDA2IR_TRY_VALUE(OnCpu, choosesCpu(Request));
-  Diagnostics Messages;
-  std::vector<EmulatedModule> Code;
-  FailedFiles Failed(Request.RunsHere);
-  Result<Bundle> Made =
-      makeBundle(Request, Options, Messages, Failed, OnCpu ? &Code : nullptr);
-  Request.OnTranslated(Messages);
-  CUDA2IR_TRY(Made);
-  CUDA2IR_TRY(refuseOverwriting(Options.Output));
-  if (!Request.RunsHere) {
-    CUDA2IR_TRY(Request.LaunchOutput.empty()
-                    ? writeBundle(*Made, Request.BundleFolder)
-                    : writeFileAtomically(Request.LaunchOutput,
-                                          formatLaunchFile(*Made)));
-    return RunOutcome<ValidationReport>();
-  }
-  CpuRunOptions Cpu = Request.Cpu;
-  Cpu.Given = optionsOf(Request.Run);
-  CUDA2IR_TRY_VALUE(Report,
-                    OnCpu ? runBundleOnCpu(*Made, Code, Request.Settings, Cpu)
-                          : runBundleOnGpu(*Made, Request.Settings));
-  ExitStatus Whole = Failed.conclude(Report);
-  return RunOutcome<ValidationReport>{std::move(Report), Whole};
+  return Validator(Request, OnCpu).run(Options);
 }
 
 } // namespace cuda2ir

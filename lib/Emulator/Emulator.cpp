@@ -15,19 +15,17 @@ namespace cuda2ir {
 using namespace emulator;
 namespace {
 
-/// Checks slow a run down by about this much.
-constexpr double CheckingFactor = 4;
-
 struct LoadedModule {
   explicit LoadedModule(const EmulatedModule &Code)
-      : Code(Code), Ours(parse(Code.Ours)), Reference(parse(Code.Reference)) {}
+      : Code(Code), Ours(parse(Code.Ours)), Reference(parse(Code.Reference)),
+        Compared(Code.Compared.empty() ? nullptr : parse(Code.Compared)) {}
   std::unique_ptr<Module> parse(StringRef Bitcode) {
     return cantFail(parseBitcodeFile({Bitcode, ""}, Context));
   }
 
   const EmulatedModule &Code;
   LLVMContext Context;
-  std::unique_ptr<Module> Ours, Reference;
+  std::unique_ptr<Module> Ours, Reference, Compared;
   /// The builds of the kernel called Symbol, by (IsOurs, Fuses).
   std::map<std::pair<bool, bool>, Result<std::unique_ptr<CompiledKernel>>>
       Builds;
@@ -68,6 +66,7 @@ public:
 private:
   Result<std::unique_ptr<CompiledKernel>> &build(bool IsOurs, bool Fuses);
   Execution launch(LaunchRequest Order);
+  Execution launchCompared(LaunchRequest Order);
   void check(Conclusion &Found);
 
   const BundleModule &Unit;
@@ -77,6 +76,8 @@ private:
   const CpuRunOptions &Options;
   const KernelFacts &Kernel;
   bool ToleratesBadAccesses = false;
+  /// The builds of a reference kernel, by whether they fuse.
+  std::map<bool, Result<std::unique_ptr<CompiledKernel>>> ComparedBuilds;
 };
 
 Result<std::unique_ptr<CompiledKernel>> &KernelValidator::build(bool IsOurs,
@@ -96,12 +97,32 @@ Result<std::unique_ptr<CompiledKernel>> &KernelValidator::build(bool IsOurs,
       .first->second;
 }
 
+/// Launches the reference where that is another kernel.
+Execution KernelValidator::launchCompared(LaunchRequest Order) {
+  KernelRun Run = Whole.input(Order.Input).referenceSide();
+  if (auto Why = refusal(Run, {}, limitsOf(Loaded.Code.Architecture)))
+    return {Execution::Refused, "cannot be launched with " + *Why};
+  bool IsPerturbed = Order.Variant == LaunchRequest::Unoptimized;
+  bool Fuses = !IsPerturbed && Order.Variant != LaunchRequest::Unfused;
+  if (!ComparedBuilds.contains(Fuses))
+    ComparedBuilds.emplace(
+        Fuses,
+        CompiledKernel::compile(*Loaded.Compared, Run.referenceEntry(),
+                                {Fuses, false, Loaded.Code.LibraryFolders}));
+  auto &Compiled = ComparedBuilds.at(Fuses);
+  if (!Compiled)
+    return {Execution::Unavailable, Compiled.failure().Message};
+  return (*Compiled)->launch(Run, {Settings.secondsFor(Order), 0, IsPerturbed});
+}
+
 Execution KernelValidator::launch(LaunchRequest Order) {
   const KernelRun &Run = Whole.input(Order.Input);
   // On a GPU this launch overwrites what earlier ones left in local memory.
   // Nothing is left there on the CPU.
   if (Order.Variant == LaunchRequest::OtherSeed)
     return {};
+  if (!Order.IsOurs && Loaded.Compared)
+    return launchCompared(Order);
   if (Kernel.Cluster || Kernel.NeedsCluster)
     return {Execution::Unavailable,
             "uses clusters, which the CPU device does not support"};
@@ -129,8 +150,6 @@ void KernelValidator::check(Conclusion &Found) {
                                      ? LaunchRequest::Brief
                                      : LaunchRequest::Plain};
   LaunchSettings How{Settings.secondsFor(Order), Options.Blocks, false, true};
-  if (Order.Variant == LaunchRequest::Plain)
-    How.Seconds *= CheckingFactor;
   Findings Collected((*Compiled)->locations(), Run, How);
   std::vector<std::unique_ptr<Observer>> Checks;
   for (auto *Make :
@@ -186,7 +205,8 @@ void KernelValidator::check(Conclusion &Found) {
 
 Conclusion KernelValidator::conclude() {
   Conclusion Found =
-      validateRun(Unit, Whole, std::bind_front(&KernelValidator::launch, this));
+      validateRun(Unit, Whole, std::bind_front(&KernelValidator::launch, this),
+                  Settings.TimeoutSeconds);
   if (!Whole.SkipReason.empty())
     return Found;
   if (Options.Checks)
@@ -218,16 +238,15 @@ Result<ValidationReport> runBundleOnCpu(const Bundle &Job,
         return usageError(
             "--expect needs the whole grid, so leave out --blocks");
   std::unique_ptr<LoadedModule> Loaded;
-  CUDA2IR_TRY_VALUE(
-      Verdicts, validateAllRuns(Job, Settings, [&](size_t Index, size_t Run) {
+  return validateAllRuns(
+      Job, Settings, {"cpu", "CPU", Job.Modules.front().Architecture},
+      [&](size_t Index, size_t Run) {
         if (!Loaded || &Loaded->Code != &Code[Index])
           Loaded = std::make_unique<LoadedModule>(Code[Index]);
         const BundleModule &Unit = Job.Modules[Index];
         return KernelValidator(Unit, Unit.Runs[Run], *Loaded, Settings, Options)
             .conclude();
-      }));
-  return ValidationReport{"cpu", "CPU", Job.Modules.front().Architecture,
-                          std::move(Verdicts)};
+      });
 }
 
 } // namespace cuda2ir

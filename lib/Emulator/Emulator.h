@@ -19,6 +19,8 @@ namespace cuda2ir {
 /// What the CPU needs of a BundleModule besides its runs.
 struct EmulatedModule {
   std::string Ours, Reference; ///< Bitcode; the reference's has source lines.
+  /// If set, the module with the other kernel that ours is compared with.
+  std::string Compared;
   std::vector<KernelFacts> Kernels;
   unsigned Architecture = 0;
   bool IsUsersIr =

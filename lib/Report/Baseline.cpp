@@ -3,6 +3,7 @@
 #include "Report/DiagnosticJson.h"
 #include "Report/Rules.h"
 #include "Support/Files.h"
+#include "Support/InputFiles.h"
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
@@ -167,7 +168,12 @@ Result<Baseline> parseBaseline(std::string_view Text, const std::string &Path) {
   }
 }
 
-Result<Baseline> readBaseline(const std::string &Path) {
+Result<Baseline> openBaseline(const std::string &Path,
+                              const std::string &NewPath) {
+  if (Path.empty())
+    return Baseline();
+  if (std::error_code Ignored; !fs::equivalent(Path, NewPath, Ignored))
+    noteInput(Path);
   CUDA2IR_TRY_VALUE(Text, readText(Path));
   return parseBaseline(Text, Path);
 }
@@ -203,6 +209,37 @@ size_t applyBaseline(const Baseline &Known, CheckReport &Report,
       Report.push_back(std::move(Deleted));
     }
   return Dropped;
+}
+
+/// A verdict is stored like a finding, with the kernel's name for its line.
+static Diagnostic asFinding(const RunVerdict &Run) {
+  return {Severity::Error, {Run.Source}, "", verdictName(Run.Kind), Run.Kernel};
+}
+
+void addToBaseline(const RunVerdict &Run, CheckReport &Accepted) {
+  if (Accepted.empty() || Accepted.back().Path != Run.Source)
+    Accepted.push_back({Run.Source});
+  Diagnostics &Messages = Accepted.back().Messages;
+  Messages.insert(Messages.end(), Run.Findings.begin(), Run.Findings.end());
+  if (isFailure(Run.Kind))
+    Messages.push_back(asFinding(Run));
+}
+
+void applyBaseline(const Baseline &Known, RunVerdict &Run) {
+  std::string Source = asStored(relativeTo(Known.Folder, Run.Source));
+  auto IsKnown = [&](const Diagnostic &Message) {
+    KnownFinding Wanted = identify(Message, Known.Folder);
+    return std::ranges::any_of(Known.Files, [&](const BaselineFile &File) {
+      return File.Path == Source && std::ranges::count(File.Findings, Wanted);
+    });
+  };
+  size_t Hidden = std::erase_if(Run.Findings, IsKnown);
+  Run.IsInBaseline = isFailure(Run.Kind) ? IsKnown(asFinding(Run)) : Hidden > 0;
+  if (Run.IsInBaseline && isFailure(Run.Kind))
+    Run.Message += "\nthe baseline accepts this verdict";
+  if (Hidden)
+    Run.Message += "\nfindings not shown, as they are in the baseline: " +
+                   std::to_string(Hidden);
 }
 
 } // namespace cuda2ir

@@ -11,7 +11,7 @@ namespace {
 
 struct Totals {
   uint64_t Files = 0, Kernels = 0, Launches = 0, KnownBlocks = 0;
-  uint64_t Errors = 0, Warnings = 0;
+  uint64_t Errors = 0, Warnings = 0, KernelsWithoutLaunch = 0;
 
   explicit Totals(const CheckReport &Report) {
     std::set<std::string> Paths;
@@ -21,6 +21,7 @@ struct Totals {
       for (const CheckedKernel &Kernel : File.Kernels) {
         Launches += Kernel.Launches;
         KnownBlocks += Kernel.KnownBlocks;
+        KernelsWithoutLaunch += !Kernel.Launches;
       }
       for (const Diagnostic &Message : File.Messages) {
         Errors += Message.Level == Severity::Error;
@@ -49,7 +50,12 @@ std::string formatCheckSummary(const CheckReport &Report) {
          ", " + counted(Sum.Launches, "launch", "es") + " (" +
          std::to_string(Sum.KnownBlocks) +
          " with a known block): " + counted(Sum.Errors, "error") + ", " +
-         counted(Sum.Warnings, "warning") + "\n";
+         counted(Sum.Warnings, "warning") +
+         (Sum.KernelsWithoutLaunch
+              ? "; no launch was read for " +
+                    counted(Sum.KernelsWithoutLaunch, "kernel")
+              : "") +
+         "\n";
 }
 
 static std::string formatCheckJson(const CheckReport &Report) {
@@ -74,6 +80,7 @@ static std::string formatCheckJson(const CheckReport &Report) {
                        {"kernels", Sum.Kernels},
                        {"launches", Sum.Launches},
                        {"known_blocks", Sum.KnownBlocks},
+                       {"kernels_without_launch", Sum.KernelsWithoutLaunch},
                        {"errors", Sum.Errors},
                        {"warnings", Sum.Warnings}}}});
 }

@@ -104,7 +104,8 @@ std::vector<ReportedCase> casesOf(const CheckReport &Report) {
 std::vector<ReportedCase> casesOf(const ValidationReport &Report) {
   std::vector<ReportedCase> Cases;
   for (const RunVerdict &Run : Report.Verdicts) {
-    bool Skipped = Run.Kind == Verdict::Inconclusive;
+    bool Skipped = !hasErrors(Run.Findings) && Run.Kind != Verdict::Match &&
+                   (Run.Kind == Verdict::Inconclusive || Run.IsInBaseline);
     std::string Name =
         Run.Kernel + (Run.Label.empty() ? "" : " (" + Run.Label + ")");
     Cases.push_back({Run.Source, Name, {}, Skipped});

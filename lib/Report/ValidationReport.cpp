@@ -1,10 +1,12 @@
 #include "Report/ValidationReport.h"
 
+#include "Report/Chart.h"
 #include "Report/CiReports.h"
 #include "Report/DiagnosticJson.h"
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
+#include <set>
 #include <sstream>
 
 #include "Support/Assert.h"
@@ -28,35 +30,70 @@ static std::string formatPrinted(const std::string &Printed) {
   return Text;
 }
 
-static std::string formatText(const ValidationReport &Report) {
-  std::string Text =
-      "device: " + Report.DeviceName + " (" + Report.Architecture + ")" +
-      (Report.DeviceKind == "cpu" ? ", which tests the IR and not the PTX\n"
-                                  : "\n");
-  for (const RunVerdict &Run : Report.Verdicts) {
-    if (!Run.Source.empty())
-      Text += Run.Source + ": ";
-    Text += Run.Kernel + (Run.Label.empty() ? "" : " (" + Run.Label + ")") +
-            ": " + verdictName(Run.Kind) + ": ";
-    for (char Letter : Run.Message)
-      Text += Letter == '\n' ? "\n  " : std::string(1, Letter);
-    Text += '\n';
-    if (!Run.Options.empty())
-      Text += "  input: " + Run.Options + "\n";
-    Text += formatPrinted(Run.Printed);
-    for (const Diagnostic &Finding : Run.Findings)
-      Text += formatDiagnostic(Finding);
-  }
+static std::string formatDevice(const ValidationReport &Report) {
+  return "device: " + Report.DeviceName + " (" + Report.Architecture + ")" +
+         (Report.DeviceKind == "cpu" ? ", which tests the IR and not the PTX\n"
+                                     : "\n");
+}
+
+static std::string formatVerdict(const RunVerdict &Run) {
+  std::string Text = Run.Source.empty() ? "" : Run.Source + ": ";
+  Text += Run.Kernel + (Run.Label.empty() ? "" : " (" + Run.Label + ")") +
+          ": " + verdictName(Run.Kind) + ": ";
+  for (char Letter : Run.Message)
+    Text += Letter == '\n' ? "\n  " : std::string(1, Letter);
+  Text += '\n';
+  if (!Run.Options.empty())
+    Text += "  input: " + Run.Options + "\n";
+  Text += formatPrinted(Run.Printed);
+  for (const Diagnostic &Finding : Run.Findings)
+    Text += formatDiagnostic(Finding);
+  return Text;
+}
+
+static size_t countKernelsWithoutLaunch(const ValidationReport &Report) {
+  std::set<std::pair<std::string, std::string>> Kernels;
+  for (const RunVerdict &Run : Report.Verdicts)
+    if (!Run.LaunchIsKnown)
+      Kernels.emplace(Run.Source, Run.Symbol);
+  return Kernels.size();
+}
+
+static std::string formatSummary(const ValidationReport &Report) {
   if (Report.Verdicts.size() == 1)
-    return Text;
+    return "";
   // Counts of 0 are left out, so that a script can search for `mismatch`.
-  Text += std::to_string(Report.Verdicts.size()) + " runs";
+  std::string Text = std::to_string(Report.Verdicts.size()) + " runs";
   const char *Separator = ": ";
   for (Verdict Kind : AllVerdicts)
     if (size_t Count = countOf(Report, Kind))
       Text += std::exchange(Separator, ", ") + std::to_string(Count) + " " +
               verdictName(Kind);
+  if (size_t Count = countKernelsWithoutLaunch(Report))
+    Text += "; no launch was read for " + counted(Count, "kernel");
+  if (Report.IsOutOfTime)
+    Text += "; the time budget ran out";
   return Text + "\n";
+}
+
+static std::string formatText(const ValidationReport &Report) {
+  return ValidationStream("text").finish(Report);
+}
+
+std::string ValidationStream::next(const ValidationReport &SoFar) {
+  if (Format != "text")
+    return "";
+  return (Shown++ ? "" : formatDevice(SoFar)) +
+         formatVerdict(SoFar.Verdicts.back());
+}
+
+std::string ValidationStream::finish(const ValidationReport &Whole) {
+  if (Format != "text")
+    return formatValidation(Whole, Format);
+  std::string Text = Shown ? "" : formatDevice(Whole);
+  while (Shown < Whole.Verdicts.size())
+    Text += formatVerdict(Whole.Verdicts[Shown++]);
+  return Text + formatSummary(Whole);
 }
 
 static Json toJson(const RunVerdict &Run) {
@@ -68,7 +105,13 @@ static Json toJson(const RunVerdict &Run) {
                           {"ours", Bad.Ours},
                           {"reference", Bad.Reference},
                           {"count", Bad.Count},
-                          {"total", Bad.Total}});
+                          {"total", Bad.Total},
+                          {"largest",
+                           {{"error", Bad.WorstError},
+                            {"index", Bad.WorstIndex},
+                            {"member", Bad.WorstMember},
+                            {"ours", Bad.WorstOurs},
+                            {"reference", Bad.WorstReference}}}});
   for (const StrayWrite &Stray : Run.StrayWrites)
     Strays.push_back({{"buffer", Stray.Buffer}, {"offset", Stray.Offset}});
   Json Findings = Json::array();
@@ -80,7 +123,8 @@ static Json toJson(const RunVerdict &Run) {
           {"message", Run.Message},         {"mismatches", Mismatches},
           {"stray_writes", Strays},         {"options", Run.Options},
           {"findings", Findings},           {"printed", Run.Printed},
-          {"seconds", Run.Seconds}};
+          {"seconds", Run.Seconds},         {"launch_known", Run.LaunchIsKnown},
+          {"in_baseline", Run.IsInBaseline}};
 }
 
 static Json toJson(const ValidationReport &Report) {
@@ -94,7 +138,8 @@ static Json toJson(const ValidationReport &Report) {
             {"name", Report.DeviceName},
             {"architecture", Report.Architecture},
             {"tests", Report.DeviceKind == "cpu" ? "ir" : "ptx"}}},
-          {"runs", Runs}};
+          {"runs", Runs},
+          {"out_of_time", Report.IsOutOfTime}};
 }
 
 std::string formatValidation(const ValidationReport &Report,

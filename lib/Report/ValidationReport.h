@@ -21,6 +21,22 @@ struct ProgramReport {
   bool Stopped = false;           ///< By `--stop-after`.
 };
 
+/// Gives a report piece by piece, so that each verdict can be shown as it
+/// comes. Only text has pieces; the other formats come whole at the end.
+class ValidationStream {
+public:
+  explicit ValidationStream(std::string Format) : Format(std::move(Format)) {}
+
+  /// The text for the last verdict of SoFar.
+  std::string next(const ValidationReport &SoFar);
+  /// All of the report that `next` has not given.
+  std::string finish(const ValidationReport &Whole);
+
+private:
+  std::string Format;
+  size_t Shown = 0;
+};
+
 std::string formatValidation(const ValidationReport &Report,
                              const std::string &Format);
 std::string formatProgramReport(const ProgramReport &Report,

@@ -1,8 +1,11 @@
 #include "Support/Diagnostic.h"
 
+#include "Support/InputFiles.h"
+
 #include <algorithm>
 #include <filesystem>
 #include <fstream>
+#include <sstream>
 
 namespace cuda2ir {
 
@@ -47,18 +50,24 @@ std::string formatDiagnostic(const Diagnostic &Message) {
   return Text;
 }
 
-std::string readSourceLine(const SourcePosition &Position) {
-  std::error_code Ignored;
-  if (!std::filesystem::is_regular_file(Position.File, Ignored))
-    return "";
-  std::ifstream File(Position.File);
+static std::string lineOf(std::istream &&File, unsigned Number) {
   std::string Line;
-  for (unsigned I = 0; I < Position.Line; ++I)
+  for (unsigned I = 0; I < Number; ++I)
     if (!std::getline(File, Line))
       return "";
   if (Line.ends_with('\r'))
     Line.pop_back();
   return Line;
+}
+
+std::string readSourceLine(const SourcePosition &Position) {
+  if (Position.File == "<stdin>" &&
+      std::ranges::count(notedInputs(), "/dev/stdin") && readStandardInput())
+    return lineOf(std::istringstream(*readStandardInput()), Position.Line);
+  std::error_code Ignored;
+  return std::filesystem::is_regular_file(Position.File, Ignored)
+             ? lineOf(std::ifstream(Position.File), Position.Line)
+             : "";
 }
 
 } // namespace cuda2ir

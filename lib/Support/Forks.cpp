@@ -68,7 +68,7 @@ struct Child {
 
 // The first byte of a reply says how the work ended. The exit status cannot,
 // since a plug-in may call exit(0).
-constexpr char Returned = 'R', Died = 'D';
+constexpr char Returned = 'R', Died = 'D', Refused = 'U';
 int ReplyPipe;
 
 // noexcept, so that an exception cannot unwind into the parent's code.
@@ -131,10 +131,13 @@ void readSome(std::list<Child> &Running) {
 Result<std::string> replyOf(const std::string &Reply, int How) {
   if (Reply.starts_with(Died))
     return internalError(Reply.substr(1));
+  if (Reply.starts_with(Refused))
+    return unavailable(Reply.substr(1));
   if (WIFSIGNALED(How))
-    return internalError(WTERMSIG(How) == SIGKILL
-                             ? "Killed, perhaps for lack of memory"
-                             : ::strsignal(WTERMSIG(How)));
+    return WTERMSIG(How) == SIGKILL
+               ? unavailable(
+                     "the worker was killed, perhaps for lack of memory")
+               : internalError(::strsignal(WTERMSIG(How)));
   if (WEXITSTATUS(How) != 0 || !Reply.starts_with(Returned))
     return internalError("the process ended early, with status " +
                          std::to_string(WEXITSTATUS(How)));
@@ -150,13 +153,16 @@ Forked reap(Child &Ended) {
           std::move(Ended.Streams[ErrorStream].Text)};
 }
 
+[[noreturn]] void endFork(char How, const char *Cause) {
+  if (::write(ReplyPipe, &How, 1) == 1)
+    (void)writeAll(ReplyPipe, Cause, "");
+  ::_exit(1);
+}
+
 } // namespace
 
-void abortFork(const char *Cause) {
-  if (::write(ReplyPipe, &Died, 1) == 1)
-    (void)writeAll(ReplyPipe, Cause, "");
-  ::_exit(int(ExitStatus::Bug));
-}
+void abortFork(const char *Cause) { endFork(Died, Cause); }
+void refuseInFork(const char *Cause) { endFork(Refused, Cause); }
 
 void forkEach(size_t Count, unsigned Workers,
               const std::function<std::string(size_t)> &Do,

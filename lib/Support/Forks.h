@@ -23,5 +23,7 @@ void forkEach(size_t Count, unsigned Workers,
 
 /// Inside Do: ends the fork as a crash with this cause. It allocates nothing.
 [[noreturn]] void abortFork(const char *Cause);
+/// The same for trouble that is the machine's, such as a lack of memory.
+[[noreturn]] void refuseInFork(const char *Cause);
 
 } // namespace cuda2ir

@@ -285,7 +285,8 @@ static Status addExpectation(std::string_view Text, KernelRun &Run) {
     return usageError("'" + Run.Kernel + "' has no buffer of that name");
   if (!Buffer->Expected.empty())
     return usageError("'" + Buffer->Name + "' is given twice");
-  CUDA2IR_TRY_VALUE(Bytes, readNpy(Text.substr(At + 2), Buffer->Element));
+  CUDA2IR_TRY_VALUE(
+      Bytes, readNpy(Text.substr(At + 2), Buffer->Element, /*MayRound=*/true));
   Buffer->Expected = std::move(Bytes);
   return checkRun(Run);
 }

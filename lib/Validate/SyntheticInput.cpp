@@ -350,8 +350,8 @@ InputSynthesizer::complete(const std::vector<ModuleVariable> &Variables) {
       // An expected result tells its buffer's length.
       for (std::string_view Text : Made.Expectations)
         if (Text.starts_with(Slot.Name + "=@"))
-          if (auto Bytes =
-                  readNpy(Text.substr(Slot.Name.size() + 2), Slot.Pointee))
+          if (auto Bytes = readNpy(Text.substr(Slot.Name.size() + 2),
+                                   Slot.Pointee, /*MayRound=*/true))
             Count = Bytes->size() / Slot.Pointee.Size;
       Made.Arguments.push_back(Slot.Name + "=[" + std::to_string(Count) + "]" +
                                chooseFill(Slot.Pointee));

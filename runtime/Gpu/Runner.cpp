@@ -56,6 +56,8 @@ static void serve(const Bundle &Job, Channel &Line) {
       return;
     const BundleModule &Unit = Job.Modules[UnitIndex];
     KernelRun Run = Unit.Runs[RunIndex].input(Request.Input);
+    if (!Request.IsOurs)
+      Run = Run.referenceSide();
     if (Trial)
       Run.setGeometry(Run.Trials[*Trial]);
     Run.Seed += Request.Variant == LaunchRequest::OtherSeed;
@@ -157,15 +159,18 @@ Result<ValidationReport> runBundleOnGpu(const Bundle &Job,
   CUDA2IR_TRY(checkRunnable(Job, Options));
   GpuSession Session(Job);
   CUDA2IR_TRY_VALUE(Info, Session.startWorker());
-  CUDA2IR_TRY_VALUE(
-      Verdicts, validateAllRuns(Job, Options, [&](size_t U, size_t R) {
-        const BundleModule &Unit = Job.Modules[U];
-        return validateRun(Unit, Unit.Runs[R], [&](LaunchRequest Request) {
-          return Session.execute(U, R, Request, Options.secondsFor(Request));
-        });
-      }));
-  return ValidationReport{"gpu", Info.Name, Info.Architecture,
-                          std::move(Verdicts)};
+  return validateAllRuns(Job, Options, {"gpu", Info.Name, Info.Architecture},
+                         [&](size_t U, size_t R) {
+                           const BundleModule &Unit = Job.Modules[U];
+                           return validateRun(
+                               Unit, Unit.Runs[R],
+                               [&](LaunchRequest Request) {
+                                 return Session.execute(
+                                     U, R, Request,
+                                     Options.secondsFor(Request));
+                               },
+                               Options.TimeoutSeconds);
+                         });
 }
 
 Result<TuningReport> tuneBundleOnGpu(const Bundle &Job,

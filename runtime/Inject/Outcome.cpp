@@ -12,7 +12,9 @@
 namespace cuda2ir {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(BufferMismatch, Buffer, Index, Member, Ours,
-                                   Reference, Count, Total)
+                                   Reference, Count, Total, WorstIndex,
+                                   WorstMember, WorstOurs, WorstReference,
+                                   WorstError)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LaunchOutcome, Kind, Message, Mismatches,
                                    OurMicroseconds, ReferenceMicroseconds,
                                    Module, Kernel)

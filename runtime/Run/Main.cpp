@@ -74,14 +74,25 @@ static Result<ExitStatus> run(const CommandLine &Given) {
     RunSettings Gpu = Given.Gpu;
     ProgressLine Progress;
     Gpu.OnRun = std::bind_front(&ProgressLine::show, &Progress);
+    ValidationStream Stream(Given.Format);
+    Status Shown = success();
+    Gpu.OnVerdict = [&](const ValidationReport &SoFar) {
+      Progress.clear();
+      if (Shown)
+        Shown = writeAll(STDOUT_FILENO, Stream.next(SoFar), "standard output");
+    };
     Result<ValidationReport> Ran = runBundleOnGpu(Job, Gpu);
     Progress.clear();
     CUDA2IR_TRY_VALUE(Report, std::move(Ran));
-    return print(formatValidation(Report, Given.Format), exitStatusOf(Report));
+    CUDA2IR_TRY(Shown);
+    return print(Stream.finish(Report), exitStatusOf(Report));
   }
   if (!Given.Gpu.SaveFolder.empty())
     return usageError(
         "--save is for validation, and this bundle is for tuning");
+  if (std::isfinite(Given.Gpu.BudgetSeconds))
+    return usageError(
+        "--time-budget is for validation, and this bundle is for tuning");
   if (Given.Format != "text" && Given.Format != "json")
     return usageError("tuning is reported as text or json");
   CUDA2IR_TRY_VALUE(Report, tuneBundleOnGpu(Job, Given.Gpu));
@@ -113,7 +124,11 @@ int main(int Argc, char **Argv) try {
       App.add_option("--save", Given.Gpu.SaveFolder,
                      "Write each buffer there after the run, as NAME.npy")
           ->type_name("DIR");
-  addProgramOptions(App, Given.Program)->excludes(Save);
+  CLI::Option *Budget =
+      App.add_option("--time-budget", Given.Gpu.BudgetSeconds,
+                     "Seconds that all runs may take together")
+          ->check(CLI::PositiveNumber);
+  addProgramOptions(App, Given.Program)->excludes(Save, Budget);
   try {
     App.parse(Argc, Argv);
   } catch (const CLI::Success &Answered) {

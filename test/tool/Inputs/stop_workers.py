@@ -48,8 +48,8 @@ os.mkfifo("waits.cu")
 parent = start("waits.cu", "plain.cu", "-j2", "--output-dir=killed")
 wait_until(lambda: Path("killed/plain.sm_90.ll").exists() and len(living(parent)) == 2)
 os.kill(next(pid for pid in living(parent) if pid != parent.pid), signal.SIGKILL)
-assert "waits.cu: error: internal error for sm_90: Killed" in parent.communicate()[0]
-assert parent.returncode == 70
+assert "waits.cu: error: the worker was killed" in parent.communicate()[0]
+assert parent.returncode == 3
 
 # A toolkit whose ptxas never ends keeps the workers where they have files of their own.
 report = subprocess.run(["cuda2ir", "doctor", "--format=json"], capture_output=True).stdout

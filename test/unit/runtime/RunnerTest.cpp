@@ -118,7 +118,11 @@ TEST(Runner, KeepsItsWorkerUntilAFault) {
           "MOCK_TRACE=1");
   EXPECT_GIVES(Output, 1, "inconclusive: it takes a texture");
   EXPECT_HAS(Output.Text, "4 runs: 2 match, 1 fault, 1 inconclusive\n");
-  EXPECT_TRUE(Output.Text.starts_with("context started\ncontext started\ndev"));
+  // Each verdict is out before the next run begins.
+  size_t Second = Output.Text.find("context started", 1);
+  EXPECT_TRUE(Output.Text.starts_with("context started\ndev"));
+  EXPECT_EQ(Second, Output.Text.rfind("context started"));
+  EXPECT_GT(Second, Output.Text.find(": match: "));
 }
 
 TEST(Runner, NoGpu) {

@@ -113,6 +113,51 @@ TEST(Compare, Tolerances) {
   EXPECT_FALSE(scalarsAgree(U64, UINT64_MAX, UINT64_MAX - 1, {9.0, 9.0}));
 }
 
+static std::string asBytes(const std::vector<float> &Values) {
+  return {reinterpret_cast<const char *>(Values.data()), Values.size() * 4};
+}
+
+TEST(Compare, SumsInAnotherOrderAgreeUnlessATermIsLost) {
+  constexpr size_t Terms = 1000;
+  for (size_t Rows : {1, 10, 100, 3000})
+    for (uint64_t Seed = 0; Seed < 300 / Rows + 1; ++Seed) {
+      KernelRun Run{.Seed = Seed,
+                    .Buffers = {bufferOf("in", F32, Rows * Terms, {}),
+                                bufferOf("out", F32, Rows, {})}};
+      std::string In = makeInput(Run.Buffers[0], Seed);
+      auto Term = [&](size_t I) {
+        return float(decodeFloat(F32, loadBits(&In[4 * I], 4)));
+      };
+      std::vector<float> Up(Rows), Down(Rows);
+      for (size_t I = 0; I < Rows * Terms; ++I) {
+        Up[I / Terms] += Term(I);
+        Down[I / Terms] += Term(I / Terms * Terms + Terms - 1 - I % Terms);
+      }
+      auto Differs = [&] {
+        return compareInRun(Run, Run.Buffers[1], asBytes(Up), asBytes(Down))
+            .Mismatch.has_value();
+      };
+      EXPECT_FALSE(Differs()) << Rows << " rows, seed " << Seed;
+      Up[Seed % Rows] += 0.002f;
+      EXPECT_TRUE(Differs()) << Rows << " rows, seed " << Seed;
+    }
+}
+
+TEST(Compare, LargeValuesExcuseNoErrorInSmallOnes) {
+  BufferSpec Buffer = bufferOf("a", F32, 1000, {FillRecipe::Zeros});
+  std::vector<float> Masked(1000, -1e9f), Decaying(1000);
+  std::fill_n(Masked.begin(), 20, 0.5f);
+  for (size_t I = 0; I < 1000; ++I)
+    Decaying[I] = 0.5f * std::exp(float(I) / 30);
+  for (const std::vector<float> &Right : {Masked, Decaying}) {
+    std::vector<float> Wrong = Right;
+    Wrong[0] = 0.505f;
+    EXPECT_TRUE(compareBuffer(Buffer, {}, makeInput(Buffer, 0), asBytes(Wrong),
+                              asBytes(Right))
+                    .Mismatch);
+  }
+}
+
 TEST(Compare, NoToleranceCoversNanOrInfinity) {
   for (ScalarType Type : {F16, BF16, F32, F64})
     for (double Odd : {NAN, INFINITY})
