@@ -53,6 +53,9 @@ NvccPlan readNvccPlan(StringRef DryRun) {
     std::vector<std::string> Words = splitWords(Line);
     auto [Name, Value] = Line.split('=');
     Status Step = success();
+    // nvcc only repeats these from its environment, in quotes.
+    if (Name == "NVCC_PREPEND_FLAGS" || Name == "NVCC_APPEND_FLAGS")
+      continue;
     if (Line.contains('=') &&
         all_of(Name, [](char C) { return isAlnum(C) || C == '_'; })) {
       Plan.Variables[Name.str()] = Value;
