@@ -25,10 +25,13 @@ public:
 
   bool watches(bool Shared) const override { return !Shared; }
   void access(const Access &Current) override {
-    if (!(Current.Flags & Access::Writes) || Writer)
+    if (!(Current.Flags & Access::Writes))
       return;
     auto Known = Before.Buffers.find(Current.Target->Start);
     if (Known == Before.Buffers.end() || Known->second[Current.offset()])
+      return;
+    NewBytes += Current.Size;
+    if (Writer)
       return;
     Writer = Current.Who;
     Name = Current.Target->Name;
@@ -44,6 +47,7 @@ public:
   std::optional<Actor> Writer;
   std::string Name;
   uint64_t Offset = 0;
+  uint64_t NewBytes = 0; ///< In all such writes.
   bool HasBadAccess = false;
   bool Overruns = false; ///< The buffer of that write.
 };
@@ -53,9 +57,12 @@ public:
 void findUnwrittenOutput(CompiledKernel &Compiled, const KernelFacts &Kernel,
                          const KernelRun &Run, const WrittenBytes &Written,
                          double Seconds, Findings &Found) {
-  if (llvm::none_of(Written.Buffers, [](const auto &Each) {
-        return llvm::is_contained(Each.second, false);
-      }))
+  uint64_t Bytes = 0, Unwritten = 0;
+  for (const auto &[Start, Flags] : Written.Buffers) {
+    Bytes += Flags.size();
+    Unwritten += llvm::count(Flags, false);
+  }
+  if (!Unwritten)
     return;
   for (auto [Axis, Side] :
        {std::pair("x", &Dim3::X), {"y", &Dim3::Y}, {"z", &Dim3::Z}}) {
@@ -74,7 +81,7 @@ void findUnwrittenOutput(CompiledKernel &Compiled, const KernelFacts &Kernel,
     // If a block far beyond the grid does nothing, the kernel tests its index.
     // Otherwise, the rest of the buffer must be less than a block's share.
     constexpr uint32_t FarThread = 1 << 24;
-    bool IsGuarded = Completes(Far, FarThread / Run.Block.*Side, 2) &&
+    bool IsGuarded = Completes(Far, FarThread / (Run.Block.*Side), 2) &&
                      !Far.Writer && !Far.HasBadAccess;
     if (!IsGuarded && !Next.Overruns)
       continue;
@@ -88,7 +95,9 @@ void findUnwrittenOutput(CompiledKernel &Compiled, const KernelFacts &Kernel,
         "{3} would write it here",
         formatDim3(Run.Grid), Next.Name, Next.Offset / Buffer.Element.Size,
         Axis);
-    if (!IsGuarded) {
+    // A division that rounds down leaves less than a block's share. More may be
+    // left on purpose, and then only the buffer's size says that it is output.
+    if (!IsGuarded || Next.NewBytes >= (Bytes - Unwritten) / (Run.Grid.*Side)) {
       New->SizedKind = Object::Buffer;
       New->SizedName = Next.Name;
     }

@@ -3,6 +3,7 @@
 // RUN: %exits 1 cuda2ir validate --device=cpu -arch=sm_90 %s --grid 1 --block 32 --arg 'v=[128]:iota' \
 // RUN:   | FileCheck %s --implicit-check-not=error: --implicit-check-not=warning:
 
+#include <cstdio>
 #include <cuda_fp16.h>
 
 __global__ void scalar(float *v) {
@@ -35,6 +36,11 @@ __global__ void decidesBranch(float *v) {
   bool found;
   // CHECK: [[@LINE+1]]:{{.*}} error: {{.*}} reads 'found', {{.*}} [uninitialized-read]
   if (!found) v[threadIdx.x] = -1;
+}
+__global__ void printed(float *v) {
+  float x;
+  // CHECK: [[@LINE+1]]:{{.*}} error: {{.*}} reads 'x', {{.*}} [uninitialized-read]
+  if (threadIdx.x == 0) printf("%f\n", x);
 }
 __global__ void throughSharedMemory(float *v) {
   __shared__ float s[64], t[32];

@@ -22,4 +22,8 @@ __global__ void onePerBlock(int *v, int n) {
 // RUN: %{run} --grid 4 --arg 'v=[1000]' | FileCheck %s --check-prefix=QUIET --implicit-check-not=unwritten-output]
 // RUN: %{run} --kernel guarded | FileCheck %s --check-prefix=QUIET --implicit-check-not=unwritten-output]
 // RUN: %{run} --grid 3 --blocks 2 --arg 'v=[100]' | FileCheck %s --check-prefix=QUIET --implicit-check-not=unwritten-output]
+// Whole blocks may be left out on purpose, so there the size must be given.
+// RUN: %{run} --kernel guarded --grid 2 --arg 'v=[100]' | FileCheck %s --check-prefix=BLOCKS
+// RUN: %{run} --kernel guarded --grid 2 | FileCheck %s --check-prefix=QUIET --implicit-check-not=unwritten-output]
+// BLOCKS: leaves v[64] unwritten
 // QUIET: match

@@ -10,6 +10,7 @@
 
 #include "Emulator/Instrument/Instrument.h"
 #include "Emulator/Instrument/Prepare.h"
+#include "Kernel/DriverFunctions.h"
 
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/ADT/SetVector.h"
@@ -48,6 +49,14 @@ bool isArithmeticCall(const CallBase &Call) {
   return calleeName(&Call).starts_with("__nv_") ||
          (isa<IntrinsicInst>(Call) && Call.doesNotAccessMemory() &&
           !Call.isConvergent());
+}
+
+/// The arguments of printf are passed in a local variable.
+bool isPrinted(const StoreInst &Store) {
+  const Value *Slot = getUnderlyingObject(Store.getPointerOperand());
+  return isa<AllocaInst>(Slot) && any_of(Slot->users(), [](const User *U) {
+           return calleeName(U) == driver_functions::Printf;
+         });
 }
 
 bool isOrigin(const Instruction &I) {
@@ -275,7 +284,8 @@ void MarkCarrier::passOn(Instruction &I) {
   auto *Call = dyn_cast<CallBase>(&I);
   if (auto *Store = dyn_cast<StoreInst>(&I)) {
     Give(Store->getValueOperand());
-    Used = markOf(Store->getPointerOperand());
+    Used = markOf(isPrinted(*Store) ? Store->getValueOperand()
+                                    : Store->getPointerOperand());
   } else if (crossesLanes(&I)) {
     Give(I.getOperand(calleeName(&I).starts_with("llvm.nvvm.shfl.sync")));
   } else if (Call ? isa<MemIntrinsic>(Call) ||
