@@ -1,5 +1,6 @@
 #include "Bundle/Bundle.h"
 
+#include "Bundle/Texture.h"
 #include "Support/Selector.h"
 #include "Target/Sides.h"
 
@@ -126,6 +127,16 @@ static Status checkParameters(const KernelRun &Run) {
         return inputError(Where + "points to a buffer that does not exist");
       if (Pointer.Start > Run.Buffers[Pointer.Buffer].bytes())
         return inputError(Where + "points past the end of its buffer");
+      if (!Pointer.Texture.empty()) {
+        auto Format = parseTexture(Pointer.Texture);
+        if (!Format)
+          return inputError(Where +
+                            "is no texture: " + Format.failure().Message);
+        if (Pointer.Start || Format->texels() * Format->texelBytes() !=
+                                 Run.Buffers[Pointer.Buffer].bytes())
+          return inputError(Where +
+                            "is a texture whose size is not its buffer's");
+      }
       End = Pointer.Offset + 8;
     }
   }

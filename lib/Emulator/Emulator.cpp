@@ -32,6 +32,13 @@ struct LoadedModule {
   std::string Symbol;
 };
 
+std::optional<Dim3> clusterOf(const KernelRun &Run, const KernelFacts &Kernel) {
+  if (!Kernel.Cluster)
+    return Run.Cluster;
+  auto [X, Y, Z] = *Kernel.Cluster;
+  return Dim3{uint32_t(X), uint32_t(Y), uint32_t(Z)};
+}
+
 /// What a GPU would refuse about this launch, if anything.
 std::optional<std::string>
 refusal(const KernelRun &Run, const KernelFacts &Kernel, const Limits &Limit) {
@@ -46,6 +53,15 @@ refusal(const KernelRun &Run, const KernelFacts &Kernel, const Limits &Limit) {
     return "a block of " + formatSides(Block);
   if (Run.SharedBytes > Limit.OptInSharedPerBlock)
     return std::to_string(Run.SharedBytes) + " bytes of dynamic shared memory";
+  std::optional<Dim3> Cluster = clusterOf(Run, Kernel);
+  if (!Cluster)
+    return Kernel.NeedsCluster ? std::optional("no cluster size")
+                               : std::nullopt;
+  if (countOf(*Cluster) - 1 >= Memory::MaxClusterSize ||
+      Run.Cluster.value_or(*Cluster) != *Cluster || Run.Grid.X % Cluster->X ||
+      Run.Grid.Y % Cluster->Y || Run.Grid.Z % Cluster->Z)
+    return "clusters of " + formatDim3(Run.Cluster.value_or(*Cluster)) +
+           " in a grid of " + formatSides(Grid);
   return std::nullopt;
 }
 
@@ -65,6 +81,12 @@ public:
 
 private:
   Result<std::unique_ptr<CompiledKernel>> &build(bool IsOurs, bool Fuses);
+  LaunchSettings settingsFor(const KernelRun &Run, LaunchRequest Order) const {
+    return {.Seconds = Settings.secondsFor(Order),
+            .Blocks = Options.Blocks,
+            .Cluster = clusterOf(Run, Kernel),
+            .IsCooperative = Run.IsCooperative};
+  }
   Execution launch(LaunchRequest Order);
   Execution launchCompared(LaunchRequest Order);
   void check(Conclusion &Found);
@@ -100,7 +122,10 @@ Result<std::unique_ptr<CompiledKernel>> &KernelValidator::build(bool IsOurs,
 /// Launches the reference where that is another kernel.
 Execution KernelValidator::launchCompared(LaunchRequest Order) {
   KernelRun Run = Whole.input(Order.Input).referenceSide();
-  if (auto Why = refusal(Run, {}, limitsOf(Loaded.Code.Architecture)))
+  KernelFacts Other;
+  if (const Function *F = Loaded.Compared->getFunction(Run.referenceEntry()))
+    Other.Cluster = sidesAttribute(*F, "nvvm.cluster_dim");
+  if (auto Why = refusal(Run, Other, limitsOf(Loaded.Code.Architecture)))
     return {Execution::Refused, "cannot be launched with " + *Why};
   bool IsPerturbed = Order.Variant == LaunchRequest::Unoptimized;
   bool Fuses = !IsPerturbed && Order.Variant != LaunchRequest::Unfused;
@@ -112,7 +137,10 @@ Execution KernelValidator::launchCompared(LaunchRequest Order) {
   auto &Compiled = ComparedBuilds.at(Fuses);
   if (!Compiled)
     return {Execution::Unavailable, Compiled.failure().Message};
-  return (*Compiled)->launch(Run, {Settings.secondsFor(Order), 0, IsPerturbed});
+  return (*Compiled)->launch(Run, {.Seconds = Settings.secondsFor(Order),
+                                   .IsPerturbed = IsPerturbed,
+                                   .Cluster = clusterOf(Run, Other),
+                                   .IsCooperative = Run.IsCooperative});
 }
 
 Execution KernelValidator::launch(LaunchRequest Order) {
@@ -123,9 +151,9 @@ Execution KernelValidator::launch(LaunchRequest Order) {
     return {};
   if (!Order.IsOurs && Loaded.Compared)
     return launchCompared(Order);
-  if (Kernel.Cluster || Kernel.NeedsCluster)
+  if (Kernel.GridCountsClusters)
     return {Execution::Unavailable,
-            "uses clusters, which the CPU device does not support"};
+            "uses __block_size__, which the CPU device does not support"};
   if (auto Why = refusal(Run, Kernel, limitsOf(Loaded.Code.Architecture)))
     return {Execution::Refused, "cannot be launched with " + *Why};
   bool IsPerturbed = Order.Variant == LaunchRequest::Unoptimized;
@@ -136,8 +164,10 @@ Execution KernelValidator::launch(LaunchRequest Order) {
                 ? Execution::NotLoaded
                 : Execution::Unavailable,
             Compiled.failure().Message};
-  return (*Compiled)->launch(Run, {Settings.secondsFor(Order), Options.Blocks,
-                                   IsPerturbed, ToleratesBadAccesses});
+  LaunchSettings How = settingsFor(Run, Order);
+  How.IsPerturbed = IsPerturbed;
+  How.ToleratesBadAccesses = ToleratesBadAccesses;
+  return (*Compiled)->launch(Run, How);
 }
 
 void KernelValidator::check(Conclusion &Found) {
@@ -149,18 +179,19 @@ void KernelValidator::check(Conclusion &Found) {
   LaunchRequest Order{.Variant = Found.Ours.Outcome == Execution::TimedOut
                                      ? LaunchRequest::Brief
                                      : LaunchRequest::Plain};
-  LaunchSettings How{Settings.secondsFor(Order), Options.Blocks, false, true};
+  LaunchSettings How = settingsFor(Run, Order);
+  How.ToleratesBadAccesses = true;
   Findings Collected((*Compiled)->locations(), Run, How);
   std::vector<std::unique_ptr<Observer>> Checks;
-  for (auto *Make :
-       {checkBounds, checkBarriers, checkRaces, checkUndefinedValues})
+  for (auto *Make : {checkBounds, checkBarriers, checkRaces,
+                     checkUnfinishedCopies, checkUndefinedValues})
     How.Observers.push_back(Checks.emplace_back(Make(Collected)).get());
   WrittenBytes Written;
   SynchronizationCount Synchronized;
   append_values(How.Observers, &Written, &Synchronized);
   Execution Seen = (*Compiled)->launch(Run, How);
   bool IsComplete = Seen.Outcome == Execution::Completed;
-  if (IsComplete && Collected.empty() &&
+  if (IsComplete && Collected.empty() && !How.Cluster && !How.IsCooperative &&
       How.blocksOf(Run.Grid) == countOf(Run.Grid))
     findUnwrittenOutput(**Compiled, Kernel, Run, Written, How.Seconds,
                         Collected);
@@ -214,9 +245,11 @@ Conclusion KernelValidator::conclude() {
   RunVerdict &Judged = Found.Judged;
   if (!Found.Ours.Microseconds.empty())
     Judged.Seconds["ours"] = Found.Ours.Microseconds.front() / 1e6;
-  if (uint64_t Count = countOf(Whole.input(Found.Input).Grid);
-      Options.Blocks && Options.Blocks < Count)
-    Judged.Message += "\nonly " + std::to_string(Options.Blocks) + " of " +
+  const KernelRun &Run = Whole.input(Found.Input);
+  if (uint64_t Count = countOf(Run.Grid),
+      Ran = settingsFor(Run, {}).blocksOf(Run.Grid);
+      Ran < Count)
+    Judged.Message += "\nonly " + std::to_string(Ran) + " of " +
                       std::to_string(Count) + " blocks ran";
   Judged.Printed = Found.Ours.Printed;
   return Found;

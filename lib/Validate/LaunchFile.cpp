@@ -10,6 +10,11 @@
 
 namespace cuda2ir {
 
+/// Where FILE begins in `@FILE` or `texture(...)@FILE`, and otherwise 0.
+static size_t fileNameStart(std::string_view Value) {
+  return Value.find('@') + 1;
+}
+
 static constexpr int64_t LaunchFileVersion = 1;
 
 /// A value as the command line would spell it.
@@ -50,8 +55,8 @@ static Status readValues(const toml::node &Node, const std::string &Prefix,
       continue;
     }
     CUDA2IR_TRY_VALUE(Text, textOf(Value));
-    if (Text.starts_with('@'))
-      Text = "@" + (Folder / Text.substr(1)).string();
+    if (size_t At = fileNameStart(Text))
+      Text = Text.substr(0, At) + (Folder / Text.substr(At)).string();
     Into.push_back(Name.append("=").append(Text));
   }
   return success();
@@ -117,8 +122,9 @@ static std::string formatPair(std::string_view Name, std::string Value) {
     return std::ranges::all_of(Text, Allowed);
   };
   std::error_code Ignored;
-  if (Value.starts_with('@'))
-    Value = "@" + std::filesystem::absolute(Value.substr(1), Ignored).string();
+  if (size_t At = fileNameStart(Value))
+    Value = Value.substr(0, At) +
+            std::filesystem::absolute(Value.substr(At), Ignored).string();
   bool IsBare = IsMadeOf(Name, [](unsigned char C) {
     return std::isalnum(C) || C == '_' || C == '-';
   });

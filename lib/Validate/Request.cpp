@@ -1,6 +1,7 @@
 #include "Validate/Request.h"
 
 #include "Bundle/Inputs.h"
+#include "Bundle/Texture.h"
 #include "Validate/Layout.h"
 #include "Validate/Values.h"
 
@@ -89,7 +90,18 @@ static void numberNamesakes(std::vector<ArgumentSlot> &Slots) {
   }
 }
 
-Result<std::vector<ArgumentSlot>> slotsOf(const KernelSignature &Kernel) {
+/// Whether Name, or each of its elements, has a value.
+static bool isGiven(const RunRequest &Request, const std::string &Name,
+                    uint64_t Count) {
+  auto Values = splitArguments(Request);
+  uint64_t Index = 0;
+  while (Values && Values->contains(Name + "[" + std::to_string(Index) + "]"))
+    ++Index;
+  return Values && (Index >= Count || Values->contains(Name));
+}
+
+Result<std::vector<ArgumentSlot>> slotsOf(const KernelSignature &Kernel,
+                                          const RunRequest &Given) {
   std::vector<ArgumentSlot> Slots;
   uint64_t Bytes = 0;
   for (size_t Index = 0; Index < Kernel.Parameters.size(); ++Index) {
@@ -110,6 +122,12 @@ Result<std::vector<ArgumentSlot>> slotsOf(const KernelSignature &Kernel) {
           return unavailable("'" + Name + "' points to '" + Element.Spelling +
                              "', which " + Layout.failure().Message);
         Pointee = *Layout;
+      } else if (Type.Kind == ValueType::Handle) {
+        if (!isGiven(Given, Name, Leaf.Count))
+          return unavailable("'" + Name + "' has type '" + Type.Spelling +
+                             "', which cannot be made up; a texture is given "
+                             "as in --arg '" +
+                             Name + "=texture(float,64x64)'");
       } else if (!valueTypeOf(Type)) {
         return unavailable("'" + Name + "' has type '" + Type.Spelling +
                            "', for which no --arg can give a value");
@@ -187,8 +205,33 @@ static Result<BufferSpec> readBuffer(const std::string &Value,
                     {FillRecipe::Data, {}, std::move(Bytes)}};
 }
 
+/// `texture(FORMAT)`, and then a buffer's fill, `@FILE` or nothing.
+static Status assignTexture(const ArgumentSlot &Slot, const std::string &Value,
+                            KernelRun &Run) {
+  constexpr std::string_view Start = "texture(";
+  size_t End = Value.find(')');
+  if (!Value.starts_with(Start) || End == std::string::npos)
+    return usageError("expected a texture, such as texture(float,64x64)");
+  std::string Words = Value.substr(Start.size(), End - Start.size()),
+              Fill = Value.substr(End + 1);
+  CUDA2IR_TRY_VALUE(Format, parseTexture(Words));
+  ElementLayout Channel = {scalarInfo(Format.Channel).Size,
+                           {{"", 0, Format.Channel}}};
+  if (!Fill.starts_with('@'))
+    Fill = "[" + std::to_string(Format.texels() * Format.Channels) + "]" + Fill;
+  CUDA2IR_TRY_VALUE(Buffer, readBuffer(Fill, Channel));
+  Buffer.Name = Slot.Name;
+  Buffer.Element = Channel;
+  Run.Parameters[Slot.Parameter].Pointers.push_back(
+      {Slot.Offset, Run.Buffers.size(), 0, Words});
+  Run.Buffers.push_back(std::move(Buffer));
+  return success();
+}
+
 static Status assign(const ArgumentSlot &Slot, const std::string &Value,
                      KernelRun &Run) {
+  if (Slot.Type->Kind == ValueType::Handle)
+    return assignTexture(Slot, Value, Run);
   RunParameter &Parameter = Run.Parameters[Slot.Parameter];
   std::string Is = "'" + Slot.Name + "' has type '" + Slot.Type->Spelling + "'";
   if (Slot.Type->Kind != ValueType::Pointer) {
@@ -312,7 +355,7 @@ Result<KernelRun> makeKernelRun(const KernelSignature &Kernel,
   KernelRun Run{Kernel.Name, Kernel.Symbol};
   CUDA2IR_TRY(readOptions(Request, Run));
   CUDA2IR_TRY_VALUE(Values, splitArguments(Request));
-  auto Slots = slotsOf(Kernel);
+  auto Slots = slotsOf(Kernel, Request);
   if (!Slots)
     return KernelRun{Kernel.Name, Kernel.Symbol, "", Slots.failure().Message};
 

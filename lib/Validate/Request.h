@@ -40,11 +40,13 @@ struct ArgumentSlot {
   ElementLayout Pointee;
 };
 
-/// If this fails, the kernel is skipped, with the message as the reason.
-Result<std::vector<ArgumentSlot>> slotsOf(const KernelSignature &Kernel);
+/// If this fails, the kernel is skipped, with the message as the reason. A
+/// handle has a slot only if Given makes it a texture.
+Result<std::vector<ArgumentSlot>> slotsOf(const KernelSignature &Kernel,
+                                          const RunRequest &Given = {});
 
 /// Every failure is a usage error. A kernel whose arguments no option can
-/// express, such as a texture object, gives a run with a SkipReason. Variables
+/// express, such as a surface object, gives a run with a SkipReason. Variables
 /// that get no value keep their zeros, and are compared like buffers.
 Result<KernelRun>
 makeKernelRun(const KernelSignature &Kernel, const RunRequest &Request,

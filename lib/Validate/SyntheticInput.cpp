@@ -376,7 +376,7 @@ InputSynthesizer::complete(const std::vector<ModuleVariable> &Variables) {
 Result<std::vector<SyntheticRequest>>
 synthesizeRequests(const KernelFacts &Kernel, const RunRequest &Given,
                    const std::vector<ModuleVariable> &Variables) {
-  CUDA2IR_TRY_VALUE(Slots, slotsOf(Kernel.Signature));
+  CUDA2IR_TRY_VALUE(Slots, slotsOf(Kernel.Signature, Given));
   std::vector<SyntheticRequest> All;
   auto Add = [&](const Style &How, size_t Turn, bool IsProbe) {
     const std::vector<LaunchSite> &Sites = Kernel.Launches;

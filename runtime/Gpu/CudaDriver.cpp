@@ -22,6 +22,8 @@ Result<CudaDriver> CudaDriver::load(void *Library, bool ForProgram) {
   Needed = ForProgram;
   Find(Driver.GetParameterInfo, "cuFuncGetParamInfo");
   CUDA2IR_PROGRAM_FUNCTIONS(CUDA2IR_FIND)
+  Needed = false;
+  CUDA2IR_TEXTURE_FUNCTIONS(CUDA2IR_FIND)
 #undef CUDA2IR_FIND
   if (!Missing)
     return Driver;

@@ -65,6 +65,14 @@
   X(cuPointerGetAttribute)                                                     \
   X(cuStreamQuery)
 
+// Only a kernel that takes a texture needs these.
+#define CUDA2IR_TEXTURE_FUNCTIONS(X)                                           \
+  X(cuArray3DCreate)                                                           \
+  X(cuArrayDestroy)                                                            \
+  X(cuMemcpy3D)                                                                \
+  X(cuTexObjectCreate)                                                         \
+  X(cuTexObjectDestroy)
+
 namespace cuda2ir {
 
 class CudaDriver {
@@ -96,6 +104,7 @@ public:
 #define CUDA2IR_MEMBER(Name) decltype(&::Name) Name = nullptr;
   CUDA2IR_DRIVER_FUNCTIONS(CUDA2IR_MEMBER)
   CUDA2IR_PROGRAM_FUNCTIONS(CUDA2IR_MEMBER)
+  CUDA2IR_TEXTURE_FUNCTIONS(CUDA2IR_MEMBER)
 #undef CUDA2IR_MEMBER
   /// Waits for all work. Spelled out, as CUDA 13 has a second signature.
   CUresult (*SynchronizeContext)() = nullptr;

@@ -4,6 +4,7 @@
 #include "Gpu/CudaDriver.h"
 #include "Gpu/Scrubber.h"
 #include "Gpu/Stopwatch.h"
+#include "Gpu/Textures.h"
 
 #include <algorithm>
 #include <climits>
@@ -42,7 +43,7 @@ private:
   Result<bool> load(const std::string &Ptx, const std::string &Symbol);
   Result<bool> checkParameters();
   Status upload();
-  void bindParameters();
+  Status bindParameters();
   CUresult enqueue();
   Result<bool> start();
   Result<bool> refuse(CUresult Code);
@@ -69,6 +70,7 @@ private:
   std::vector<CUdeviceptr> Addresses; ///< Of the buffers.
   std::string ParameterBytes;
   std::vector<void *> Parameters;
+  Textures Images{Driver};
 };
 } // namespace
 
@@ -202,17 +204,25 @@ Result<bool> Launch::refuse(CUresult Code) {
   return stop(Execution::Refused, Detail);
 }
 
-void Launch::bindParameters() {
+Status Launch::bindParameters() {
   // With room to spare, in case an old driver let wrong sizes past our check.
   ParameterBytes.assign(2 * MaxParameterBytes, '\0');
   char *Next = ParameterBytes.data();
   for (const RunParameter &Parameter : Run.Parameters) {
     Parameters.push_back(Next);
     std::ranges::copy(Parameter.Bytes, Next);
-    for (const PointerPatch &Patch : Parameter.Pointers)
-      storeBits(Next + Patch.Offset, 8, addressOf(Patch.Buffer) + Patch.Start);
+    for (const PointerPatch &Patch : Parameter.Pointers) {
+      uint64_t Value = addressOf(Patch.Buffer) + Patch.Start;
+      if (!Patch.Texture.empty()) {
+        CUDA2IR_TRY_VALUE(Object,
+                          Images.create(*parseTexture(Patch.Texture), Value));
+        Value = Object;
+      }
+      storeBits(Next + Patch.Offset, 8, Value);
+    }
     Next += Parameter.Bytes.size();
   }
+  return success();
 }
 
 CUresult Launch::enqueue() {
@@ -229,7 +239,7 @@ Result<bool> Launch::start() {
             std::min<uint32_t>(Run.SharedBytes, INT_MAX)))
       return refuse(Code);
 
-  bindParameters();
+  CUDA2IR_TRY(bindParameters());
   CUDA2IR_TRY(Shared.fill(unsetByte(IsPerturbed)));
   CUresult Code = enqueue();
   if (Code == CUDA_ERROR_OUT_OF_MEMORY)
@@ -320,6 +330,7 @@ Status Launch::time(const std::function<void(bool)> &OnKernel) {
 }
 
 Status Launch::release() {
+  CUDA2IR_TRY(Images.release());
   for (CUdeviceptr Allocation : Allocations)
     CUDA2IR_TRY(CUDA2IR_CALL(Driver, cuMemFree, Allocation));
   return Module ? CUDA2IR_CALL(Driver, cuModuleUnload, Module) : success();

@@ -1,4 +1,4 @@
-// A grid group gives ranks and sizes. Only its barrier is not supported.
+// A grid group gives ranks and sizes. Only its barrier needs a cooperative launch.
 // RUN: cuda2ir validate %s --device=cpu --grid 3 --block 32 --arg 'out=[200]:zeros' | FileCheck %s
 // CHECK: ranks: match: 200 values
 // CHECK: meets: inconclusive: our kernel uses grid-wide synchronisation

@@ -33,9 +33,9 @@ __global__ void loops(unsigned *v) {
   while (v[i % 64] != 1) i = i * 5 + 1;
   v[threadIdx.x] = i;
 }
-// CHECK: tensor: inconclusive: our kernel uses tensor cores (inline PTX `ldmatrix
+// CHECK: tensor: inconclusive: our kernel uses inline PTX `wgmma.fence
 __global__ void tensor(int *v) {
-  asm volatile("ldmatrix.sync.aligned.m8n8.x1.b16 {%0}, [%1];" : "=r"(v[0]) : "l"(v));
+  asm volatile("wgmma.fence.sync.aligned;");
 }
 // CHECK: deep: inconclusive: {{.*}} so deep a recursion
 __device__ int descend(int n) { return n < 0 ? 0 : descend(n + 1) % 7 + descend(n + 2); }

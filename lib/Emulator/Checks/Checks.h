@@ -55,6 +55,7 @@ std::unique_ptr<Observer> checkRaces(Findings &Found);
 /// Leaves out the reads that an optimiser may have made in advance.
 std::unique_ptr<Observer> checkCertainRaces(Findings &Found);
 std::unique_ptr<Observer> checkUndefinedValues(Findings &Found);
+std::unique_ptr<Observer> checkUnfinishedCopies(Findings &Found);
 
 /// Turns each finding that rests on invented input into a warning that says so.
 void demoteSyntheticFindings(std::vector<Finding> &Found, const KernelRun &Run,

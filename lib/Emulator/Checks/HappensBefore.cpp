@@ -12,25 +12,52 @@ static constexpr size_t MaxSummarized = 4;
 
 static void raise(uint32_t &Time, uint32_t To) { Time = std::max(Time, To); }
 
+void HappensBefore::summarize() {
+  Summary Kept{ToDevice.OfAll};
+  for (uint32_t Thread = 0; Thread < MaxThreads; ++Thread)
+    if (ToDevice.OfThread[Thread] > std::max(Kept.OfAll, BlockBegan))
+      Kept.OfThread.emplace_back(Thread, ToDevice.OfThread[Thread]);
+  if (Kept.OfThread.size() > MaxSummarized)
+    Kept = {std::ranges::max(ToDevice.OfThread)};
+  if (Kept.OfAll > BlockBegan || !Kept.OfThread.empty())
+    Ended[Block] = std::move(Kept);
+}
+
+void HappensBefore::swapWith(ParkedBlock &Other) {
+  std::swap(Block, Other.Block);
+  std::swap(BlockKnown, Other.BlockKnown);
+  std::swap(WarpKnown, Other.WarpKnown);
+  std::swap(LaneKnown, Other.LaneKnown);
+  std::swap(Fenced, Other.Fenced);
+  std::swap(Acquired, Other.Acquired);
+  std::swap(ToBlock, Other.ToBlock);
+  std::swap(ToDevice, Other.ToDevice);
+  std::swap(HasFences, Other.HasFences);
+  std::swap(HasGroupBarriers, Other.HasGroupBarriers);
+  std::swap(HasBlockFences, Other.HasBlockFences);
+}
+
+void HappensBefore::switchBlock(uint32_t FromSlot, uint32_t ToSlot) {
+  if (HasFences)
+    summarize();
+  swapWith(Parked[FromSlot]);
+  swapWith(Parked[ToSlot]);
+}
+
 // The barrier times of the last block need no clearing, since they are older
 // than any access of the new one.
 void HappensBefore::beginBlock() {
   if (HasFences) {
-    Summary Kept{ToDevice.OfAll};
-    for (uint32_t Thread = 0; Thread < MaxThreads; ++Thread)
-      if (ToDevice.OfThread[Thread] > std::max(Kept.OfAll, BlockBegan))
-        Kept.OfThread.emplace_back(Thread, ToDevice.OfThread[Thread]);
-    if (Kept.OfThread.size() > MaxSummarized)
-      Kept = {std::ranges::max(ToDevice.OfThread)};
-    if (Kept.OfAll > BlockBegan || !Kept.OfThread.empty())
-      Ended[Block] = std::move(Kept);
+    summarize();
     Fenced = Acquired = {};
-    SharedFlags.clear();
   }
+  if (HasFences || !Parked.empty())
+    SharedFlags.clear();
+  Parked.clear();
   for (Arrivals &Each : Arrived)
     Each.Fenced = Each.Acquired = 0;
   HasFences = HasGroupBarriers = HasBlockFences = false;
-  BlockBegan = Now;
+  BlockBegan = ++Now;
 }
 
 void HappensBefore::shareFences(std::span<const Actor> Met) {
@@ -119,16 +146,21 @@ void HappensBefore::fence(Actor Who, bool IsOfBlock) {
 
 void HappensBefore::synchronize(const Access &Current) {
   auto &Flags = Current.Target->isShared() ? SharedFlags : GlobalFlags;
+  // Each block of a cluster has its own address for a shared flag.
+  auto Key =
+      reinterpret_cast<uintptr_t>(Current.Target->Host) + Current.offset();
+  if (!Current.Target->isShared())
+    Key = Current.Address;
   uint32_t Thread = Current.Who.Thread;
   if (!(Current.Flags & Access::Writes) || Current.Flags & Access::Atomic)
-    if (auto Left = Flags.find(Current.Address); Left != Flags.end()) {
+    if (auto Left = Flags.find(Key); Left != Flags.end()) {
       Block = Current.Who.Block;
       HasFences = true;
       raise(Acquired[Thread], Left->second);
     }
   if (uint32_t Known = std::max(Fenced[Thread], Acquired[Thread]);
       Known && Current.Flags & Access::Writes)
-    raise(Flags[Current.Address], Known);
+    raise(Flags[Key], Known);
 }
 
 bool HappensBefore::isAcquired(Epoch Earlier, Actor Who) const {

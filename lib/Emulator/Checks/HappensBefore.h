@@ -33,6 +33,7 @@ struct Epoch {
 
 class HappensBefore : public Observer {
 public:
+  void switchBlock(uint32_t FromSlot, uint32_t ToSlot) override;
   void beginBlock() override;
   void arrive(Actor OneLane, uint32_t Id, uint32_t) override;
   void barrier(const Meeting &Met) override;
@@ -48,7 +49,8 @@ public:
     if (!Earlier.Time)
       return true;
     if (Earlier.Block != Current.Who.Block)
-      return Current.Target->isShared() || isAcquired(Earlier, Current.Who);
+      return (Current.Target->isShared() && Earlier.Time < BlockBegan) ||
+             isAcquired(Earlier, Current.Who);
     return Earlier.Thread == Current.Who.Thread ||
            Earlier.Time < knownOf(Earlier.Thread, Current.Who.Thread) ||
            isAcquired(Earlier, Current.Who);
@@ -61,7 +63,7 @@ private:
     uint32_t OfAll = 0;
     std::array<uint32_t, MaxThreads> OfThread = {};
   };
-  /// The same for a block that has ended.
+  /// The same for a block that has ended, or is not running now.
   struct Summary {
     uint32_t OfAll = 0;
     std::vector<std::pair<uint32_t, uint32_t>> OfThread;
@@ -95,6 +97,20 @@ private:
   Published ToBlock, ToDevice;
   std::unordered_map<uint32_t, Summary> Ended;
   std::unordered_map<uint64_t, uint32_t> GlobalFlags, SharedFlags;
+
+  /// The members that belong to one block, while another has its turn.
+  struct ParkedBlock {
+    uint32_t Block, BlockKnown;
+    decltype(HappensBefore::WarpKnown) WarpKnown;
+    decltype(HappensBefore::LaneKnown) LaneKnown;
+    decltype(HappensBefore::Fenced) Fenced, Acquired;
+    Published ToBlock, ToDevice;
+    bool HasFences, HasGroupBarriers, HasBlockFences;
+  };
+  void swapWith(ParkedBlock &Other);
+  /// Lets other blocks see what the running one has published.
+  void summarize();
+  std::unordered_map<uint32_t, ParkedBlock> Parked;
 };
 
 } // namespace cuda2ir::emulator

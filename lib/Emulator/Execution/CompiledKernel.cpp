@@ -25,22 +25,36 @@ static constexpr char EntrySymbol[] = "cuda2ir.entry";
 static constexpr unsigned MaxInlineSize = 600, MaxOptimizedSize = 4000;
 /// The most local memory that a GPU gives a thread.
 static constexpr uint64_t MaxLocalBytes = 512 << 10;
+/// More than the largest GPU runs at once.
+static constexpr uint64_t MaxResidentThreads = 1 << 19;
+
+uint64_t LaunchSettings::residentBlocksOf(Dim3 Grid) const {
+  return countOf(IsCooperative ? Grid : Cluster.value_or(Dim3()));
+}
 
 uint64_t LaunchSettings::blocksOf(Dim3 Grid) const {
-  return Blocks ? std::min(Blocks, countOf(Grid)) : countOf(Grid);
+  return Blocks && Blocks < countOf(Grid)
+             ? alignTo(Blocks, residentBlocksOf(Grid))
+             : countOf(Grid);
 }
 
 Dim3 LaunchSettings::blockIndex(Dim3 Grid, uint64_t Serial) const {
-  uint64_t Count = blocksOf(Grid);
-  assert(Serial < Count && "no such block runs");
+  assert(Serial < blocksOf(Grid) && "no such block runs");
+  Dim3 Sides = Cluster.value_or(Dim3());
+  Dim3 Clusters = {Grid.X / Sides.X, Grid.Y / Sides.Y, Grid.Z / Sides.Z};
+  uint64_t Count = blocksOf(Grid) / countOf(Sides);
+  Dim3 Within = coordinatesOf(Serial % countOf(Sides), Sides);
+  Serial /= countOf(Sides);
   if (IsPerturbed)
     Serial = Count - 1 - Serial;
   // A sample includes the first and last block, where most overruns happen.
-  if (Count > 1 && Count < countOf(Grid))
-    Serial = (APInt(128, Serial) * (countOf(Grid) - 1))
+  if (Count > 1 && Count < countOf(Clusters))
+    Serial = (APInt(128, Serial) * (countOf(Clusters) - 1))
                  .udiv(Count - 1)
                  .getZExtValue();
-  return coordinatesOf(Serial, Grid);
+  Dim3 At = coordinatesOf(Serial, Clusters);
+  return {At.X * Sides.X + Within.X, At.Y * Sides.Y + Within.Y,
+          At.Z * Sides.Z + Within.Z};
 }
 
 struct CompiledKernel::Impl {
@@ -50,8 +64,8 @@ struct CompiledKernel::Impl {
 
   void addEntry(Function &Kernel);
   Status load(Module &M, bool Optimizes);
-  std::vector<const Object *> placeObjects(const KernelRun &Run,
-                                           std::vector<const Object *> &Shared);
+  std::vector<const Object *> placeObjects(const KernelRun &Run);
+  uint64_t addTexture(const PointerPatch &Pointer, const Object &Texels);
 
   EmulatedGpu Gpu;
   Instrumentation With;
@@ -186,10 +200,18 @@ CompiledKernel::compile(const Module &Whole, const std::string &Symbol,
   return Made;
 }
 
+/// Returns the texture object.
+uint64_t CompiledKernel::Impl::addTexture(const PointerPatch &Pointer,
+                                          const Object &Texels) {
+  TextureFormat Format = *parseTexture(Pointer.Texture);
+  Gpu.Textures.push_back(
+      {Format, Texels.Start, uint64_t(Format.Sides[0]) * Format.texelBytes()});
+  return Gpu.Textures.size();
+}
+
 /// Returns the object of each of the run's buffers.
 std::vector<const Object *>
-CompiledKernel::Impl::placeObjects(const KernelRun &Run,
-                                   std::vector<const Object *> &Shared) {
+CompiledKernel::Impl::placeObjects(const KernelRun &Run) {
   Memory &Mem = Gpu.Mem;
   StringMap<const Object *> BySymbol;
   for (auto [Each, Image] : zip(With.Variables, Images)) {
@@ -198,9 +220,7 @@ CompiledKernel::Impl::placeObjects(const KernelRun &Run,
       continue;
     const Object &Made = Mem.add(Each.Kind, Each.Name, Each.Start,
                                  IsDynamic ? Run.SharedBytes : Each.Size);
-    if (Made.isShared())
-      Shared.push_back(&Made);
-    else if (Image)
+    if (Image && !Made.isShared())
       memcpy(Made.Host, Image, Made.Size);
     BySymbol[Each.Symbol] = &Made;
   }
@@ -218,7 +238,9 @@ CompiledKernel::Impl::placeObjects(const KernelRun &Run,
     Given.Bytes.copy(Bytes.data(), Bytes.size());
     for (const PointerPatch &Pointer : Given.Pointers)
       storeBits(&Bytes[Pointer.Offset], 8,
-                Buffers[Pointer.Buffer]->Start + Pointer.Start);
+                Pointer.Texture.empty()
+                    ? Buffers[Pointer.Buffer]->Start + Pointer.Start
+                    : addTexture(Pointer, *Buffers[Pointer.Buffer]));
     Bytes.copy(Mem.add(Object::Parameter, Given.Name,
                        Memory::addressOf(Object::Parameter, Index),
                        Bytes.size())
@@ -235,21 +257,37 @@ Execution CompiledKernel::launch(const KernelRun &Run,
                return Given.Bytes.size() == Bytes.size();
              }))
     return {Execution::NotLoaded, "has other parameters than the source"};
+  uint64_t Resident = Settings.residentBlocksOf(Run.Grid);
+  if (Resident > MaxResidentThreads / alignTo(countOf(Run.Block), WarpSize))
+    return {Execution::Unavailable,
+            "is a cooperative launch of more than " +
+                std::to_string(MaxResidentThreads) +
+                " threads, which the CPU device does not support"};
+  if (countOf(Settings.Cluster.value_or(Dim3())) > 1 &&
+      unsigned(count_if(Own->With.Variables, [](const Variable &Each) {
+        return Each.Kind == Object::Shared;
+      })) >= Memory::WindowPages - 1)
+    return {Execution::Unavailable,
+            "has more shared variables than the CPU device holds in a cluster"};
   EmulatedGpu &Gpu = Own->Gpu;
+  Gpu.Textures.clear();
   Gpu.observe(Settings.Observers);
   Gpu.UnsetByte = unsetByte(Settings.IsPerturbed);
   Gpu.FirstBadAccess = Gpu.Printed = "";
   Gpu.HeapBytes = Gpu.Allocations = 0;
-  std::vector<const Object *> Shared, Buffers = Own->placeObjects(Run, Shared);
+  std::vector<const Object *> Buffers = Own->placeObjects(Run);
 
   auto Began = std::chrono::steady_clock::now();
-  Gpu.Threads.begin({Own->Entry, Own->FrameBytes, Run.geometry(),
-                     Settings.IsPerturbed, Settings.Seconds,
-                     Settings.Observers});
-  for (uint64_t I = 0, Count = Settings.blocksOf(Run.Grid); I < Count; ++I) {
-    for (const Object *Each : Shared)
-      Gpu.beginLifetime(*Each);
-    if (!Gpu.Threads.runBlock(I, Settings.blockIndex(Run.Grid, I)))
+  Gpu.begin({Own->Entry, Own->FrameBytes, Run.geometry(), Settings.IsPerturbed,
+             Settings.Seconds, Settings.Observers, Settings.Cluster,
+             uint32_t(Resident)},
+            Settings.IsCooperative);
+  std::vector<Dim3> Indices(Resident);
+  for (uint64_t First = 0, Count = Settings.blocksOf(Run.Grid); First < Count;
+       First += Resident) {
+    for (uint64_t I = 0; I < Resident; ++I)
+      Indices[I] = Settings.blockIndex(Run.Grid, First + I);
+    if (!Gpu.runBlocks(First, Indices))
       break;
   }
   std::chrono::duration<double, std::micro> Spent =

@@ -28,8 +28,12 @@ struct LaunchSettings {
   bool IsPerturbed = false;
   bool ToleratesBadAccesses = false;
   std::vector<Observer *> Observers;
+  std::optional<Dim3> Cluster;
+  bool IsCooperative = false;
 
+  /// How many blocks run. Those that run at the same time are never parted.
   uint64_t blocksOf(Dim3 Grid) const;
+  uint64_t residentBlocksOf(Dim3 Grid) const;
   /// The index in Grid of the block that runs as number Serial.
   Dim3 blockIndex(Dim3 Grid, uint64_t Serial) const;
 };

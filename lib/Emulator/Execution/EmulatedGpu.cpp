@@ -50,6 +50,8 @@ std::string describeBadAccess(const Access &Bad) {
   if (isMisaligned(Bad))
     return Text +
            formatv(", which is not a multiple of {0}", Bad.Alignment).str();
+  if (Bad.Target->HasExited)
+    return Text + " in a block that has exited";
   if (!isInItsSpace(Bad))
     return Text + " through another address space";
   return Text + formatv(", which has {0} bytes", Bad.Target->Size).str();
@@ -83,9 +85,13 @@ void EmulatedGpu::giveUp(EmulatedGpu &Gpu, const char *What) {
                        ", which the CPU device does not support");
 }
 
+void EmulatedGpu::fault(const std::string &What) {
+  Threads.stop(Execution::Faulted, What + ", in " + describeThread());
+}
+
 void EmulatedGpu::refuse(const Access &Request) {
   if (Request.Address - Memory::GridWorkspace < 64)
-    giveUp(*this, "grid-wide synchronisation");
+    giveUp(*this, "grid-wide synchronisation without a cooperative launch");
   if (FirstBadAccess.empty())
     FirstBadAccess = describeBadAccess(Request) + ", in " + describeThread();
   for (Observer *Each : Observers)
@@ -124,14 +130,31 @@ static Access accessAt(const EmulatedGpu &Gpu, const StaticAccess &At,
           Value};
 }
 
+Access EmulatedGpu::request(const StaticAccess &At, uint64_t Address,
+                            uint64_t Size, const char *Value) const {
+  return accessAt(*this, At, Address, Size, Value);
+}
+
+char *EmulatedGpu::access(Access &Request) { return locate(Request); }
+
+char *EmulatedGpu::access(const StaticAccess &At, uint64_t Address,
+                          uint64_t Size, const char *Value) {
+  Access Request = request(At, Address, Size, Value);
+  return access(Request);
+}
+
 char *EmulatedGpu::resolve(EmulatedGpu &Gpu, const StaticAccess &At,
                            uint64_t Address, uint64_t Size, const char *Value) {
   Mark Stored = std::exchange(Gpu.Threads.Regs.OperandMark, {});
   // The thread may be waiting for another. Yielding at every volatile access
   // also keeps the lanes of a warp in step, which old code relies on.
   if (At.Flags & (Access::Atomic | Access::Volatile) &&
-      Address < Memory::LocalStart)
-    Gpu.Threads.poll(At.Flags & Access::Volatile);
+      Address < Memory::LocalStart) {
+    if (Address - Memory::GridWorkspace < 8)
+      Gpu.waitForGrid(At);
+    else
+      Gpu.Threads.poll(At.Flags & Access::Volatile);
+  }
   Access Request = accessAt(Gpu, At, Address, Size, Value);
   Request.Undefined = Stored;
   char *Host = Gpu.locate(Request);
@@ -173,7 +196,8 @@ void EmulatedGpu::fence(EmulatedGpu &Gpu, uint32_t IsOfBlock) {
 
 int32_t EmulatedGpu::kindOf(EmulatedGpu &Gpu, uint64_t Address) {
   const Object *Found = Gpu.Mem.find(Address, Gpu.Threads.locals());
-  return Found ? int32_t(Found->Kind) : -1;
+  return Found && !Gpu.Mem.isInAnotherBlock(Address) ? int32_t(Found->Kind)
+                                                     : -1;
 }
 
 uint64_t EmulatedGpu::pushLocal(EmulatedGpu &Gpu, const char *Name, char *Host,

@@ -3,6 +3,8 @@
 
 #pragma once
 
+#include "Emulator/Execution/AsyncCopies.h"
+#include "Emulator/Execution/Sampler.h"
 #include "Emulator/Execution/Scheduler.h"
 
 namespace cuda2ir::emulator {
@@ -10,6 +12,12 @@ namespace cuda2ir::emulator {
 /// What is known of an access at compile time. Flags are Access::Flag.
 struct StaticAccess {
   uint32_t Location = 0, Flags = 0, Alignment = 1;
+};
+
+struct ClusterBarrier {
+  std::vector<uint32_t> Arrivals; ///< How many each thread has made.
+  uint32_t Phases = 0;            ///< That are complete.
+  uint32_t FirstAbsent = 0;       ///< All threads before it have arrived.
 };
 
 struct EmulatedGpu {
@@ -39,10 +47,29 @@ struct EmulatedGpu {
   static void failAssertion(EmulatedGpu &, uint64_t Text, uint64_t File,
                             uint32_t Line);
 
+  /// Call it once the launch's objects are in memory.
+  void begin(const Scheduler::Setup &Launch, bool IsCooperative);
+  /// Runs blocks at the same time, numbered from First. False once the launch
+  /// has been stopped, and then Threads.Ending says why.
+  bool runBlocks(uint32_t First, std::span<const Dim3> Indices);
+
+  // For Routines.h.
+  Access request(const StaticAccess &, uint64_t Address, uint64_t Size,
+                 const char *Value) const;
+  /// The host's address, or null for a bad access, which is reported.
+  char *access(Access &Request);
+  char *access(const StaticAccess &, uint64_t Address, uint64_t Size,
+               const char *Value = nullptr);
+  /// A release fence for the running thread's cluster.
+  void releaseInCluster();
+  /// Ends the launch. What is a phrase, like Execution::Detail.
+  void fault(const std::string &What);
+
   /// Fills a new shared or local object with UnsetByte.
   void beginLifetime(const Object &Made);
   void useUndefined(Actor Who, Mark Value);
   void observe(std::span<Observer *const> All);
+  std::span<Observer *const> observers() const { return Observers; }
   std::string describeThread() const; ///< The thread that is running.
 
   Scheduler Threads;
@@ -51,8 +78,15 @@ struct EmulatedGpu {
   std::string FirstBadAccess; ///< A phrase, like Execution::Detail.
   std::string Printed;
   uint64_t HeapBytes = 0, Allocations = 0;
+  std::vector<Texture> Textures; ///< A texture object is an index here, plus 1.
+  AsyncCopies Copies{*this};
+  std::map<uint32_t, ClusterBarrier> ClusterBarriers;
+  /// Of each thread that waits for its warp at a matrix instruction.
+  std::vector<uint64_t *> LaneWords;
 
 private:
+  void selectBlock(uint32_t Slot);
+  void waitForGrid(const StaticAccess &);
   char *locate(Access &Request);
   void refuse(const Access &Request);
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <sys/mman.h>
+#include <utility>
 
 namespace cuda2ir::emulator {
 
@@ -68,7 +69,56 @@ void Memory::remove(const Object &Gone) {
 void Memory::clear() {
   std::ranges::fill(Cache, Object());
   Objects.clear();
+  SharedObjects.clear();
   NextId = 0;
+}
+
+static constexpr uint64_t WindowBytes = Memory::WindowPages << Memory::PageBits;
+
+void Memory::replicateShared(uint32_t Blocks, uint32_t InCluster) {
+  ClusterSize = InCluster;
+  Exited.resize(Blocks);
+  for (auto &[Region, Entry] : Objects)
+    if (auto &[Each, Bytes] = Entry; Each.isShared()) {
+      Bytes = allocateZeroed(Each.Size * Blocks);
+      Each.Host = Bytes.get();
+      Each.Id = std::exchange(NextId, NextId + Blocks);
+      SharedObjects.push_back({Each, {&Each}});
+    }
+  for (Replicas &Each : SharedObjects)
+    for (uint32_t Rank = 0; ClusterSize > 1 && Rank < ClusterSize; ++Rank)
+      Each.Windows.push_back(&add(Each.First.Kind, Each.First.Name,
+                                  Each.First.Start + (Rank + 1) * WindowBytes,
+                                  0));
+}
+
+void Memory::selectBlock(uint32_t NewSlot) {
+  Slot = NewSlot;
+  for (const auto &[First, Windows] : SharedObjects)
+    for (uint32_t I = 0; I < Windows.size(); ++I) {
+      uint32_t Owner = I ? Slot - Slot % ClusterSize + I - 1 : Slot;
+      Object &Shown = *Windows[I];
+      Shown.Host = First.Host + Owner * First.Size;
+      Shown.Id = First.Id + Owner;
+      Shown.HasExited = Exited[Owner];
+      Shown.Size = Shown.HasExited ? 0 : First.Size;
+      Cache[(Shown.Start >> PageBits) % CacheSize] = Shown;
+    }
+}
+
+uint64_t Memory::mapToRank(uint64_t Address, uint32_t Rank) const {
+  if (Address >= SharedEnd)
+    return Address;
+  if (ClusterSize > 1)
+    Address %= WindowBytes;
+  return Rank == Slot % ClusterSize
+             ? Address
+             : Address + (std::min(Rank, MaxClusterSize) + 1) * WindowBytes;
+}
+
+uint32_t Memory::rankOf(uint64_t Address) const {
+  return ClusterSize > 1 && Address >= WindowBytes ? Address / WindowBytes - 1
+                                                   : Slot % ClusterSize;
 }
 
 const Object *Memory::search(uint64_t Address,

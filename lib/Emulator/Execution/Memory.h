@@ -38,6 +38,8 @@ struct Object {
   uint64_t Start = 0, Size = 0;
   char *Host = nullptr;
   unsigned Id = 0; ///< Numbers the objects of a launch, except locals.
+  /// For shared memory of another block, whether that block has exited.
+  bool HasExited = false;
 
   bool isShared() const { return Kind == Shared || Kind == DynamicShared; }
   bool holds(uint64_t Address, uint64_t Bytes) const {
@@ -50,8 +52,12 @@ public:
   static constexpr unsigned PageBits = 22, GapBits = 40, CacheSize = 4096;
   static constexpr uint64_t SharedEnd = uint64_t(1) << 32;
   static constexpr uint64_t LocalStart = uint64_t(1) << 62;
-  /// Where cooperative groups expect the grid's barrier. No object is there.
-  static constexpr uint64_t GridWorkspace = LocalStart - SharedEnd;
+  /// Where cooperative groups expect the grid's barrier.
+  static constexpr uint64_t GridWorkspace = LocalStart - (4ull << GapBits);
+  static constexpr uint64_t ClusterWorkspace = LocalStart - (2ull << GapBits);
+  /// In a cluster, the shared addresses are cut into windows. The first shows
+  /// the running block's objects, and then each rank has one.
+  static constexpr unsigned WindowPages = 56, MaxClusterSize = 16;
   static constexpr unsigned MaxShared = (SharedEnd >> PageBits) - 1;
 
   /// How many bytes past an access to prefetch. The next block usually
@@ -68,6 +74,28 @@ public:
   void remove(const Object &Gone);
   void clear();
 
+  /// Gives each of the blocks that run at the same time its own shared memory.
+  void replicateShared(uint32_t Blocks, uint32_t InCluster);
+  /// Selects the first of new blocks, and calls Fill with each shared object.
+  template <class Function> void resetShared(Function Fill) {
+    Exited.assign(Exited.size(), false);
+    for (uint32_t Each = Exited.size(); Each--;) {
+      selectBlock(Each);
+      for (const Replicas &Variable : SharedObjects)
+        Fill(*Variable.Windows.front());
+    }
+  }
+  void selectBlock(uint32_t NewSlot);
+  void exitBlock() { Exited[Slot] = true; }
+  bool hasExited(uint32_t Which) const { return Exited[Which]; }
+  /// The address of the same shared variable in this block of the cluster.
+  uint64_t mapToRank(uint64_t Address, uint32_t Rank) const;
+  /// The block of the cluster whose shared memory holds Address.
+  uint32_t rankOf(uint64_t Address) const;
+  bool isInAnotherBlock(uint64_t Address) const {
+    return Address < SharedEnd && rankOf(Address) != Slot % ClusterSize;
+  }
+
   /// The object that the address came from, if any. Locals are the running
   /// thread's.
   const Object *find(uint64_t Address, const std::vector<Object> &Locals) {
@@ -80,10 +108,19 @@ public:
   Object Cache[CacheSize];
 
 private:
+  /// A shared variable, with the bytes of one slot after those of another.
+  struct Replicas {
+    Object First;
+    std::vector<Object *> Windows;
+  };
+
   const Object *search(uint64_t Address, const std::vector<Object> &Locals);
 
   std::unordered_map<uint64_t, std::pair<Object, Zeroed>> Objects;
   unsigned NextId = 0;
+  std::vector<Replicas> SharedObjects;
+  std::vector<bool> Exited;
+  uint32_t Slot = 0, ClusterSize = 1;
 };
 
 } // namespace cuda2ir::emulator

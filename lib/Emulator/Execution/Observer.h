@@ -20,6 +20,7 @@ struct Actor {
 struct Access {
   enum Flag : uint32_t {
     Writes = 1,
+    Async = 1 << 15, ///< Made by an asynchronous copy.
     Atomic = 2,
     Volatile = 4,
     Polls = 8,     ///< A load that waits for a value, or guesses one for a CAS.
@@ -59,11 +60,26 @@ struct Meeting {
   std::span<const Actor> Waiting; ///< Not those that only arrived.
 };
 
+/// The shared memory that an asynchronous copy writes or reads.
+struct PendingCopy {
+  uint64_t Serial = 0;
+  Actor Who;
+  uint64_t Address = 0, Size = 0;
+  const char *Host = nullptr;
+  bool Writes = false;
+};
+
 class Observer {
 public:
   virtual ~Observer() = default;
 
+  /// Called once for all the blocks that run at the same time. Each of them has
+  /// a slot and shared objects of its own, and slot 0 runs first.
   virtual void beginBlock() {}
+  virtual void switchBlock(uint32_t /*FromSlot*/, uint32_t /*ToSlot*/) {}
+  virtual void beginCopy(const PendingCopy &) {}
+  /// A thread has waited for the copy.
+  virtual void endCopy(const PendingCopy &) {}
   /// Whether to call `access` for shared memory, or for global memory.
   virtual bool watches(bool /*Shared*/) const { return false; }
   virtual bool watchesLocals() const { return false; }

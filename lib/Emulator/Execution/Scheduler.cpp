@@ -11,6 +11,9 @@ namespace cuda2ir::emulator {
 static constexpr int32_t TickBudget = 1 << 16;
 /// The stack that a fiber has for recursion, and for calls to host functions.
 static constexpr size_t RecursionBytes = 256 << 10, HostBytes = 64 << 10;
+/// Sleeping threads hang once they have woken this often to no purpose. Waking
+/// a block counts for at least TurnsPerWaking, since it costs as much.
+static constexpr uint64_t MaxIdleTurns = 1 << 21, TurnsPerWaking = 64;
 
 Dim3 coordinatesOf(uint64_t Index, Dim3 Sides) {
   return {uint32_t(Index % Sides.X), uint32_t(Index / Sides.X % Sides.Y),
@@ -36,6 +39,9 @@ void Scheduler::begin(const Setup &With) {
     Threads[I].Index = coordinatesOf(I, Regs.Block);
   Warps.assign((Threads.size() + WarpSize - 1) / WarpSize, {});
   Ready.clear();
+  Sleeping.clear();
+  IdleTurns = Slot = 0;
+  Parked.assign(Given.Resident, {Threads, Warps});
   Idle.clear();
   for (Fiber &Stack : Fibers) {
     Stack.rewind();
@@ -43,7 +49,34 @@ void Scheduler::begin(const Setup &With) {
   }
 }
 
-bool Scheduler::runBlock(uint32_t Serial, Dim3 Index) {
+void Scheduler::swapWith(ParkedBlock &Other) {
+  std::swap(Threads, Other.Threads);
+  std::swap(Warps, Other.Warps);
+  std::swap(Barriers, Other.Barriers);
+  std::swap(Ready, Other.Ready);
+  std::swap(Sleeping, Other.Sleeping);
+  std::swap(Regs.BlockIndex, Other.Index);
+  std::swap(Block, Other.Block);
+  std::swap(Started, Other.Started);
+  std::swap(Alive, Other.Alive);
+  std::swap(AtBarriers, Other.AtBarriers);
+}
+
+void Scheduler::select(uint32_t NewSlot) {
+  if (NewSlot == Slot)
+    return;
+  swapWith(Parked[Slot]);
+  swapWith(Parked[Slot = NewSlot]);
+}
+
+bool Scheduler::isAlive(uint32_t Resident) const {
+  uint32_t In = Resident / threadsPerSlot(),
+           Index = Resident % threadsPerSlot();
+  const Warp &Own = (In == Slot ? Warps : Parked[In].Warps)[Index / WarpSize];
+  return Own.Alive >> Index % WarpSize & 1;
+}
+
+void Scheduler::startBlock(uint32_t Serial, Dim3 Index) {
   Block = Serial;
   Regs.BlockIndex = Index;
   Started = 0;
@@ -54,13 +87,26 @@ bool Scheduler::runBlock(uint32_t Serial, Dim3 Index) {
   Warps.back().Alive >>= Warps.size() * WarpSize - Alive;
   for (; AtBarriers; AtBarriers &= AtBarriers - 1)
     Barriers[std::countr_zero(AtBarriers)] = {};
-  for (Observer *Each : Given.Observers)
-    Each->beginBlock();
+}
 
+bool Scheduler::resume() {
+  if (!Sleeping.empty()) {
+    IdleTurns += std::max(Sleeping.size(), TurnsPerWaking);
+    if (IdleTurns > MaxIdleTurns)
+      reportDeadlock();
+    Ready.insert(Ready.end(), Sleeping.begin(), Sleeping.end());
+    Sleeping.clear();
+  }
+  PollingTurns = 0;
   for (uint32_t Turn = 1; Alive && Ending.Outcome == Execution::Completed;
        ++Turn) {
-    if ((Turn % 4096 == 0 || Started == 0) && !checkClock())
+    if (Turn % 4096 == 1 && !checkClock())
       break;
+    // Threads that keep polling may wait for a sleeper or for another block.
+    if (PollingTurns > 2 * Threads.size()) {
+      noteProgress();
+      break;
+    }
     if (Started < Threads.size()) {
       if (Idle.empty())
         Idle.push_back(&Fibers.emplace_back(
@@ -72,6 +118,8 @@ bool Scheduler::runBlock(uint32_t Serial, Dim3 Index) {
       enter(Ready.front());
       Ready.pop_front();
       switchTo(*Threads[Regs.Thread].Stack);
+    } else if (!Sleeping.empty()) {
+      break;
     } else {
       reportDeadlock();
     }
@@ -152,7 +200,14 @@ void Scheduler::poll(bool Always) {
   if (!Always && ++Polls < 64)
     return;
   HasPolled = true;
+  ++PollingTurns;
   yield();
+}
+
+void Scheduler::sleep(uint32_t Location) {
+  Threads[Regs.Thread].Location = Location;
+  Sleeping.push_back(Regs.Thread);
+  suspend();
 }
 
 void Scheduler::tick() {
@@ -172,7 +227,7 @@ bool Scheduler::checkClock() {
   if (Spent.count() < Given.Seconds)
     return true;
   Ending = {Execution::TimedOut, describeTimeLimit(Given.Seconds)};
-  if (HasPolled && countOf(Regs.Grid) > 1)
+  if (HasPolled && countOf(Regs.Grid) > Given.Resident)
     Ending.Detail += "; it polls memory, so it may wait on a later block, and "
                      "blocks run one at a time here";
   return false;

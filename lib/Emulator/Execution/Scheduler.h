@@ -2,6 +2,9 @@
 // same fiber. One that has to wait keeps that fiber, and the rest get another.
 // So a kernel without barriers costs one call a thread. Waiting threads resume
 // in the order in which they became ready.
+//
+// Blocks that must run at the same time each have a slot, and are set aside
+// there while another one has its turn.
 
 #pragma once
 
@@ -43,10 +46,29 @@ public:
     bool Backwards = false;
     double Seconds = 0;
     std::span<Observer *const> Observers;
+    std::optional<Dim3> Cluster;
+    uint32_t Resident = 1; ///< How many blocks run at the same time.
   };
   void begin(const Setup &Given);
+  void select(uint32_t NewSlot);
+  void startBlock(uint32_t Serial, Dim3 Index);
+  /// Runs the selected block until it ends, or may be waiting for another.
   /// False once the launch has been stopped, and then Ending says why.
-  bool runBlock(uint32_t Serial, Dim3 Index);
+  bool resume();
+  bool hasEnded() const { return !Alive; }
+
+  uint32_t slot() const { return Slot; }
+  const std::optional<Dim3> &cluster() const { return Given.Cluster; }
+  uint32_t clusterSize() const {
+    return countOf(Given.Cluster.value_or(Dim3()));
+  }
+  /// The threads of all slots are numbered in a row, in whole warps.
+  uint32_t threadsPerSlot() const { return Warps.size() * WarpSize; }
+  uint32_t residentThreads() const { return Given.Resident * threadsPerSlot(); }
+  uint32_t residentThread() const {
+    return Slot * threadsPerSlot() + Regs.Thread;
+  }
+  bool isAlive(uint32_t Resident) const;
 
   // For the running thread.
   Actor actor(uint32_t Location) const {
@@ -56,6 +78,11 @@ public:
   void yield();
   /// For an access that may be a spin wait. Yields now and then, or Always.
   void poll(bool Always);
+  /// Lets every other thread and block run as far as it can. The caller then
+  /// looks again at whatever it waits for.
+  void sleep(uint32_t Location);
+  /// Something has happened that a sleeping thread may be waiting for.
+  void noteProgress() { IdleTurns = 0; }
   void tick(); ///< Checks the time limit, and renews Regs.Budget.
   /// A Count of 0 means the whole block. The low word of the result counts the
   /// threads whose predicate is true, and the high word counts the others.
@@ -118,6 +145,23 @@ private:
   Fiber Main, *Running = nullptr;
   std::deque<Fiber> Fibers;
   std::vector<Fiber *> Idle;
+  std::vector<uint32_t> Sleeping;
+  uint32_t PollingTurns = 0; ///< Since the block resumed.
+  uint64_t IdleTurns = 0;    ///< Of sleeping threads, since the last progress.
+
+  /// The members that belong to one block, while it is not selected.
+  struct ParkedBlock {
+    decltype(Scheduler::Threads) Threads;
+    decltype(Scheduler::Warps) Warps;
+    decltype(Scheduler::Barriers) Barriers;
+    std::deque<uint32_t> Ready;
+    std::vector<uint32_t> Sleeping;
+    Dim3 Index;
+    uint32_t Block = 0, Started = 0, Alive = 0, AtBarriers = 0;
+  };
+  void swapWith(ParkedBlock &Other);
+  std::vector<ParkedBlock> Parked;
+  uint32_t Slot = 0;
 };
 
 } // namespace cuda2ir::emulator

@@ -1,6 +1,8 @@
 #include "Emulator/Instrument/Instrument.h"
 #include "Emulator/Instrument/Prepare.h"
+#include "Emulator/Lowering/Lowering.h"
 #include "Kernel/DriverFunctions.h"
+#include "Passes/Lowering/Calls.h"
 
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"
@@ -34,9 +36,7 @@ uint32_t callActiveMask(EmulatedGpu &Gpu, uint32_t Location) {
 void callTick(EmulatedGpu &Gpu) { Gpu.Threads.tick(); }
 void callYield(EmulatedGpu &Gpu) { Gpu.Threads.poll(true); }
 void callExit(EmulatedGpu &Gpu) { Gpu.Threads.exit(); }
-void callFault(EmulatedGpu &Gpu, const char *What) {
-  Gpu.Threads.stop(Execution::Faulted, What + (", in " + Gpu.describeThread()));
-}
+void callFault(EmulatedGpu &Gpu, const char *What) { Gpu.fault(What); }
 /// The clock advances each time it is read, so a loop that waits for it ends.
 uint64_t callClock(EmulatedGpu &Gpu) { return Gpu.Threads.Regs.Clock += 1000; }
 
@@ -47,15 +47,10 @@ std::string nameOfUnsupported(const CallBase &Call) {
     SplitString(Asm->getAsmString(), Words);
     Name = "inline PTX `" + join(Words, " ").substr(0, 100) + "`";
   }
-  for (auto [Word, Feature] : {std::pair("mma", "tensor cores"),
-                               {"ldmatrix", "tensor cores"},
-                               {"tex.", "textures"},
-                               {"tld4", "textures"},
+  for (auto [Word, Feature] : {std::pair("cube.", "cubemaps"),
+                               {"bulk.tensor", "tensor maps"},
                                {"suld", "surfaces"},
-                               {"sust", "surfaces"},
-                               {"cluster", "clusters"},
-                               {"mapa", "clusters"},
-                               {"envreg", "a cooperative launch"}})
+                               {"sust", "surfaces"}})
     if (StringRef(Name).contains(Word))
       return std::string(Feature) + " (" + Name + ")";
   return Name;
@@ -79,6 +74,7 @@ private:
   Lowered lowerWarp(StringRef Name, CallBase &Call);
   Lowered lowerNvvm(StringRef Name, CallBase &Call);
   Lowered lowerLibrary(StringRef Name, CallBase &Call);
+  Lowered lowerRoutine(CallBase &Call);
   void lowerCall(CallBase &Call);
   Value *locationOf(CallBase &Call) {
     return B.getInt32(With.Locations.add(Call, true));
@@ -100,6 +96,7 @@ private:
   Instrumentation &With;
   IRBuilder<> B;
   SmallVector<Function *> Targets;
+  DenseMap<Function *, AllocaInst *> RoutineWords;
 };
 
 auto ThreadInstrumenter::lowerRegister(StringRef Name) -> Lowered {
@@ -223,9 +220,7 @@ auto ThreadInstrumenter::lowerNvvm(StringRef Name, CallBase &Call) -> Lowered {
     return With.call(B, callActiveMask, {locationOf(Call)});
   if (Name == "nanosleep" || Name == "exit")
     return With.call(B, Name == "exit" ? callExit : callYield);
-  if (Name.starts_with("prefetch") || Name.starts_with("griddepcontrol") ||
-      Name.starts_with("cp.async.commit.group") ||
-      Name.starts_with("cp.async.wait."))
+  if (Name.starts_with("prefetch") || Name.starts_with("griddepcontrol"))
     return nullptr;
   if (Name.consume_front("isspacep.") && !Name.contains("cluster")) {
     uint32_t Kinds =
@@ -269,6 +264,22 @@ auto ThreadInstrumenter::lowerLibrary(StringRef Name, CallBase &Call)
   return nullptr;
 }
 
+auto ThreadInstrumenter::lowerRoutine(CallBase &Call) -> Lowered {
+  AllocaInst *&Words = RoutineWords[Call.getFunction()];
+  if (!Words)
+    Words = createEntryAlloca(*Call.getFunction(),
+                              ArrayType::get(B.getInt64Ty(), MaxRoutineWords),
+                              "words");
+  auto Word = [&](unsigned I) {
+    return B.CreateConstGEP1_32(B.getInt64Ty(), Words, I);
+  };
+  for (auto [I, Operand] : enumerate(drop_begin(Call.args())))
+    B.CreateStore(Operand, Word(I));
+  With.call(B, routineOf(Call), {locationOf(Call), Words});
+  return Call.getType()->isVoidTy() ? nullptr
+                                    : B.CreateLoad(Call.getType(), Word(1));
+}
+
 void ThreadInstrumenter::lowerCall(CallBase &Call) {
   B.SetInsertPoint(&Call);
   if (Call.hasFnAttr(IndirectAttribute)) {
@@ -292,8 +303,9 @@ void ThreadInstrumenter::lowerCall(CallBase &Call) {
                            Name.starts_with("llvm.prefetch") ||
                            Name.starts_with("llvm.lifetime")
                        ? Lowered(nullptr)
-                   : IsNvvm ? lowerNvvm(Name, Call)
-                            : lowerLibrary(Name, Call);
+                   : IsNvvm                          ? lowerNvvm(Name, Call)
+                   : Name.starts_with(RoutinePrefix) ? lowerRoutine(Call)
+                                                     : lowerLibrary(Name, Call);
   if (!Result)
     With.call(B, EmulatedGpu::giveUp, {With.keep(B, nameOfUnsupported(Call))});
   if (Type *T = Call.getType(); !T->isVoidTy())

@@ -36,23 +36,6 @@ static SetVector<const Constant *> reachedFrom(const Function &Kernel) {
   return Reached;
 }
 
-/// `cp.async` of N bytes, of which only some may be read and the rest are
-/// zeros.
-static bool copyAtOnce(IntrinsicInst &Call) {
-  StringRef Name = Call.getCalledFunction()->getName();
-  unsigned Size;
-  if (!Name.starts_with("llvm.nvvm.cp.async.c") ||
-      Name.split("shared.global.").second.consumeInteger(10, Size))
-    return false;
-  IRBuilder<> B(&Call);
-  Value *To = Call.getArgOperand(0),
-        *Read = Call.arg_size() > 2 ? Call.getArgOperand(2) : B.getInt32(Size);
-  B.CreateMemCpy(To, Align(Size), Call.getArgOperand(1), Align(Size), Read);
-  B.CreateMemSet(B.CreatePtrAdd(To, Read), B.getInt8(0),
-                 B.CreateSub(B.getInt32(Size), Read), Align());
-  return true;
-}
-
 /// Drops attributes and metadata, whose promises instrumentation would break.
 static void makePlain(Function &F) {
   AttrBuilder Kept(F.getContext());
@@ -80,8 +63,7 @@ static void makePlain(Function &F) {
     I.dropUnknownNonDebugMetadata();
     auto *Call = dyn_cast<CallBase>(&I);
     if (auto *Hint = dyn_cast<IntrinsicInst>(&I)) {
-      if (copyAtOnce(*Hint) ||
-          (Hint->isAssumeLikeIntrinsic() && Hint->use_empty()))
+      if (Hint->isAssumeLikeIntrinsic() && Hint->use_empty())
         Hint->eraseFromParent();
     } else if (Call && !Call->isInlineAsm()) {
       Call->setAttributes({});

@@ -3,6 +3,7 @@
 // computes with cannot.
 
 #include "Emulator/Instrument/Prepare.h"
+#include "Emulator/Lowering/Lowering.h"
 #include "Kernel/DriverFunctions.h"
 
 #include "llvm/ADT/SetVector.h"
@@ -49,7 +50,8 @@ bool Taint::follow(const Use &U) {
   if (const auto *Call = dyn_cast<CallBase>(To)) {
     const Function *Callee = Call->getCalledFunction();
     if (Callee && !Callee->isIntrinsic() &&
-        !Callee->getName().starts_with("__nv_"))
+        !Callee->getName().starts_with("__nv_") &&
+        !Callee->getName().starts_with(RoutinePrefix))
       return Callee->getName() == driver_functions::Printf;
     for (const Value *Argument : Call->args())
       if (Argument->getType()->isPointerTy() && !store(Argument))

@@ -10,6 +10,7 @@
 
 #include "Emulator/Instrument/Instrument.h"
 #include "Emulator/Instrument/Prepare.h"
+#include "Emulator/Lowering/Lowering.h"
 #include "Kernel/DriverFunctions.h"
 
 #include "llvm/ADT/PostOrderIterator.h"
@@ -59,6 +60,11 @@ bool isPrinted(const StoreInst &Store) {
          });
 }
 
+bool isMatrixProduct(const Value *V) {
+  return calleeName(V).starts_with(RoutinePrefix) &&
+         routineOf(*cast<CallBase>(V)) == multiplyMatrices;
+}
+
 bool isOrigin(const Instruction &I) {
   if (const auto *Load = dyn_cast<LoadInst>(&I)) {
     const auto *Parameter =
@@ -79,6 +85,10 @@ SmallVector<Value *, 4> sourcesOf(Instruction &I) {
       return {};
     return {Whole};
   }
+  // Only the accumulator, which comes last, stays in its lane. The factors may
+  // hold padding whose results are dropped.
+  if (isMatrixProduct(&I))
+    return {std::prev(cast<CallBase>(I).arg_end())->get()};
   if (auto *Call = dyn_cast<CallBase>(&I))
     return isArithmeticCall(*Call) ? SmallVector<Value *, 4>(Call->args())
                                    : SmallVector<Value *, 4>();
@@ -289,7 +299,8 @@ void MarkCarrier::passOn(Instruction &I) {
   } else if (crossesLanes(&I)) {
     Give(I.getOperand(calleeName(&I).starts_with("llvm.nvvm.shfl.sync")));
   } else if (Call ? isa<MemIntrinsic>(Call) ||
-                        !(isa<IntrinsicInst>(Call) || isArithmeticCall(*Call))
+                        !(isa<IntrinsicInst>(Call) || isArithmeticCall(*Call) ||
+                          isMatrixProduct(Call))
                   : isa<AtomicRMWInst, AtomicCmpXchgInst>(I) ||
                         (I.isTerminator() && !Choosing.contains(&I))) {
     for (Value *Operand : I.operands())

@@ -47,6 +47,8 @@ Value *readSpecialRegister(IRBuilder<> &B, StringRef Name) {
     return B.getInt32(32);
   if (Name == "%reserved_smem_offset_1")
     return toBits(B, reservedSharedMemory(*B.GetInsertBlock()->getModule()));
+  if (Value *OfCluster = buildClusterRegister(B, Name))
+    return OfCluster;
   if (!Name.consume_front("%"))
     return nullptr;
   std::string Exact = "llvm.nvvm.read.ptx.sreg." + Name.str(), Dotted = Exact;
@@ -191,7 +193,9 @@ private:
   }
 
   bool buildInstruction(const ptx::Statement &S) {
-    if (std::ranges::count(S.Operands, ptx::Operand::Other,
+    // A texture's object and coordinates form one operand.
+    if (S.mnemonic() != "tex" && S.mnemonic() != "tld4" &&
+        std::ranges::count(S.Operands, ptx::Operand::Other,
                            &ptx::Operand::Kind))
       return false;
     if (S.Name == "bra" || S.Name == "bra.uni") {
@@ -299,6 +303,11 @@ Function *buildAsm(const InlineAsm &Asm, Module &M) {
   return F;
 }
 
+const InlineAsm *asmOf(const CallInst &Call) {
+  return Call.isInlineAsm() ? cast<InlineAsm>(Call.getCalledOperand())
+                            : spellAsInlinePtx(Call);
+}
+
 /// Inlining folds constants, and would flush them if the caller does.
 void inlineUnflushed(CallInst &Call) {
   Function &Caller = *Call.getFunction();
@@ -315,7 +324,7 @@ void lowerInlinePtx(Module &M) {
   SmallVector<CallInst *> Calls;
   for (Function &F : M)
     for (Instruction &I : instructions(F))
-      if (auto *Call = dyn_cast<CallInst>(&I); Call && Call->isInlineAsm())
+      if (auto *Call = dyn_cast<CallInst>(&I); Call && asmOf(*Call))
         Calls.push_back(Call);
 
   DenseMap<Value *, Function *> Bodies;
@@ -324,7 +333,7 @@ void lowerInlinePtx(Module &M) {
   for (CallInst *Call : reverse(Calls)) {
     auto [Known, New] = Bodies.try_emplace(Call->getCalledOperand());
     if (New)
-      Known->second = buildAsm(*cast<InlineAsm>(Known->first), M);
+      Known->second = buildAsm(*asmOf(*Call), M);
     Function *Body = Known->second;
     if (!Body)
       continue;

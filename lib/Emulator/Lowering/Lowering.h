@@ -4,17 +4,30 @@
 
 #pragma once
 
+#include "Emulator/Execution/Routines.h"
+
 #include "llvm/IR/Instruction.h"
 
 namespace llvm {
+class CallBase;
+class CallInst;
 class GlobalVariable;
+class InlineAsm;
 class Module;
 } // namespace llvm
 
 namespace cuda2ir::emulator {
 
-/// Inline PTX becomes plain IR and NVVM intrinsics.
+/// Begins the names of the functions that stand for a Routine. The arguments
+/// are the routine's address and its words, and the result is an array.
+inline constexpr llvm::StringRef RoutinePrefix = "cuda2ir.routine.";
+Routine *routineOf(const llvm::CallBase &Call);
+
+/// Inline PTX becomes plain IR, NVVM intrinsics and calls of routines. So do
+/// the intrinsics that spellAsInlinePtx knows.
 void lowerInlinePtx(llvm::Module &M);
+/// Null unless Call is an intrinsic for matrices, copies, fences or clusters.
+llvm::InlineAsm *spellAsInlinePtx(const llvm::CallInst &Call);
 
 /// Gives arithmetic the GPU's results, also where LLVM leaves them undefined.
 /// With Fuses, a contractible multiply and add become one fused operation.

@@ -9,11 +9,11 @@ using namespace llvm;
 using namespace llvm::NVPTXAS;
 
 namespace cuda2ir::emulator {
-namespace {
 
 unsigned takeSpace(Operation &Op) {
-  return StringSwitch<unsigned>(Op.takeOneOf({"shared", "shared::cta", "global",
-                                              "const", "local"}))
+  return StringSwitch<unsigned>(
+             Op.takeFirstOf({"shared", "shared::cta", "shared::cluster",
+                             "global", "const", "local"}))
       .StartsWith("shared", ADDRESS_SPACE_SHARED)
       .Case("global", ADDRESS_SPACE_GLOBAL)
       .Case("const", ADDRESS_SPACE_CONST)
@@ -21,29 +21,6 @@ unsigned takeSpace(Operation &Op) {
       .Default(ADDRESS_SPACE_GENERIC);
 }
 
-Value *takeAddress(Operation &Op, unsigned Space) {
-  return Op.B.CreateIntToPtr(Op.takeSource(64), Op.B.getPtrTy(Space));
-}
-
-SyncScope::ID takeScope(Operation &Op) {
-  StringRef Scope = Op.takeOneOf({"cta", "cluster", "gpu", "gl", "sys"});
-  return Op.B.getContext().getOrInsertSyncScopeID(Scope == "cta"   ? "block"
-                                                  : Scope == "sys" ? ""
-                                                                   : "device");
-}
-
-AtomicOrdering takeOrdering(Operation &Op, AtomicOrdering Default) {
-  return StringSwitch<AtomicOrdering>(
-             Op.takeOneOf({"relaxed", "acquire", "release", "acq_rel", "sc"}))
-      .Case("relaxed", AtomicOrdering::Monotonic)
-      .Case("acquire", AtomicOrdering::Acquire)
-      .Case("release", AtomicOrdering::Release)
-      .Case("acq_rel", AtomicOrdering::AcquireRelease)
-      .Case("sc", AtomicOrdering::SequentiallyConsistent)
-      .Default(Default);
-}
-
-/// Call it last, since a cache policy is the last source.
 void ignoreCacheHints(Operation &Op) {
   while (!Op.takeOneOf({"ca",
                         "cg",
@@ -70,6 +47,30 @@ void ignoreCacheHints(Operation &Op) {
     continue;
   if (Op.take("L2::cache_hint"))
     Op.takeSource(64);
+}
+
+namespace {
+
+Value *takeAddress(Operation &Op, unsigned Space) {
+  return Op.B.CreateIntToPtr(Op.takeSource(64), Op.B.getPtrTy(Space));
+}
+
+SyncScope::ID takeScope(Operation &Op) {
+  StringRef Scope = Op.takeOneOf({"cta", "cluster", "gpu", "gl", "sys"});
+  return Op.B.getContext().getOrInsertSyncScopeID(Scope == "cta"   ? "block"
+                                                  : Scope == "sys" ? ""
+                                                                   : "device");
+}
+
+AtomicOrdering takeOrdering(Operation &Op, AtomicOrdering Default) {
+  return StringSwitch<AtomicOrdering>(
+             Op.takeOneOf({"relaxed", "acquire", "release", "acq_rel", "sc"}))
+      .Case("relaxed", AtomicOrdering::Monotonic)
+      .Case("acquire", AtomicOrdering::Acquire)
+      .Case("release", AtomicOrdering::Release)
+      .Case("acq_rel", AtomicOrdering::AcquireRelease)
+      .Case("sc", AtomicOrdering::SequentiallyConsistent)
+      .Default(Default);
 }
 
 /// What `ld`, `st`, `atom` and `red` have in common.
@@ -179,35 +180,22 @@ bool buildAtomic(Operation &Op) {
   return true;
 }
 
-/// The copy is done at once, so there is nothing to wait for.
-bool buildAsyncCopy(Operation &Op) {
-  IRBuilder<> &B = Op.B;
-  if (Op.take("wait_group"))
-    Op.takeSource(32);
-  if (!Op.sourcesLeft()) {
-    Op.takeOneOf({"commit_group", "wait_all"});
-    return true;
-  }
-  Value *To = takeAddress(Op, takeSpace(Op));
-  Value *From = takeAddress(Op, takeSpace(Op));
-  Value *Size = Op.takeSource(64), *Copied = Size;
-  bool HasPolicy = Op.take("L2::cache_hint");
-  if (Op.sourcesLeft() > HasPolicy) {
-    Copied =
-        Op.nextIsPredicate()
-            ? B.CreateSelect(Op.takeSource(1), B.getInt64(0), Size)
-            : B.CreateBinaryIntrinsic(Intrinsic::umin, Op.takeSource(64), Size);
-    B.CreateMemSet(B.CreatePtrAdd(To, Copied), B.getInt8(0),
-                   B.CreateSub(Size, Copied), Align(1));
-  }
-  B.CreateMemCpy(To, Align(4), From, Align(4), Copied);
-  if (HasPolicy)
-    Op.takeSource(64);
-  ignoreCacheHints(Op);
-  return true;
-}
-
 bool buildFence(Operation &Op) {
+  // Copies and textures see memory just as loads and stores do here.
+  if (Op.take("proxy")) {
+    while (!Op.takeOneOf({"alias", "async", "async::generic", "async_generic",
+                          "global", "shared::cta", "shared_cta",
+                          "shared::cluster", "shared_cluster"})
+                .empty())
+      continue;
+    if (Op.isPlain())
+      return true;
+  }
+  // A fence that orders only some accesses counts as one that orders all.
+  Op.takeOneOf({"mbarrier_init", "sync_restrict::shared::cta",
+                "sync_restrict::shared::cluster"});
+  if (Op.take("sync_restrict"))
+    takeSpace(Op);
   AtomicOrdering Order = takeOrdering(
       Op, Op.Name == "membar" ? AtomicOrdering::SequentiallyConsistent
                               : AtomicOrdering::AcquireRelease);
@@ -226,8 +214,6 @@ bool buildMemory(Operation &Op) {
     return buildAtomic(Op);
   if (Op.named({"fence", "membar"}))
     return buildFence(Op);
-  if (Op.Name == "cp" && Op.take("async"))
-    return buildAsyncCopy(Op);
   if (Op.named({"prefetch", "prefetchu"})) {
     takeAddress(Op, takeSpace(Op));
     ignoreCacheHints(Op);

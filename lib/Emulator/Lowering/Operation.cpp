@@ -1,7 +1,10 @@
 #include "Emulator/Lowering/Operation.h"
 
+#include "Emulator/Lowering/Lowering.h"
+
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSwitch.h"
+#include "llvm/IR/Module.h"
 
 using namespace llvm;
 
@@ -30,7 +33,8 @@ std::optional<PtxType> parsePtxType(StringRef Name) {
 
 Operation::Operation(IRBuilder<> &B, StringRef Opcode,
                      ArrayRef<Value *> Sources, unsigned Wanted)
-    : B(B), Name(Opcode.split('.').first), Wanted(Wanted), Sources(Sources) {
+    : B(B), Opcode(Opcode), Name(Opcode.split('.').first), Wanted(Wanted),
+      Sources(Sources) {
   for (StringRef Part : drop_begin(llvm::split(Opcode, '.')))
     if (std::optional<PtxType> T = parsePtxType(Part))
       Types.push_back(*T);
@@ -39,7 +43,8 @@ Operation::Operation(IRBuilder<> &B, StringRef Opcode,
 }
 
 bool Operation::build() {
-  bool Known = buildMemory(*this) || buildThread(*this) ||
+  bool Known = buildAsync(*this) || buildMatrix(*this) || buildTexture(*this) ||
+               buildMemory(*this) || buildThread(*this) ||
                buildConversion(*this) || buildComparison(*this) ||
                buildBitwise(*this) ||
                (isOnFloats() ? buildFloat(*this) : buildInteger(*this));
@@ -60,6 +65,11 @@ StringRef Operation::takeOneOf(std::initializer_list<StringRef> Choices) {
     if (take(Choice))
       return Choice;
   return "";
+}
+
+StringRef Operation::takeFirstOf(std::initializer_list<StringRef> Choices) {
+  auto *Found = std::ranges::find_first_of(Modifiers, Choices);
+  return Found == Modifiers.end() ? "" : takeOneOf({*Found});
 }
 
 std::optional<Rounding> Operation::takeRounding(StringRef Suffix) {
@@ -104,6 +114,32 @@ Value *Operation::takeSource(PtxType T) {
   return toBits(
       B, B.CreateFPCast(Sources.consume_front(),
                         T.Bits == 32 ? B.getFloatTy() : B.getDoubleTy()));
+}
+
+bool Operation::runWith(Routine *Target, uint64_t Form,
+                        ArrayRef<Value *> Operands, unsigned Count,
+                        unsigned Bits) {
+  if (std::max<size_t>(Operands.size(), Count) >= MaxRoutineWords)
+    return fail();
+  SmallVector<Value *> Arguments = {
+      B.getInt64(reinterpret_cast<uintptr_t>(Target)), B.getInt64(Form)};
+  // Pointers stay pointers, so that an analysis can follow them.
+  for (Value *V : Operands)
+    Arguments.push_back(
+        V->getType()->isPointerTy() ? V : B.CreateZExt(V, B.getInt64Ty()));
+  Type *T = Count ? ArrayType::get(B.getInt64Ty(), Count) : B.getVoidTy();
+  Value *Words = B.CreateCall(
+      B.GetInsertBlock()->getModule()->getOrInsertFunction(
+          (RoutinePrefix + Twine(Count)).str(), FunctionType::get(T, true)),
+      Arguments);
+  for (unsigned I = 0; I < Count; ++I)
+    give(B.CreateTrunc(B.CreateExtractValue(Words, I), B.getIntNTy(Bits)));
+  return true;
+}
+
+Routine *routineOf(const CallBase &Call) {
+  return reinterpret_cast<Routine *>(
+      cast<ConstantInt>(Call.getArgOperand(0))->getZExtValue());
 }
 
 SmallVector<Value *, 4> Operation::split(Value *Whole, unsigned Lanes) {

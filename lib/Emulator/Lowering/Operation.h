@@ -4,6 +4,7 @@
 
 #pragma once
 
+#include "Emulator/Execution/Routines.h"
 #include "Emulator/Instrument/HostCall.h"
 #include "Emulator/Lowering/HostMath.h"
 
@@ -43,13 +44,20 @@ public:
   bool take(llvm::StringRef Modifier);
   /// The modifier that is one of Choices, or nothing.
   llvm::StringRef takeOneOf(std::initializer_list<llvm::StringRef> Choices);
+  /// The same, but the earliest in the opcode if it has several.
+  llvm::StringRef takeFirstOf(std::initializer_list<llvm::StringRef> Choices);
   std::optional<Rounding> takeRounding(llvm::StringRef Suffix = "");
   PtxType takeType();
+  /// For a type that says nothing, and that an intrinsic's name leaves out.
+  void takeTypeIfAny() { Types.clear(); }
   bool isOnFloats() const { return !Types.empty() && Types[0].isFloat(); }
   bool isPlain() const { return Modifiers.empty(); }
 
   llvm::Value *takeSource(unsigned Bits);
   llvm::Value *takeSource(PtxType T);
+  llvm::Value *takePointer() {
+    return B.CreateIntToPtr(takeSource(64), B.getPtrTy());
+  }
   unsigned sourcesLeft() const { return Sources.size(); }
   bool nextIsPredicate() const { return Sources[0]->getType()->isIntegerTy(1); }
 
@@ -65,14 +73,28 @@ public:
   }
   bool fail() { return Failed = true; }
 
+  /// Calls a routine, and gives Count results of this many Bits. Returns true.
+  template <class Form>
+  bool run(Routine *Target, Form How, llvm::ArrayRef<llvm::Value *> Operands,
+           unsigned Count = 0, unsigned Bits = 32) {
+    static_assert(sizeof How <= 8, "a form is one word");
+    uint64_t Word = 0;
+    std::memcpy(&Word, &How, sizeof How);
+    return runWith(Target, Word, Operands, Count, Bits);
+  }
+
   llvm::IRBuilder<> &B;
-  llvm::StringRef Name;
+  llvm::StringRef Opcode, Name;
   const unsigned Wanted;
   llvm::SmallVector<llvm::Value *, 4> Results;
   bool SignExtends = false;     ///< Into a register wider than the result.
   llvm::Value *Carry = nullptr; ///< Where the thread's carry flag is.
 
 private:
+  bool runWith(Routine *Target, uint64_t Form,
+               llvm::ArrayRef<llvm::Value *> Operands, unsigned Count,
+               unsigned Bits);
+
   llvm::SmallVector<llvm::StringRef> Modifiers;
   llvm::SmallVector<PtxType, 3> Types;
   llvm::ArrayRef<llvm::Value *> Sources;
@@ -87,6 +109,17 @@ bool buildInteger(Operation &Op);
 bool buildBitwise(Operation &Op);
 bool buildMemory(Operation &Op);
 bool buildThread(Operation &Op);
+bool buildMatrix(Operation &Op);
+bool buildAsync(Operation &Op);
+bool buildTexture(Operation &Op);
+
+/// Null unless Name is a special register of clusters.
+llvm::Value *buildClusterRegister(llvm::IRBuilder<> &B, llvm::StringRef Name);
+
+/// Takes the first state space, and returns its address space.
+unsigned takeSpace(Operation &Op);
+/// Call it last, since a cache policy is the last source.
+void ignoreCacheHints(Operation &Op);
 
 /// A division or remainder, and a shift, that is defined on all operands.
 llvm::Value *createDivision(llvm::IRBuilder<> &B,

@@ -3,6 +3,8 @@
 
 #include "Emulator/Lowering/Operation.h"
 
+#include "llvm/IR/IntrinsicsNVPTX.h"
+
 using namespace llvm;
 
 namespace cuda2ir::emulator {
@@ -82,9 +84,23 @@ bool buildWarp(Operation &Op) {
                           What);
 }
 
+/// The lowest lane of the mask is the leader.
+bool buildElection(Operation &Op) {
+  IRBuilder<> &B = Op.B;
+  Value *Present = B.CreateIntrinsic(Intrinsic::nvvm_vote_ballot_sync,
+                                     {Op.takeSource(32), B.getTrue()});
+  Value *Leader =
+      B.CreateBinaryIntrinsic(Intrinsic::cttz, Present, B.getFalse());
+  Op.give(Leader);
+  return Op.give(B.CreateICmpEQ(
+      Leader, B.CreateIntrinsic(Intrinsic::nvvm_read_ptx_sreg_laneid, {})));
+}
+
 } // namespace
 
 bool buildThread(Operation &Op) {
+  if (Op.Name == "elect" && Op.take("sync"))
+    return buildElection(Op);
   if (Op.named({"bar", "barrier"}))
     return buildBarrier(Op);
   if (Op.named({"shfl", "vote", "match", "redux", "activemask"}))
