@@ -10,11 +10,37 @@
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
+#include "llvm/IR/Operator.h"
 
 using namespace llvm;
 
 namespace cuda2ir::emulator {
 namespace {
+
+/// The pointers from which an integer is computed. Inline PTX takes its shared
+/// addresses as such integers.
+SmallVector<const Value *> pointersBehind(const Value *Integer) {
+  SmallVector<const Value *> Pointers;
+  SmallSetVector<const Value *, 16> Parts;
+  Parts.insert(Integer);
+  for (size_t Next = 0; Next < Parts.size() && Next < 64; ++Next) {
+    const auto *Part = dyn_cast<Operator>(Parts[Next]);
+    if (!Part || !Part->getType()->isIntegerTy())
+      continue;
+    using I = Instruction;
+    if (isa<PtrToIntOperator>(Part))
+      Pointers.push_back(Part->getOperand(0));
+    else if (is_contained<unsigned>(
+                 {I::Trunc, I::ZExt, I::SExt, I::Add, I::Or, I::Xor, I::PHI},
+                 Part->getOpcode()))
+      Parts.insert_range(Part->operand_values());
+  }
+  return Pointers;
+}
+
+bool isAddress(const Value *V) {
+  return V->getType()->isPointerTy() || !pointersBehind(V).empty();
+}
 
 /// Follows values forward. A pointer in the set points to tainted memory.
 class Taint {
@@ -28,8 +54,19 @@ private:
   bool store(const Value *Pointer) {
     SmallVector<const Value *> Objects;
     getUnderlyingObjects(Pointer, Objects, nullptr, 0);
+    SmallPtrSet<const Value *, 4> Seen;
+    for (size_t Next = 0; Next < Objects.size(); ++Next) {
+      const Value *Cast = Objects[Next];
+      if (Operator::getOpcode(Cast) != Instruction::IntToPtr ||
+          !Seen.insert(Cast).second)
+        continue;
+      for (const Value *Each : pointersBehind(cast<User>(Cast)->getOperand(0)))
+        getUnderlyingObjects(Each, Objects, nullptr, 0);
+    }
     Tainted.insert_range(Objects);
     return all_of(Objects, [](const Value *V) {
+      if (Operator::getOpcode(V) == Instruction::IntToPtr)
+        return isAddress(cast<User>(V)->getOperand(0));
       return isa<GlobalVariable, AllocaInst>(V) ||
              (isa<Argument>(V) && cast<Argument>(V)->getParent()->use_empty());
     });
@@ -38,7 +75,7 @@ private:
 
 bool Taint::follow(const Use &U) {
   const User *To = U.getUser();
-  bool IsPointer = U->getType()->isPointerTy();
+  bool IsPointer = isAddress(U);
   if (const auto *Store = dyn_cast<StoreInst>(To))
     return U.getOperandNo() == 1 ||
            (!IsPointer && store(Store->getPointerOperand()));
@@ -60,7 +97,7 @@ bool Taint::follow(const Use &U) {
              I && I->isTerminator()) {
     return false;
   }
-  if (!IsPointer && To->getType()->isPointerTy())
+  if (!IsPointer && isAddress(To))
     return false;
   // Comparing two pointers does not depend on the tainted memory behind them.
   if (!IsPointer || !isa<ICmpInst>(To))

@@ -79,7 +79,8 @@ InlineAsm *spellAsInlinePtx(const CallInst &Call) {
     Operands = {"%" + Register};
   }
   // `cp.async.ca.shared.global.16.s` has its size in its name.
-  if (auto [Copy, Size] = Name.split(".global."); Copy.ends_with(".shared")) {
+  if (auto [Copy, Size] = Name.split(".global.");
+      Copy.ends_with(".shared") && !Size.empty()) {
     Opcode = Copy.str() + ".global";
     Operands.insert(Operands.begin() + 2, Size.split('.').first.str());
   }

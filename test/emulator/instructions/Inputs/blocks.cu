@@ -98,3 +98,10 @@ __global__ void chain(int *out) {
     atomicExch(out + blockIdx.x, later + 1);
   }
 }
+
+void launch(int *in, int *out) {
+  void *both[] = {&in, &out}, *one[] = {&out};
+  registers<<<dim3(6, 6), Size>>>(out);
+  cudaLaunchCooperativeKernel((void *)wholeGrid, 8, Size, both);
+  cudaLaunchCooperativeKernel((void *)chain, 8, Size, one);
+}

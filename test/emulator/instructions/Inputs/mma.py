@@ -4,19 +4,30 @@ import re
 
 from case import BITS, Buffer, Case, flat, integers, matrix, pack, product, transposed
 
-OPCODES = """
-m16n8k8.row.col.f16.f16.f16.f16 m16n8k8.row.col.f32.f16.f16.f32
-m16n8k16.row.col.f16.f16.f16.f16 m16n8k16.row.col.f32.f16.f16.f32
-m16n8k8.row.col.f32.bf16.bf16.f32 m16n8k16.row.col.f32.bf16.bf16.f32
-m16n8k4.row.col.f32.tf32.tf32.f32 m16n8k8.row.col.f32.tf32.tf32.f32
-m8n8k4.row.col.f64.f64.f64.f64 m16n8k4.row.col.f64.f64.f64.f64 m16n8k16.row.col.f64.f64.f64.f64
-m8n8k16.row.col.s32.s8.s8.s32 m16n8k16.row.col.s32.u8.s8.s32 m16n8k32.row.col.s32.s8.u8.s32
-m16n8k32.row.col.satfinite.s32.s8.s8.s32
-m8n8k32.row.col.s32.s4.u4.s32 m16n8k64.row.col.s32.u4.s4.s32
-m8n8k128.row.col.s32.b1.b1.s32.xor.popc m16n8k256.row.col.s32.b1.b1.s32.and.popc
-m16n8k32.row.col.f32.e4m3.e5m2.f32
-m8n8k4.row.col.f32.f16.f16.f32 m8n8k4.col.row.f16.f16.f16.f16
-""".split()
+OPCODES = [
+    "m16n8k8.row.col.f16.f16.f16.f16",
+    "m16n8k8.row.col.f32.f16.f16.f32",
+    "m16n8k16.row.col.f16.f16.f16.f16",
+    "m16n8k16.row.col.f32.f16.f16.f32",
+    "m16n8k8.row.col.f32.bf16.bf16.f32",
+    "m16n8k16.row.col.f32.bf16.bf16.f32",
+    "m16n8k4.row.col.f32.tf32.tf32.f32",
+    "m16n8k8.row.col.f32.tf32.tf32.f32",
+    "m8n8k4.row.col.f64.f64.f64.f64",
+    "m16n8k4.row.col.f64.f64.f64.f64",
+    "m16n8k16.row.col.f64.f64.f64.f64",
+    "m8n8k16.row.col.s32.s8.s8.s32",
+    "m16n8k16.row.col.s32.u8.s8.s32",
+    "m16n8k32.row.col.s32.s8.u8.s32",
+    "m16n8k32.row.col.satfinite.s32.s8.s8.s32",
+    "m8n8k32.row.col.s32.s4.u4.s32",
+    "m16n8k64.row.col.s32.u4.s4.s32",
+    "m8n8k128.row.col.s32.b1.b1.s32.xor.popc",
+    "m16n8k256.row.col.s32.b1.b1.s32.and.popc",
+    "m16n8k32.row.col.f32.e4m3.e5m2.f32",
+    "m8n8k4.row.col.f32.f16.f16.f32",
+    "m8n8k4.col.row.f16.f16.f16.f16",
+]
 
 
 def place(role, kind, rows, lane, i):
@@ -49,8 +60,9 @@ def kernel(name, opcode, counts, wide=False):
     for buffer, count in zip("dabc", counts, strict=False):
         lists.append("{" + ",".join(f"%{len(operands) + i}" for i in range(count)) + "}")
         mode = "=" * (buffer == "d") + letter
-        operands += [f'"{mode}"((({kind} *){buffer})[threadIdx.x * {count} + {i}])'
-                     for i in range(count)]
+        operands += [
+            f'"{mode}"((({kind} *){buffer})[threadIdx.x * {count} + {i}])' for i in range(count)
+        ]
     return f"""__global__ void {name}(unsigned *a, unsigned *b, unsigned *c, unsigned *d) {{
   asm("{opcode} {",".join(lists)};"
       : {",".join(operands[: counts[0]])} : {",".join(operands[counts[0] :])});
@@ -80,7 +92,11 @@ def multiply(opcode):
         count = len(flat(flat(matrices))) // 32
         return pack(kind, [at(lane, i) for lane in range(32) for i in range(count)])
 
-    sources = {"a": spread("a", a_kind, a), "b": spread("b", b_kind, b), "c": spread("c", c_kind, c)}
+    sources = {
+        "a": spread("a", a_kind, a),
+        "b": spread("b", b_kind, b),
+        "c": spread("c", c_kind, c),
+    }
     inputs = {name: Buffer("u4", values) for name, values in sources.items()}
     result, wide = spread("c", d_kind, d), a_kind == "f64"
     counts = [len(each) // (32 << wide) for each in [result, *sources.values()]]
@@ -107,13 +123,15 @@ def transfer(verb, count, transposes):
   __syncwarp();
   asm volatile("{opcode} {listed}, [%{count}];" : {registers} : "r"(row) : "memory");"""
     else:
-        body = f"""asm volatile("{opcode} [%{count}], {listed};" :: {registers}, "r"(row) : "memory");
+        body = f"""asm volatile("{opcode} [%{count}], {listed};"
+               :: {registers}, "r"(row) : "memory");
   __syncwarp();
   for (int i = lane; i < {32 * count}; i += 32) d[i] = tile[i];"""
     source = f"""__global__ void {name}(unsigned *a, unsigned *d) {{
   __shared__ __align__(16) unsigned tile[{32 * count}];
   unsigned lane = threadIdx.x;
-  unsigned row = __cvta_generic_to_shared(tile) + (lane < {8 * count} ? {8 * count} - 1 - lane : 0) * 16;
+  unsigned row = __cvta_generic_to_shared(tile);
+  row += (lane < {8 * count} ? {8 * count} - 1 - lane : 0) * 16;
   {body}
 }}
 """

@@ -21,15 +21,26 @@ KERNELS = {
     "layers": ("float", "tex2DLayered<float>(t, x, y, int(z))", 1),
     "gather": ("float4", "tex2Dgather<float4>(t, x, y, 1)", 4),
 }
-FORMS = """
-fetch:int2,16,buffer line:float,16 line:float,16,linear,border
-plane:float,8x4,border plane:float,8x4,linear plane:float,8x4,wrap
-plane:float,8x4,normalized,wrap plane:float,8x4,normalized,mirror
-plane:float,8x4,linear,normalized,wrap plane:float,8x4,linear,normalized,mirror
-plane:half,8x4 colours:float4,8x4,linear,normalized,border colours:uchar4,8x4,as-float
-shorts:short2,8x4 level:float,8x4,linear volume:float,8x4x2,linear
-layers:float,8x4,linear,layers=3 gather:float2,8x4
-""".split()
+FORMS = [
+    "fetch:int2,16,buffer",
+    "line:float,16",
+    "line:float,16,linear,border",
+    "plane:float,8x4,border",
+    "plane:float,8x4,linear",
+    "plane:float,8x4,wrap",
+    "plane:float,8x4,normalized,wrap",
+    "plane:float,8x4,normalized,mirror",
+    "plane:float,8x4,linear,normalized,wrap",
+    "plane:float,8x4,linear,normalized,mirror",
+    "plane:half,8x4",
+    "colours:float4,8x4,linear,normalized,border",
+    "colours:uchar4,8x4,as-float",
+    "shorts:short2,8x4",
+    "level:float,8x4,linear",
+    "volume:float,8x4x2,linear",
+    "layers:float,8x4,linear,layers=3",
+    "gather:float2,8x4",
+]
 DTYPES = {"float": "f4", "half": "f2", "int": "i4", "short": "i2", "uchar": "u1"}
 
 
@@ -70,7 +81,8 @@ def case(form):
     kernel, texture = form.split(":")
     result, call, count = KERNELS[kernel]
     source = f"""__global__ void {kernel}(cudaTextureObject_t t, const float *at, float *out) {{
-  float x = at[3 * threadIdx.x], y = at[3 * threadIdx.x + 1], z = at[3 * threadIdx.x + 2];
+  [[maybe_unused]] float x = at[3 * threadIdx.x], y = at[3 * threadIdx.x + 1],
+                         z = at[3 * threadIdx.x + 2];
   {result} texel = {call};
   for (int i = 0; i < {count}; ++i)
     out[{count} * threadIdx.x + i] = (({result.rstrip("24")} *)&texel)[i];
