@@ -5,8 +5,6 @@ Each nvcc command of a compile_commands.json runs once as it is and once behind 
 starts with an empty header cache. The objects go to a temporary folder.
 """
 
-import argparse
-import json
 import os
 import resource
 import shlex
@@ -14,6 +12,8 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
+
+from nvcc_commands import from_arguments
 
 
 def cpu_seconds(command: list[str], folder: str) -> float | None:
@@ -27,39 +27,25 @@ def cpu_seconds(command: list[str], folder: str) -> float | None:
     return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
 
 
-def with_output(command: list[str], output: Path) -> list[str]:
-    if "-o" in command:
-        at = command.index("-o")
-        command = command[:at] + command[at + 2 :]
-    return [*command, "-o", str(output)]
-
-
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("database", type=Path, help="a compile_commands.json")
-    parser.add_argument("--every", type=int, default=1, help="take only every Nth file")
-    options = parser.parse_args()
-
-    entries = sorted(json.loads(options.database.read_text()), key=lambda entry: entry["file"])
-    commands = [(e, e.get("arguments") or shlex.split(e["command"])) for e in entries]
-    commands = [(e, words) for e, words in commands if Path(words[0]).name == "nvcc"]
+    commands = from_arguments(__doc__)
     theirs_total = ours_total = 0.0
     compared = failed = 0
     with tempfile.TemporaryDirectory() as scratch:
         os.environ["CUDA2IR_CACHE_DIR"] = str(Path(scratch, "cache"))
-        for entry, words in commands[:: options.every]:
-            command = with_output(words, Path(scratch, "out.o"))
-            theirs = cpu_seconds(command, entry["directory"])
+        for entry in commands:
+            command = entry.writing(Path(scratch, "out.o"))
+            theirs = cpu_seconds(command, entry.folder)
             if theirs is None:
                 continue
-            ours = cpu_seconds(["cuda2ir-nvcc", *command], entry["directory"])
+            ours = cpu_seconds(["cuda2ir-nvcc", *command], entry.folder)
             if ours is None:
                 failed += 1
                 continue
             compared += 1
             theirs_total += theirs
             ours_total += ours
-            print(f"{theirs:7.1f} s {ours:7.1f} s {ours / theirs:5.2f} {entry['file']}", flush=True)
+            print(f"{theirs:7.1f} s {ours:7.1f} s {ours / theirs:5.2f} {entry.file}", flush=True)
     if compared:
         print(
             f"{compared} files: nvcc {theirs_total:.0f} s, cuda2ir-nvcc {ours_total:.0f} s, ",
