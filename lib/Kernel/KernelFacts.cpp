@@ -1,5 +1,6 @@
 #include "Kernel/KernelFacts.h"
 
+#include "Kernel/IndexOverflow.h"
 #include "Kernel/Metadata.h"
 #include "Ptx/Parser.h"
 
@@ -168,8 +169,14 @@ std::vector<KernelFacts> gatherFacts(const Module &M) {
       continue;
     All.push_back(factsOf(F));
     for (auto &[Symbol, Site] :
-         make_range(Launches.equal_range(F.getName().str())))
+         make_range(Launches.equal_range(F.getName().str()))) {
+      if (auto Overflow = findIndexOverflow(F, Site); Overflow && Site.Recipe) {
+        auto Recipe = std::make_shared<LaunchRecipe>(*Site.Recipe);
+        Recipe->Overflow = Overflow;
+        Site.Recipe = std::move(Recipe);
+      }
       All.back().Launches.push_back(Site);
+    }
   }
   return All;
 }

@@ -1,5 +1,6 @@
 #include "Kernel/LaunchSite.h"
 
+#include "Kernel/LaunchRecipe.h"
 #include "Kernel/MetadataTuple.h"
 
 #include "llvm/IR/Module.h"
@@ -59,6 +60,8 @@ void addLaunch(Module &M, const LaunchSite &Site) {
       .node(Truncations.done())
       .number(Site.MaySetCluster)
       .number(Site.Guarded);
+  if (Site.Recipe)
+    Out.node(writeRecipe(Context, *Site.Recipe));
   M.getOrInsertNamedMetadata(LaunchesName)->addOperand(Out.done());
 }
 
@@ -83,6 +86,7 @@ std::vector<LaunchSite> readLaunches(const Module &M) {
           {unsigned(List.number() % 3), List.number(), List.number()});
     Site.MaySetCluster = In.number();
     Site.Guarded = In.number();
+    Site.Recipe = readRecipe(dyn_cast_or_null<MDNode>(In.node()));
     if (!Malformed && M.getFunction(Site.Symbol))
       Sites.push_back(std::move(Site));
   }

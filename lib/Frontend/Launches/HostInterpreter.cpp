@@ -1,7 +1,6 @@
 #include "Frontend/Launches/HostInterpreter.h"
 
 #include "clang/AST/ASTContext.h"
-#include "clang/AST/ExprCXX.h"
 #include "clang/AST/StmtCXX.h"
 #include "llvm/Support/SaveAndRestore.h"
 
@@ -9,232 +8,262 @@ using namespace clang;
 
 namespace cuda2ir {
 
-HostInterpreter::HostInterpreter(const FunctionDecl &F, ArchDependence &Arch,
-                                 Observer OnCall, unsigned Depth)
-    : Function(F), AST(F.getASTContext()), Arch(Arch), OnCall(OnCall),
-      Depth(Depth), All(findMutations(F.getBody())) {}
+/// Enough to find a power of two for a block.
+static constexpr unsigned MaxIterations = 32, MaxUnrolledNodes = 120;
 
-HostValue HostInterpreter::run(ArrayRef<HostValue> Arguments) {
-  for (auto [Parameter, Argument] : llvm::zip(Function.parameters(), Arguments))
-    Now.Values[Parameter] =
-        All.Escaped.contains(Parameter) ? HostValue() : Argument;
-  execute(Function.getBody());
-  return Returned.value_or(HostValue());
+void HostInterpreter::declare(const VarDecl &Var) {
+  if (!Var.hasLocalStorage())
+    return void(explore(conditionOf({}), [&] { evaluate(Var.getInit()); }));
+  HostValue V = evaluate(Var.getInit());
+  // A reference would have to follow the changes of what it names.
+  if (Var.getType()->isReferenceType() && !isa<FullExpr>(Var.getInit()))
+    V = {nullptr, {}, V.Name, V.NameKind};
+  else if (Var.getType()->isReferenceType() &&
+           !isa<MaterializeTemporaryExpr>(
+               cast<FullExpr>(Var.getInit())->getSubExpr()))
+    V = {};
+  if (auto Type = numberTypeOf(Var.getType(), AST); Type && !Var.hasInit())
+    V = {makeLeaf(Formula::Undefined, *Type, 0)};
+  set(&Var, std::move(V));
 }
 
-void HostInterpreter::set(const VarDecl *Var, HostValue V) {
-  bool Tracked =
-      Var->hasLocalStorage() && !Var->getType()->isReferenceType() &&
-      !Var->getType().isVolatileQualified() && !All.Escaped.contains(Var) &&
-      !Arch.affects(Var) &&
-      (Var->getType().isConstQualified() || !Var->getIdentifier() ||
-       !Arch.isNamedInSkippedText(Var->getName(), Function.getSourceRange()));
-  Now.Values[Var] = Tracked ? std::move(V) : HostValue();
-}
-
-void HostInterpreter::assign(const Expr *Target, HostValue V) {
-  Target = Target->IgnoreParens();
-  const auto *Reference = dyn_cast<DeclRefExpr>(Target);
-  if (Reference && isa<VarDecl>(Reference->getDecl()))
-    return set(cast<VarDecl>(Reference->getDecl()), std::move(V));
-  const auto *Member = dyn_cast<MemberExpr>(Target);
-  const auto *Field =
-      Member ? dyn_cast<FieldDecl>(Member->getMemberDecl()) : nullptr;
-  if (!Field || Member->isArrow() || Field->isBitField() ||
-      Field->getParent()->isUnion()) {
-    // Whatever variable the target is part of has changed.
-    for (const Stmt *Part : Target->children())
-      if (const auto *E = dyn_cast_or_null<Expr>(Part); E && E->isGLValue())
-        assign(E, {});
+void HostInterpreter::leave(const HostValue &Result) {
+  if (!Reachable)
     return;
+  HostValue State;
+  State.Fields = {Result, Top->Values.lookup(nullptr)};
+  for (const ParmVarDecl *Parameter : Top->Function.parameters())
+    State.Fields.push_back(Parameter->getType()->isReferenceType()
+                               ? Top->Values.lookup(Parameter)
+                               : HostValue());
+  Top->Returns.emplace_back(since({Top->Trail.size(), Top->FirstCondition}),
+                            std::move(State));
+}
+
+void HostInterpreter::executeSwitch(const SwitchStmt &Switch) {
+  execute(Switch.getInit());
+  execute(Switch.getConditionVariableDeclStmt());
+  QualType T = Switch.getCond()->getType();
+  HostValue Chosen = evaluate(Switch.getCond());
+  if (!Chosen.Number || Arch.touches(Switch.getSourceRange()))
+    Chosen = freshInput(Formula::Opaque, "switch", T);
+  auto Matches = [&](const CaseStmt &Case) {
+    auto Test = [&](BinaryOperatorKind How, const Expr *Bound) {
+      return conditionOf(calculate(
+          How, Chosen, convert(evaluate(Bound), T, AST), AST.BoolTy, AST));
+    };
+    return Case.getRHS() ? makeBoth(Test(BO_GE, Case.getLHS()),
+                                    Test(BO_LE, Case.getRHS()))
+                         : Test(BO_EQ, Case.getLHS());
+  };
+  llvm::DenseMap<const SwitchCase *, FormulaRef> Entries;
+  FormulaRef NoCase = makeBool(true);
+  bool HasDefault = false;
+  for (const SwitchCase *Label = Switch.getSwitchCaseList(); Label;
+       Label = Label->getNextSwitchCase()) {
+    const auto *Case = dyn_cast<CaseStmt>(Label);
+    HasDefault |= !Case;
+    if ((Entries[Label] = Case ? Matches(*Case) : nullptr))
+      NoCase = conditionOf({makeBoth(makeNot(Entries[Label]), NoCase)});
   }
-  HostValue Whole = evaluate(Member->getBase());
-  Whole.Fields.resize(
-      std::max<size_t>(Whole.Fields.size(), Field->getFieldIndex() + 1));
-  Whole.Fields[Field->getFieldIndex()] = std::move(V);
-  assign(Member->getBase(), std::move(Whole));
+  const auto *Block = dyn_cast<CompoundStmt>(Switch.getBody());
+  SmallVector<const Stmt *> Parts = {Switch.getBody()};
+  if (Block)
+    Parts.assign(Block->body_begin(), Block->body_end());
+  size_t Labels = 0;
+  for (const Stmt *Part : Parts)
+    for (; isa<SwitchCase>(Part); Part = cast<SwitchCase>(Part)->getSubStmt())
+      ++Labels;
+  if (Labels != Entries.size())
+    return executeUnordered(*Switch.getBody());
+
+  bool IsEntered = Reachable;
+  BreakTarget Target{mark()};
+  llvm::SaveAndRestore Inner(Top->Breaks, &Target);
+  Reachable = false;
+  for (const Stmt *Part : Parts) {
+    // A label joins the jump to it with the case that falls through.
+    FormulaRef Missed = makeBool(true);
+    for (; isa<SwitchCase>(Part); Part = cast<SwitchCase>(Part)->getSubStmt()) {
+      FormulaRef Entry = Entries.lookup(cast<SwitchCase>(Part));
+      Missed = conditionOf({makeBoth(makeNot(Entry ? Entry : NoCase), Missed)});
+    }
+    if (IsEntered && constantOf(Missed) != 1) {
+      Branch Falls = since(Target.Start);
+      goBack(Target.Start);
+      Reachable = true;
+      if (Falls.IsReachable)
+        Missed = makeBoth(makeNot(Falls.Condition), Missed);
+      join({std::move(Falls), {true, makeBool(true)}});
+      assume(makeNot(Missed));
+    }
+    execute(Part);
+  }
+  Target.Exits.push_back(since(Target.Start));
+  goBack(Target.Start);
+  Reachable = IsEntered;
+  if (!HasDefault)
+    Target.Exits.push_back(explore(NoCase, [] {}));
+  join(std::move(Target.Exits));
 }
 
-void HostInterpreter::forget(const Mutations &Changes) {
-  for (const VarDecl *Var : Changes.Assigned)
-    Now.Values[Var] = {};
-}
-
-void HostInterpreter::join(const State &Other) {
-  if (!Now.Reachable)
-    Now = Other;
-  else if (Other.Reachable)
-    for (auto &[Var, V] : Now.Values)
-      V = merge(V, Other.Values.lookup(Var));
-}
-
-void HostInterpreter::observe(const Stmt *Node) {
-  if (!Node || !Now.Reachable || isa<UnaryExprOrTypeTraitExpr>(Node))
-    return;
-  if (const auto *Lambda = dyn_cast<LambdaExpr>(Node)) {
-    // Its instantiations are functions of their own.
-    if (Lambda->isGenericLambda())
+void HostInterpreter::unroll(const Expr *Condition, const Stmt *Body,
+                             const Expr *Step, unsigned Left,
+                             const Mutations &Changes) {
+  auto Iterate = [&] {
+    if (!Reachable)
       return;
-    llvm::SaveAndRestore Outside(Now);
-    llvm::SaveAndRestore OwnValue(Returned);
-    forget(All);
-    return execute(Lambda->getBody());
-  }
-  if (const auto *Block = dyn_cast<StmtExpr>(Node))
-    return execute(Block->getSubStmt());
-  if (const auto *Choice = dyn_cast<ConditionalOperator>(Node))
-    if (std::optional<bool> Taken = evaluate(Choice->getCond()).truth())
-      return observe(*Taken ? Choice->getTrueExpr() : Choice->getFalseExpr());
-  for (const Stmt *Child : Node->children())
-    observe(Child);
-  if (const auto *Binary = dyn_cast<BinaryOperator>(Node);
-      Binary &&
-      llvm::is_contained({BO_Rem, BO_And, BO_Sub}, Binary->getOpcode()))
-    if (std::optional<uint64_t> Dividend = evaluate(Binary->getLHS()).count())
-      Remainders.insert(*Dividend);
-  if (const auto *Call = dyn_cast<CallExpr>(Node); Call && OnCall)
-    OnCall(*Call, *this);
+    if (Left) {
+      execute(Body);
+      execute(Step);
+      return unroll(Condition, Body, Step, Left - 1, Changes);
+    }
+    for (const VarDecl *Var : Changes.Assigned)
+      if (auto Type = Var ? numberTypeOf(Var->getType(), AST) : std::nullopt)
+        set(Var, {makeLeaf(Formula::Undefined, *Type, 0)});
+      else
+        set(Var, {});
+  };
+  branch(evaluate(Condition).Number, Iterate, [] {});
 }
 
-void HostInterpreter::executeExpression(const Expr *Whole) {
-  const Expr *E = Whole->IgnoreImplicit()->IgnoreParens();
-  const auto *Binary = dyn_cast<BinaryOperator>(E);
-  const auto *Unary = dyn_cast<UnaryOperator>(E);
-  const auto *Operator = dyn_cast<CXXOperatorCallExpr>(E);
-  const Expr *Target = nullptr, *Source = nullptr;
-  if (Binary && Binary->isAssignmentOp())
-    std::tie(Target, Source) = std::pair(Binary->getLHS(), Binary->getRHS());
-  else if (Unary && Unary->isIncrementDecrementOp())
-    Target = Unary->getSubExpr();
-  else if (Operator && Operator->getOperator() == OO_Equal &&
-           Operator->getDirectCallee()->isTrivial())
-    std::tie(Target, Source) =
-        std::pair(Operator->getArg(0), Operator->getArg(1));
-  if (!Target) {
-    forget(findMutations(E));
-    observe(E);
-    const auto *Call = dyn_cast<CallExpr>(E);
-    if ((isa<CXXThrowExpr>(E) || (Call && Call->getDirectCallee() &&
-                                  Call->getDirectCallee()->isNoReturn())) &&
-        !Arch.touches(E->getBeginLoc()))
-      Now.Reachable = false;
-    return;
-  }
-
-  forget(findMutations(Target));
-  forget(findMutations(Source));
-  observe(E);
-  HostValue V = Source ? evaluate(Source) : number(1, Target->getType());
-  if (Unary) {
-    V = calculate(Unary->isIncrementOp() ? BO_Add : BO_Sub, evaluate(Target), V,
-                  Target->getType(), AST);
-  } else if (const auto *Compound = dyn_cast<CompoundAssignOperator>(E)) {
-    QualType Common = Compound->getComputationLHSType();
-    V = calculate(
-        BinaryOperator::getOpForCompoundAssignment(Compound->getOpcode()),
-        convert(evaluate(Target), Common, AST), V, Common, AST);
-  }
-  if (Arch.touches(E->getSourceRange()))
-    forget(findMutations(E));
-  else
-    assign(Target, convert(V, Target->getType(), AST));
+/// Whether the code holds only arithmetic on variables, and small helpers.
+static bool isArithmetic(const Stmt *Code, HostObserver &Observer) {
+  const auto *Call = dyn_cast_or_null<CallExpr>(Code);
+  if (Call && (!Call->getDirectCallee() || isa<CUDAKernelCallExpr>(Call) ||
+               calleeName(*Call).starts_with("cuda") ||
+               Call->getType()->isVoidType() ||
+               Observer.leadsToLaunch(*Call->getDirectCallee())))
+    return false;
+  return !Code || (!isa<ArraySubscriptExpr, ReturnStmt, LambdaExpr>(Code) &&
+                   llvm::all_of(Code->children(), [&](const Stmt *Child) {
+                     return isArithmetic(Child, Observer);
+                   }));
 }
 
-void HostInterpreter::noteTested(const Expr *Condition) {
-  Condition = Condition->IgnoreParenImpCasts();
-  if (const auto *Not = dyn_cast<UnaryOperator>(Condition))
-    return noteTested(Not->getSubExpr());
-  const auto *Binary = dyn_cast<BinaryOperator>(Condition);
-  if (!Binary || evaluate(Binary).truth())
-    return;
-  for (const Expr *Side : {Binary->getLHS(), Binary->getRHS()})
-    if (Binary->isLogicalOp())
-      noteTested(Side);
-    else if (auto Limit = evaluate(Side).count();
-             Limit && Binary->isRelationalOp())
-      Tested.insert(*Limit);
-}
-
-void HostInterpreter::executeIf(const IfStmt &If) {
-  execute(If.getInit());
-  execute(If.getConditionVariableDeclStmt());
-  std::optional<bool> Taken;
-  if (If.getCond()) {
-    forget(findMutations(If.getCond()));
-    observe(If.getCond());
-    Taken = evaluate(If.getCond()).truth();
-    noteTested(If.getCond());
-  }
-  State Before = Now;
-  Now.Reachable &= Taken != false;
-  execute(If.getThen());
-  State AfterThen = std::exchange(Now, std::move(Before));
-  Now.Reachable &= Taken != true;
-  execute(If.getElse());
-  join(AfterThen);
-}
-
-/// A loop, a switch or a try block: its parts may run in any order, any number
-/// of times, and may be left at any point.
-void HostInterpreter::executeUnordered(const Stmt &Statement) {
-  const auto *For = dyn_cast<ForStmt>(&Statement);
-  const auto *While = dyn_cast<WhileStmt>(&Statement);
-  const auto *Switch = dyn_cast<SwitchStmt>(&Statement);
-  if (For)
-    execute(For->getInit());
+void HostInterpreter::executeLoop(const Stmt &Loop) {
+  const auto *For = dyn_cast<ForStmt>(&Loop);
+  const auto *While = dyn_cast<WhileStmt>(&Loop);
+  const auto *Do = dyn_cast<DoStmt>(&Loop);
   const Expr *Condition = For     ? For->getCond()
                           : While ? While->getCond()
-                                  : nullptr;
-  bool Entered = !Condition || !findMutations(Condition).Assigned.empty() ||
-                 evaluate(Condition).truth() != false;
-  forget(findMutations(&Statement));
+                                  : Do->getCond();
+  const Stmt *Body = For     ? For->getBody()
+                     : While ? While->getBody()
+                             : Do->getBody();
+  const Expr *Step = For ? For->getInc() : nullptr;
+  const Stmt *Declaration = For     ? For->getConditionVariableDeclStmt()
+                            : While ? While->getConditionVariableDeclStmt()
+                                    : nullptr;
+  const Mutations &Changes = Analysis.of(&Loop);
+  if (For)
+    execute(For->getInit());
+  if (Do && !Changes.HasJumps && evaluateConstant(Condition).truth() == false)
+    return execute(Body);
+  if (!Do && Condition && !Declaration && !Changes.HasJumps &&
+      !Changes.HasLabels && Changes.Loops == 1 &&
+      Changes.Nodes <= MaxUnrolledNodes && isArithmetic(&Loop, Observer))
+    return unroll(Condition, Body, Step, MaxIterations, Changes);
 
-  const State Anywhere = Now;
-  llvm::SaveAndRestore Cases(AtCase, Switch ? &Anywhere : AtCase);
-  for (const Stmt *Part : Statement.children()) {
-    Now.Reachable &= Entered;
-    execute(Part);
-    Now = Anywhere;
-  }
+  if (!Do && !Declaration && Condition && !Changes.HasLabels &&
+      !Condition->HasSideEffects(AST) && evaluate(Condition).truth() == false)
+    return;
+  llvm::SaveAndRestore Inner(Top->Breaks, static_cast<BreakTarget *>(nullptr));
+  explore(conditionOf({}), [&] {
+    // The first iteration is one that really runs, so keep its values in sight.
+    FormulaRef IsLater = conditionOf({});
+    for (const VarDecl *Var : Changes.Assigned)
+      if (Top->Values.contains(Var) && !Top->All.Escaped.contains(Var)) {
+        HostValue First = read(Var);
+        set(Var, {});
+        if (First.Number)
+          set(Var, merge(IsLater, read(Var), First));
+      }
+    execute(Declaration);
+    if (!Do && Condition)
+      assume(conditionOf(evaluate(Condition)));
+    explore(makeBool(true), [&] { execute(Body); });
+    forget(Changes);
+    execute(Do ? Condition : Step);
+  });
+  Reachable |= Changes.HasLabels;
+  forget(Changes);
+}
+
+/// Its parts may run in any order, any number of times, and may be left at any
+/// point.
+void HostInterpreter::executeUnordered(const Stmt &Statement) {
+  const Mutations &Changes = Analysis.of(&Statement);
+  llvm::SaveAndRestore Inner(Top->Breaks, static_cast<BreakTarget *>(nullptr));
+  forget(Changes);
+  for (const Stmt *Part : Statement.children())
+    explore(conditionOf({}), [&] { execute(Part); });
+  Reachable |= Changes.HasLabels;
+  forget(Changes);
+}
+
+/// Whether a jump from outside may lead into the statement.
+static bool holdsLabel(const Stmt *Code) {
+  return Code && !isa<Expr>(Code) &&
+         (isa<LabelStmt, SwitchCase>(Code) ||
+          llvm::any_of(Code->children(), [](const Stmt *Child) {
+            return holdsLabel(Child);
+          }));
 }
 
 void HostInterpreter::execute(const Stmt *Statement) {
-  if (!Statement)
+  // Only executeUnordered leaves a `case` for us, and then there is no target.
+  if (!Statement || (!Reachable && !((Top->All.HasLabels || !Top->Breaks) &&
+                                     holdsLabel(Statement))))
     return;
   if (const auto *E = dyn_cast<Expr>(Statement))
-    return executeExpression(E);
-  if (const auto *If = dyn_cast<IfStmt>(Statement))
-    return executeIf(*If);
-  if (isa<ForStmt, WhileStmt, DoStmt, CXXForRangeStmt, SwitchStmt, CXXTryStmt>(
-          Statement))
+    return void(evaluate(E));
+  if (const auto *If = dyn_cast<IfStmt>(Statement)) {
+    execute(If->getInit());
+    execute(If->getConditionVariableDeclStmt());
+    return branch(
+        evaluate(If->getCond()).Number, [&] { execute(If->getThen()); },
+        [&] { execute(If->getElse()); });
+  }
+  if (const auto *Switch = dyn_cast<SwitchStmt>(Statement))
+    return executeSwitch(*Switch);
+  if (isa<ForStmt, WhileStmt, DoStmt>(Statement))
+    return executeLoop(*Statement);
+  if (isa<CXXForRangeStmt>(Statement))
     return executeUnordered(*Statement);
+  if (const auto *Try = dyn_cast<CXXTryStmt>(Statement)) {
+    auto Catch = [&] {
+      forget(Analysis.of(Try));
+      for (const Stmt *Handler : llvm::drop_begin(Try->children()))
+        branch(nullptr, [&] { execute(Handler); }, [] {});
+    };
+    return branch(nullptr, Catch, [&] { execute(Try->getTryBlock()); });
+  }
   if (const auto *Declarations = dyn_cast<DeclStmt>(Statement)) {
     for (const Decl *D : Declarations->decls())
-      if (const auto *Var = dyn_cast<VarDecl>(D)) {
-        forget(findMutations(Var->getInit()));
-        observe(Var->getInit());
-        set(Var, evaluate(Var->getInit()));
-      }
+      if (const auto *Var = dyn_cast<VarDecl>(D))
+        declare(*Var);
     return;
   }
 
-  if (isa<SwitchCase>(Statement) && AtCase)
-    Now = *AtCase;
-  if (isa<LabelStmt>(Statement)) {
-    forget(All);
-    Now.Reachable = true;
+  if (isa<LabelStmt, SwitchCase>(Statement)) {
+    forget(Top->All);
+    Reachable = true;
+    assume(nullptr);
   }
-  for (const Stmt *Part : Statement->children())
-    execute(Part);
-  if (const auto *Return = dyn_cast<ReturnStmt>(Statement);
-      Return && Now.Reachable) {
-    HostValue V = evaluate(Return->getRetValue());
-    Returned = Returned ? merge(*Returned, V) : V;
-  }
+  if (const auto *Return = dyn_cast<ReturnStmt>(Statement))
+    leave(evaluate(Return->getRetValue()));
+  else
+    for (const Stmt *Part : Statement->children())
+      execute(Part);
   // The host may not see a jump that we do.
-  if (isa<ReturnStmt, BreakStmt, ContinueStmt, GotoStmt>(Statement) &&
-      !Arch.touches(Statement->getBeginLoc()))
-    Now.Reachable = false;
+  bool IsSeen = isa<ReturnStmt, BreakStmt, ContinueStmt, GotoStmt>(Statement) && !Arch.touches(Statement->getBeginLoc());
+  if (isa<BreakStmt>(Statement) && Top->Breaks) {
+    Top->Breaks->Exits.push_back(since(Top->Breaks->Start));
+    if (!IsSeen)
+      Top->Breaks->Exits.back().Condition = conditionOf({});
+  }
+  Reachable &= !IsSeen;
 }
 
 } // namespace cuda2ir

@@ -4,21 +4,36 @@
 #include "clang/AST/Expr.h"
 
 using namespace clang;
-using llvm::APFloat;
-using llvm::APSInt;
 
 namespace cuda2ir {
 
-static constexpr auto Nearest = APFloat::rmNearestTiesToEven;
+static constexpr size_t MaxTargets = 64;
 
 HostValue HostValue::from(const APValue &Constant) {
+  if (Constant.isInt() && Constant.getInt().getBitWidth() <= 64) {
+    const llvm::APSInt &N = Constant.getInt();
+    NumberType Type = {N.isSigned() ? NumberType::Signed : NumberType::Unsigned,
+                       N.getBitWidth()};
+    return {makeLeaf(Formula::Constant, Type,
+                     N.isSigned() ? Numeric(N.getSExtValue())
+                                  : Numeric(N.getZExtValue()))};
+  }
+  if (Constant.isFloat() && Constant.getFloat().isFinite())
+    if (unsigned Bits =
+            llvm::APFloat::getSizeInBits(Constant.getFloat().getSemantics());
+        Bits == 32 || Bits == 64)
+      return {makeLeaf(Formula::Constant, {NumberType::Real, Bits},
+                       Constant.getFloat().convertToDouble())};
   HostValue V;
-  if (Constant.isInt() || Constant.isFloat())
-    V.Number = Constant;
   for (unsigned I = 0; Constant.isStruct() && I < Constant.getStructNumFields();
        ++I)
     V.Fields.push_back(from(Constant.getStructField(I)));
   return V;
+}
+
+bool HostValue::isUnknown() const {
+  return !Number && Fields.empty() && Name.empty() && Targets.empty() &&
+         !Allocation && !Pointee;
 }
 
 HostValue HostValue::field(unsigned Index) const {
@@ -26,158 +41,107 @@ HostValue HostValue::field(unsigned Index) const {
 }
 
 std::optional<uint64_t> HostValue::count() const {
-  if (!Number.isInt() || Number.getInt().isNegative())
+  std::optional<Numeric> Value = constantOf(Number);
+  if (!Value || *Value < 0 || Number->Type.Kind == NumberType::Real)
     return std::nullopt;
-  return Number.getInt().tryZExtValue();
+  return uint64_t(*Value);
 }
 
 std::optional<bool> HostValue::truth() const {
-  if (Number.isAbsent())
-    return std::nullopt;
-  return Number.isInt() ? !Number.getInt().isZero()
-                        : !Number.getFloat().isZero();
+  std::optional<Numeric> Value = constantOf(Number);
+  return Value ? std::optional(*Value != 0) : std::nullopt;
 }
 
-HostValue merge(const HostValue &A, const HostValue &B) {
-  if (A.Number.isInt() && B.Number.isInt() &&
-      APSInt::isSameValue(A.Number.getInt(), B.Number.getInt()))
-    return A;
-  if (A.Number.isFloat() && B.Number.isFloat() &&
-      A.Number.getFloat().bitwiseIsEqual(B.Number.getFloat()))
-    return A;
-  HostValue Common;
-  for (auto [Left, Right] : llvm::zip(A.Fields, B.Fields))
-    Common.Fields.push_back(merge(Left, Right));
-  return Common;
-}
-
-HostValue convert(const HostValue &V, QualType To, const ASTContext &AST) {
-  if (V.Number.isAbsent())
-    return To->isRecordType() ? V : HostValue();
-  HostValue Out = V;
-  if (To->isBooleanType())
-    return HostValue::from(APValue(AST.MakeIntValue(*V.truth(), To)));
-  if (To->isIntegralOrEnumerationType()) {
-    APSInt Whole = AST.MakeIntValue(0, To);
-    bool Exact;
-    if (V.Number.isInt())
-      Whole = APSInt(V.Number.getInt().extOrTrunc(Whole.getBitWidth()),
-                     Whole.isUnsigned());
-    else if (V.Number.getFloat().convertToInteger(
-                 Whole, APFloat::rmTowardZero, &Exact) == APFloat::opInvalidOp)
-      return {};
-    Out.Number = APValue(Whole);
-    return Out;
-  }
+std::optional<NumberType> numberTypeOf(QualType T, const ASTContext &AST) {
+  if (T->isIntegralOrEnumerationType() && AST.getIntWidth(T) <= 64)
+    return NumberType{T->isSignedIntegerOrEnumerationType()
+                          ? NumberType::Signed
+                          : NumberType::Unsigned,
+                      AST.getIntWidth(T)};
   // The host's long double is not the device's.
-  if (To->getCanonicalTypeUnqualified() != AST.FloatTy &&
-      To->getCanonicalTypeUnqualified() != AST.DoubleTy)
-    return {};
-  APFloat Real(AST.getFloatTypeSemantics(To));
-  bool Lost;
-  if (V.Number.isInt())
-    Real.convertFromAPInt(V.Number.getInt(), V.Number.getInt().isSigned(),
-                          Nearest);
-  else
-    (Real = V.Number.getFloat())
-        .convert(AST.getFloatTypeSemantics(To), Nearest, &Lost);
-  Out.Number = APValue(Real);
+  if (AST.hasSameUnqualifiedType(T, AST.FloatTy) ||
+      AST.hasSameUnqualifiedType(T, AST.DoubleTy))
+    return NumberType{NumberType::Real, unsigned(AST.getTypeSize(T))};
+  return std::nullopt;
+}
+
+FormulaRef makeBool(bool Value) {
+  return makeLeaf(Formula::Constant, BoolType, Value);
+}
+
+FormulaRef makeBoth(const FormulaRef &A, const FormulaRef &B) {
+  return constantOf(B) == 1
+             ? A
+             : makeFormula(Formula::Select, BoolType, {A, B, makeBool(false)});
+}
+
+HostValue merge(const FormulaRef &Condition, const HostValue &A,
+                const HostValue &B) {
+  if (std::optional<Numeric> Holds = constantOf(Condition))
+    return *Holds != 0 ? A : B;
+  if (A.Number) {
+    FormulaRef Either = makeFormula(Formula::Select, A.Number->Type,
+                                    {Condition, A.Number, B.Number});
+    return Either == A.Number ? A : HostValue{Either};
+  }
+  HostValue Out;
+  if (A.Name == B.Name)
+    std::tie(Out.Name, Out.NameKind) = std::tie(A.Name, A.NameKind);
+  for (size_t I = 0; I < std::max(A.Fields.size(), B.Fields.size()); ++I) {
+    HostValue Left = A.field(I), Right = B.field(I);
+    if (Left.isUnknown() != Right.isUnknown())
+      Out.Name.clear();
+    Out.Fields.push_back(merge(Condition, Left, Right));
+  }
+  if (A.Allocation == B.Allocation)
+    std::tie(Out.Allocation, Out.Bytes) = std::tie(A.Allocation, A.Bytes);
+  if (A.Pointee == B.Pointee && A.Frame == B.Frame)
+    std::tie(Out.Pointee, Out.Frame) = std::tie(A.Pointee, A.Frame);
+  for (const HostValue *Side : {&A, &B})
+    for (HostValue::Target Each : Side->Targets) {
+      Each.When =
+          makeBoth(Side == &A ? Condition : makeNot(Condition), Each.When);
+      if (Each.When && Out.Targets.size() < MaxTargets)
+        Out.Targets.push_back(std::move(Each));
+    }
   return Out;
 }
 
-template <class T>
-static std::optional<bool> compare(BinaryOperatorKind Operation, const T &A,
-                                   const T &B) {
-  switch (Operation) {
-  case BO_LT:
-    return A < B;
-  case BO_GT:
-    return A > B;
-  case BO_LE:
-    return A <= B;
-  case BO_GE:
-    return A >= B;
-  case BO_EQ:
-    return A == B;
-  case BO_NE:
-    return A != B;
-  default:
-    return std::nullopt;
-  }
+HostValue convert(const HostValue &V, QualType To, const ASTContext &AST) {
+  std::optional<NumberType> Type = numberTypeOf(To, AST);
+  if (!Type)
+    return V.Number ? HostValue() : V;
+  HostValue Out{makeFormula(Formula::Cast, *Type, {V.Number})};
+  Out.Truncated = V.Truncated;
+  Out.IsSum = V.IsSum;
+  return Out;
 }
 
-template <class T>
-static std::optional<T> applyArithmetic(BinaryOperatorKind Operation,
-                                        const T &A, const T &B) {
-  switch (Operation) {
-  case BO_Add:
-    return A + B;
-  case BO_Sub:
-    return A - B;
-  case BO_Mul:
-    return A * B;
-  case BO_Div:
-    return A / B;
-  default:
-    return std::nullopt;
-  }
-}
-
-static std::optional<APSInt> applyToIntegers(BinaryOperatorKind Operation,
-                                             const APSInt &A, const APSInt &B) {
-  switch (Operation) {
-  case BO_Rem:
-    return A % B;
-  case BO_And:
-    return A & B;
-  case BO_Or:
-    return A | B;
-  case BO_Xor:
-    return A ^ B;
-  case BO_Shl:
-    return A << B.getZExtValue();
-  case BO_Shr:
-    return A >> B.getZExtValue();
-  default:
-    return applyArithmetic(Operation, A, B);
-  }
-}
-
-/// Works at twice the width, to see a signed overflow.
-static APValue calculateInteger(BinaryOperatorKind Operation,
-                                const APSInt &Left, const APSInt &Right) {
-  unsigned Width = Left.getBitWidth();
-  APSInt A = Left.extend(2 * Width);
-  APSInt B(Right.extOrTrunc(2 * Width), A.isUnsigned());
-  bool IsShift = BinaryOperator::isShiftOp(Operation);
-  if (IsShift ? B.uge(Width)
-              : B.isZero() && (Operation == BO_Div || Operation == BO_Rem))
-    return {};
-  std::optional<APSInt> Out = applyToIntegers(Operation, A, B);
-  if (!Out || (Out->isSigned() && !Out->isSignedIntN(Width)))
-    return {};
-  return APValue(Out->trunc(Width));
+static FormulaRef combine(BinaryOperatorKind Operation, NumberType Type,
+                          const FormulaRef &A, const FormulaRef &B) {
+  static constexpr std::pair<BinaryOperatorKind, Formula::KindType> Kinds[] = {
+      {BO_Add, Formula::Add}, {BO_Sub, Formula::Sub}, {BO_Mul, Formula::Mul},
+      {BO_Div, Formula::Div}, {BO_Rem, Formula::Rem}, {BO_Shl, Formula::Shl},
+      {BO_Shr, Formula::Shr}, {BO_And, Formula::And}, {BO_Or, Formula::Or},
+      {BO_Xor, Formula::Xor}, {BO_LT, Formula::Less}, {BO_EQ, Formula::Equal}};
+  if (Operation == BO_GT)
+    return combine(BO_LT, Type, B, A);
+  if (Operation == BO_LE || Operation == BO_GE || Operation == BO_NE)
+    return makeNot(
+        combine(BinaryOperator::negateComparisonOp(Operation), Type, A, B));
+  for (auto [Operator, Kind] : Kinds)
+    if (Operator == Operation)
+      return makeFormula(Kind, Type, {A, B});
+  return nullptr;
 }
 
 HostValue calculate(BinaryOperatorKind Operation, const HostValue &Left,
                     const HostValue &Right, QualType Result,
                     const ASTContext &AST) {
-  const APValue &A = Left.Number, &B = Right.Number;
-  if (A.isAbsent() || A.getKind() != B.getKind() ||
-      (A.isFloat() &&
-       &A.getFloat().getSemantics() != &B.getFloat().getSemantics()))
+  std::optional<NumberType> Type = numberTypeOf(Result, AST);
+  if (!Type)
     return {};
-  HostValue Out;
-  if (std::optional<bool> Holds =
-          A.isInt() ? compare(Operation,
-                              APSInt::compareValues(A.getInt(), B.getInt()), 0)
-                    : compare(Operation, A.getFloat(), B.getFloat()))
-    Out.Number = APValue(AST.MakeIntValue(*Holds, Result));
-  else if (A.isInt())
-    Out.Number = calculateInteger(Operation, A.getInt(), B.getInt());
-  else if (auto Real = applyArithmetic(Operation, A.getFloat(), B.getFloat()))
-    Out.Number = APValue(*Real);
-
+  HostValue Out{combine(Operation, *Type, Left.Number, Right.Number)};
   Out.IsSum = BinaryOperator::isAdditiveOp(Operation) || Left.IsSum;
   std::optional<uint64_t> Dividend = Left.count(), Divisor = Right.count();
   if (Operation == BO_Shr && Divisor < 63u && Divisor)

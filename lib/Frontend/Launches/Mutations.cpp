@@ -1,29 +1,53 @@
 #include "Frontend/Launches/Mutations.h"
 
+#include "clang/AST/ASTContext.h"
+#include "clang/AST/DeclTemplate.h"
 #include "clang/AST/ExprCXX.h"
+#include "clang/AST/StmtCXX.h"
+#include "clang/Basic/SourceManager.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 using namespace clang;
 
 namespace cuda2ir {
 namespace {
 
-/// What the code around an expression does with the object that it names.
-enum class Access { Read, Write, Any };
-
 bool isReadOnly(QualType Parameter) {
   return Parameter->isPointerOrReferenceType() &&
          Parameter->getPointeeType().isConstQualified();
 }
 
+/// `config.attrs`, through which a launch only reads.
+bool isLaunchAttributes(const Expr *E) {
+  const auto *Member = dyn_cast<MemberExpr>(E);
+  const auto *Field =
+      Member ? dyn_cast<FieldDecl>(Member->getMemberDecl()) : nullptr;
+  return Field && Field->getName() == "attrs" &&
+         Field->getParent()->getName() == "cudaLaunchConfig_st";
+}
+
 class MutationFinder {
 public:
+  explicit MutationFinder(MutationAnalysis &Analysis) : Analysis(Analysis) {}
+
   Mutations Found;
 
   void visit(const Stmt *Node, Access How = Access::Any) {
     if (!Node || isa<UnaryExprOrTypeTraitExpr>(Node))
       return;
-    if (const auto *Reference = dyn_cast<DeclRefExpr>(Node))
-      return note(Reference, How);
+    count(*Node);
+    if (const auto *Reference = dyn_cast<DeclRefExpr>(Node)) {
+      if (const auto *Var = dyn_cast<VarDecl>(Reference->getDecl());
+          Var && !Var->getType().getNonReferenceType().isConstQualified())
+        note(Var, How, Reference->refersToEnclosingVariableOrCapture());
+      return;
+    }
+    if (isa<CXXThisExpr>(Node))
+      return note(nullptr, How, InLambda);
+    if (const auto *Element = dyn_cast<ArraySubscriptExpr>(Node)) {
+      visit(Element->getIdx());
+      return visit(Element->getBase(), How);
+    }
     if (const auto *Member = dyn_cast<MemberExpr>(Node))
       return visit(Member->getBase(), How);
     if (const auto *Cast = dyn_cast<CastExpr>(Node)) {
@@ -35,13 +59,13 @@ public:
       return Unary->isIncrementDecrementOp()
                  ? write(Unary->getSubExpr(), Unary, How)
                  : visit(Unary->getSubExpr(),
-                         Unary->getOpcode() == UO_AddrOf && How == Access::Read
-                             ? How
-                             : Access::Any);
+                         Unary->getOpcode() == UO_AddrOf ? How : Access::Any);
     if (const auto *Binary = dyn_cast<BinaryOperator>(Node);
         Binary && Binary->isAssignmentOp()) {
       write(Binary->getLHS(), Binary, How);
-      return visit(Binary->getRHS());
+      return visit(Binary->getRHS(), isLaunchAttributes(Binary->getLHS())
+                                         ? Access::Read
+                                         : Access::Any);
     }
     if (const auto *Call = dyn_cast<CallExpr>(Node))
       return visitCall(Call, How);
@@ -77,12 +101,19 @@ public:
   }
 
 private:
-  void note(const DeclRefExpr *Reference, Access How) {
-    const auto *Var = dyn_cast<VarDecl>(Reference->getDecl());
-    if (!Var || How == Access::Read || Var->getType().isConstQualified())
+  void count(const Stmt &Node) {
+    ++Found.Nodes;
+    Found.Loops += isa<ForStmt, WhileStmt, DoStmt, CXXForRangeStmt>(Node);
+    Found.HasJumps |= isa<BreakStmt, ContinueStmt, GotoStmt>(Node);
+    Found.HasLabels |= isa<LabelStmt>(Node);
+    Found.HasErrors |= isa<Expr>(Node) && cast<Expr>(Node).containsErrors();
+  }
+
+  void note(const VarDecl *Var, Access How, bool IsCaptured) {
+    if (How == Access::Read)
       return;
     // A lambda may run at any time.
-    if (How == Access::Any || Reference->refersToEnclosingVariableOrCapture())
+    if (How == Access::Any || IsCaptured)
       Found.Escaped.insert(Var);
     Found.Assigned.insert(Var);
   }
@@ -104,23 +135,25 @@ private:
   void visitLambda(const LambdaExpr *Lambda) {
     for (auto [Capture, Init] :
          llvm::zip(Lambda->captures(), Lambda->capture_inits()))
-      visit(Init, Lambda->isInitCapture(&Capture) || Lambda->isGenericLambda()
-                      ? Access::Any
-                      : Access::Read);
-    visit(Lambda->getBody());
+      visit(Init, Lambda->isInitCapture(&Capture) ? Access::Any : Access::Read);
+    llvm::SaveAndRestore Inside(InLambda, true);
+    if (!Lambda->isGenericLambda())
+      return visit(Lambda->getBody());
+    for (const FunctionDecl *Instance :
+         Lambda->getDependentCallOperator()->specializations())
+      visit(Instance->getBody());
   }
 
   void visitArguments(const FunctionDecl *Callee,
                       ArrayRef<const Expr *> Arguments) {
     for (auto [Index, Argument] : llvm::enumerate(Arguments))
-      visit(Argument, Callee && Index < Callee->getNumParams() &&
-                              isReadOnly(Callee->getParamDecl(Index)->getType())
-                          ? Access::Read
-                          : Access::Any);
+      visit(Argument, Analysis.accessOf(Callee, Index));
   }
 
   void visitCall(const CallExpr *Call, Access How) {
     ArrayRef<const Expr *> Arguments(Call->getArgs(), Call->getNumArgs());
+    if (returnsItsArgument(*Call))
+      return visit(Arguments[0], How);
     if (isLaunchFunction(*Call)) {
       // They copy what they are given, and a kernel cannot reach our stack.
       for (const Expr *Argument : Arguments)
@@ -140,7 +173,9 @@ private:
     visitArguments(Call->getDirectCallee(), Arguments);
   }
 
+  MutationAnalysis &Analysis;
   SmallVector<const VarDecl *> ArgumentArrays;
+  bool InLambda = false;
 };
 
 } // namespace
@@ -159,11 +194,76 @@ bool isLaunchFunction(const CallExpr &Call) {
       Name);
 }
 
-Mutations findMutations(const Stmt *Code) {
-  MutationFinder Finder;
+bool returnsItsArgument(const CallExpr &Call) {
+  return Call.getNumArgs() == 1 && Call.isGLValue() &&
+         llvm::is_contained<StringRef>({"forward", "move", "as_const"},
+                                       calleeName(Call)) &&
+         isFromLibrary(*Call.getDirectCallee());
+}
+
+bool isFromLibrary(const FunctionDecl &F) {
+  return F.getBuiltinID() ||
+         F.getASTContext().getSourceManager().isInSystemHeader(
+             F.getFirstDecl()->getLocation());
+}
+
+const FunctionDecl *definitionOf(const FunctionDecl *Callee) {
+  const FunctionDecl *Definition = Callee ? Callee->getDefinition() : nullptr;
+  const auto *Method = dyn_cast_or_null<CXXMethodDecl>(Definition);
+  return Definition && Definition->getBody() && !Callee->isWeak() &&
+                 !(Method && Method->isVirtual())
+             ? Definition
+             : nullptr;
+}
+
+const Mutations &MutationAnalysis::of(const Stmt *Code) {
+  if (auto Found = Known.find(Code); Found != Known.end())
+    return Found->second;
+  MutationFinder Finder(*this);
   Finder.visit(Code, Access::Read);
   Finder.finish();
-  return std::move(Finder.Found);
+  return Known[Code] = std::move(Finder.Found);
+}
+
+const Mutations &MutationAnalysis::of(const FunctionDecl &Definition) {
+  if (auto Found = Known.find(&Definition); Found != Known.end())
+    return Found->second;
+  Open.insert(&Definition);
+  MutationFinder Finder(*this);
+  if (const auto *Constructor = dyn_cast<CXXConstructorDecl>(&Definition))
+    for (const CXXCtorInitializer *Initializer : Constructor->inits())
+      Finder.visit(Initializer->getInit());
+  Finder.visit(Definition.getBody(), Access::Read);
+  Finder.finish();
+  Open.pop_back();
+  return Known[&Definition] = std::move(Finder.Found);
+}
+
+Access MutationAnalysis::accessOf(const FunctionDecl *Callee, unsigned Index) {
+  if (!Callee || Index >= Callee->getNumParams())
+    return Access::Any;
+  QualType T = Callee->getParamDecl(Index)->getType();
+  if (isReadOnly(T))
+    return Access::Read;
+  if (isFromLibrary(*Callee)) {
+    // These store a result, and do not keep its address.
+    StringRef Name = Callee->getIdentifier() ? Callee->getName() : "";
+    for (StringRef Prefix : {"cudaMalloc", "cudaHostAlloc", "cudaGet",
+                             "cudaDeviceGet", "cudaOccupancy", "cudaFuncGet"})
+      if (Name.starts_with(Prefix))
+        return Access::Write;
+    return Access::Any;
+  }
+  constexpr unsigned MaxDepth = 16;
+  const FunctionDecl *Definition = definitionOf(Callee);
+  if (!T->isReferenceType() || !Definition || Open.contains(Definition) ||
+      Open.size() > MaxDepth)
+    return Access::Any;
+  const Mutations &Inside = of(*Definition);
+  const VarDecl *Parameter = Definition->getParamDecl(Index);
+  return Inside.HasErrors || Inside.Escaped.contains(Parameter) ? Access::Any
+         : Inside.Assigned.contains(Parameter)                  ? Access::Write
+                                                                : Access::Read;
 }
 
 } // namespace cuda2ir

@@ -1,0 +1,113 @@
+#include "Validate/TightBuffers.h"
+
+#include "Validate/Request.h"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <span>
+
+namespace cuda2ir {
+
+/// A size's value in each sample, and last in the run itself.
+using Series = std::vector<double>;
+
+static constexpr size_t MaxSizes = 6;
+/// Such as the halo of a stencil, or the last of a list of offsets.
+static constexpr double MaxExtraElements = 16;
+
+static std::vector<Series> varyingSizes(const KernelRun &Run,
+                                        const std::vector<ArgumentSlot> &Slots) {
+  std::vector<Series> Sizes;
+  for (const ArgumentSlot &Slot : Slots) {
+    if (Slot.Type->Kind != ValueType::Signed &&
+        Slot.Type->Kind != ValueType::Unsigned)
+      continue;
+    auto ValueIn = [&](const KernelRun &Each) {
+      return double(loadBits(&Each.Parameters[Slot.Parameter].Bytes[Slot.Offset],
+                             Slot.Type->Size));
+    };
+    Series Values;
+    std::ranges::transform(Run.Samples, std::back_inserter(Values), ValueIn);
+    bool Varies = std::ranges::min(Values) != std::ranges::max(Values);
+    Values.push_back(ValueIn(Run));
+    if (Varies && !std::ranges::count(Sizes, Values))
+      Sizes.push_back(std::move(Values));
+  }
+  return Sizes;
+}
+
+/// The run's length if each extent is `Factor * Product + Extra`; otherwise 0.
+static double fit(const Series &Extents, const Series &Product,
+                  unsigned Degree) {
+  auto Other = std::ranges::find_if(
+      Product, [&](double Value) { return Value != Product[0]; });
+  size_t At = Other - Product.begin();
+  if (At >= Extents.size())
+    return 0;
+  double Factor = (Extents[At] - Extents[0]) / (*Other - Product[0]);
+  double Extra = Extents[0] - Factor * Product[0];
+  // With two sizes, a fraction does not tell how each is rounded up.
+  if (Factor <= 0 || std::abs(Extra) > MaxExtraElements ||
+      (Factor != std::floor(Factor) && Degree > 1))
+    return 0;
+  for (size_t I = 0; I < Extents.size(); ++I)
+    if (Extents[I] != Factor * Product[I] + Extra)
+      return 0;
+  // Where one element stands for several, the last may be a part.
+  return std::ceil(Factor * Product.back()) + std::max(Extra, 0.0);
+}
+
+/// Tries each size to the powers 0, 1 and 2, and takes the longest that fits.
+static double longestFit(const Series &Extents, std::span<const Series> Sizes,
+                         Series Product, unsigned Degree) {
+  if (Sizes.empty())
+    return fit(Extents, Product, Degree);
+  double Longest = 0;
+  for (unsigned Power = 0; Power <= 2; ++Power) {
+    Longest = std::max(
+        Longest, longestFit(Extents, Sizes.subspan(1), Product, Degree + Power));
+    std::ranges::transform(Product, Sizes[0], Product.begin(),
+                           std::multiplies());
+  }
+  return Longest;
+}
+
+void tightenBuffers(KernelRun &Run, const KernelSignature &Kernel,
+                    const MeasureExtents &Measure) {
+  auto Slots = slotsOf(Kernel);
+  if (Run.Samples.empty() || !Slots)
+    return;
+  std::vector<Series> Sizes = varyingSizes(Run, *Slots);
+  if (Sizes.empty() || Sizes.size() > MaxSizes)
+    return;
+  std::map<std::string, Series> Extents;
+  for (const KernelRun &Sample : Run.Samples) {
+    std::vector<uint64_t> Ends = Measure(Sample);
+    if (Ends.empty())
+      return;
+    for (size_t I = 0; I < Ends.size(); ++I)
+      Extents[Sample.Buffers[I].Name].push_back(
+          std::ceil(double(Ends[I]) / double(Sample.Buffers[I].Element.Size)));
+  }
+  for (BufferSpec &Buffer : Run.Buffers) {
+    std::string Old = Buffer.Name + "=[" + std::to_string(Buffer.Count) + "]";
+    auto Option = std::ranges::find_if(Run.Options, [&](const auto &Each) {
+      return Each.second.starts_with(Old);
+    });
+    if (!Buffer.Symbol.empty() || Option == Run.Options.end() ||
+        std::ranges::count(Run.FromHost, *Option) ||
+        Extents[Buffer.Name].size() != Run.Samples.size())
+      continue;
+    double Length = longestFit(Extents[Buffer.Name], Sizes,
+                               Series(Run.Samples.size() + 1, 1), 0);
+    if (Length < 1 || Length > double(Buffer.Count))
+      continue;
+    Buffer.Count = uint64_t(Length);
+    Option->second.replace(
+        0, Old.size(), Buffer.Name + "=[" + std::to_string(Buffer.Count) + "]");
+    Run.FromHost.push_back(*Option);
+  }
+}
+
+} // namespace cuda2ir
