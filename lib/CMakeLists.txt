@@ -29,7 +29,7 @@ cuda2ir_library(Check LLVM USES Kernel Ptx Report Target)
 cuda2ir_library(Frontend LLVM USES Kernel Options Ptx Target)
 cuda2ir_library(Passes LLVM USES Kernel Ptx Target)
 cuda2ir_library(Backend LLVM USES Kernel Options Passes Ptx Target)
-cuda2ir_library(Emulator LLVM USES Backend Bundle Kernel Passes Ptx Report Target)
+cuda2ir_library(Emulator LLVM USES Backend Bundle Kernel Passes Ptx Report Target Validate)
 cuda2ir_library(Host LLVM USES Kernel Options Target)
 cuda2ir_library(Driver LLVM
   USES Backend Bundle Check Emulator Frontend Gpu Host Inject Kernel Options Passes Ptx Report Target Tune Validate)

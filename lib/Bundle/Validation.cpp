@@ -20,7 +20,8 @@ class Attempt {
 public:
   Attempt(const BundleModule &Unit, const KernelRun &Whole, size_t Input,
           const std::function<Execution(LaunchRequest)> &Launch)
-      : Unit(Unit), Run(Whole.input(Input)), Input(Input), Launch(Launch) {}
+      : Unit(Unit), Run(Whole.input(Input)), Input(Input),
+        Inputs(Whole.Alternatives.size() + 1), Launch(Launch) {}
 
   Conclusion conclude();
 
@@ -37,11 +38,12 @@ private:
   }
   void explainMismatch(const Execution &Reference, RunVerdict &Judged) const;
   void explainFault(Execution Reference, RunVerdict &Judged) const;
+  std::string inventedBasis(const Execution &Ours, size_t Buffer) const;
   void checkExpected(const Execution &Ours, RunVerdict &Judged) const;
 
   const BundleModule &Unit;
   const KernelRun &Run;
-  size_t Input;
+  size_t Input, Inputs;
   const std::function<Execution(LaunchRequest)> &Launch;
 };
 } // namespace
@@ -113,6 +115,23 @@ void Attempt::explainMismatch(const Execution &Reference,
     BlameOrder();
 }
 
+/// The invented options on which this buffer's result may depend. The run's
+/// other input differs only in the contents of its invented buffers.
+std::string Attempt::inventedBasis(const Execution &Ours, size_t Buffer) const {
+  OptionList Numbers, Buffers;
+  for (const auto &Setting : Run.Options)
+    if (Run.IsSynthetic && !std::ranges::count(Run.FromHost, Setting))
+      (Setting.second.find("=[") == std::string::npos ? Numbers : Buffers)
+          .push_back(Setting);
+  if (!Numbers.empty() || Buffers.empty())
+    return formatOptions(Numbers);
+  Execution Other = Inputs == 2 ? Launch({1 - Input, true}) : Execution();
+  return ranCleanly(Other) && Buffer < Other.Buffers.size() &&
+                 Other.Buffers[Buffer] == Ours.Buffers[Buffer]
+             ? ""
+             : formatOptions(Buffers);
+}
+
 void Attempt::checkExpected(const Execution &Ours, RunVerdict &Judged) const {
   if (!ranCleanly(Ours) || Ours.Buffers.size() != Run.Buffers.size())
     return;
@@ -124,6 +143,16 @@ void Attempt::checkExpected(const Execution &Ours, RunVerdict &Judged) const {
         compareInRun(Run, Buffer, Ours.Buffers[I], Buffer.Expected);
     if (!Found.Mismatch) {
       Judged.Message += "\n'" + Buffer.Name + "' is as expected";
+      continue;
+    }
+    if (std::string Basis = inventedBasis(Ours, I); !Basis.empty()) {
+      if (Judged.Kind == Verdict::Match)
+        overrule(Judged, Verdict::Inconclusive,
+                 "'" + Buffer.Name +
+                     "' is not as expected, but that may rest "
+                     "on what was invented: " +
+                     Basis + "\n" +
+                     describeMismatch(*Found.Mismatch, "--expect"));
       continue;
     }
     Judged.Kind = Verdict::Mismatch;

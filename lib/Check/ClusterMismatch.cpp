@@ -34,11 +34,11 @@ static void checkClusterSize(Launch &L, uint64_t Blocks) {
              "use smaller clusters");
   else if (!Allowed)
     L.report(Rule::ClusterMismatch,
-             Has + (LateLine ? "; the opt-in on line " +
-                                   std::to_string(LateLine) +
-                                   " comes after the launch"
-                             : "; without opting in a cluster may have " +
-                                   std::to_string(Portable)),
+             Has + (LateLine
+                        ? "; the opt-in on line " + std::to_string(LateLine) +
+                              " comes after the launch"
+                        : "; without opting in a cluster may have " +
+                              std::to_string(Portable)),
              llvm::formatv("first call cudaFuncSetAttribute({0}, "
                            "cudaFuncAttributeNonPortableClusterSizeAllowed, 1)",
                            L.Name));
@@ -67,8 +67,7 @@ void rules::checkClusterMismatch(Launch &L) {
           Rule::ClusterMismatch,
           formatv("'{0}' has clusters of {1}, and is launched with a grid "
                   "whose {2} side is {3} (from '{4}')",
-                  L.Name, formatSides(*Cluster), "xyz"[Axis], Side,
-                  Grid.Text),
+                  L.Name, formatSides(*Cluster), "xyz"[Axis], Side, Grid.Text),
           formatv("round that side up to {0}", llvm::alignTo(Side, Step)),
           &Grid);
   }

@@ -30,9 +30,9 @@ void rules::checkSharedMemoryTooLarge(Launch &L) {
   if (Allowed && !Fails ? Dynamic <= Allowed : Total <= Limits::SharedPerBlock)
     return;
   std::string Why =
-      Fails ? formatv("the opt-in to {0} fails, as {1} allows {2} in all",
-                      Allowed, L.Arch, Most)
-                  .str()
+      Fails     ? formatv("the opt-in to {0} fails, as {1} allows {2} in all",
+                          Allowed, L.Arch, Most)
+                      .str()
       : Allowed ? formatv("the host opts in to only {0}", Allowed).str()
       : LateLine
           ? formatv("the opt-in on line {0} comes after it", LateLine).str()

@@ -198,7 +198,7 @@ Planner::runsOf(const KernelFacts &Kernel,
   }
   // Among several kernels, each takes the arguments that it has.
   RunRequest Own =
-      IsAlone ? Request.Run : narrowRequest(Request.Run, Signature, Variables);
+      IsAlone ? Request.Run : narrowRequest(Request.Run, Kernel, Variables);
   UsedValues.insert(Own.Arguments.begin(), Own.Arguments.end());
   UsedValues.insert(Own.Expectations.begin(), Own.Expectations.end());
   auto Runs = planRuns(Kernel, Own, Variables, Messages);
@@ -281,6 +281,9 @@ Result<BundleModule> Planner::makeModule(const Job &Work,
   Ignored.takeFrom(Variables);
   auto Reference = ptx::parse(Module.ReferencePtx, ptx::Syntax::Module);
   std::vector<ptx::Function> Functions = functionsOf(Reference);
+  AssemblerOptions Assembler;
+  if (!ForCpu)
+    Assembler = assemblerOptionsOf(Work.Options.PtxasFlags, Messages);
   for (const KernelFacts &Kernel : Kernels) {
     const KernelFacts *Compared = &Kernel;
     if (Request.comparesKernels()) {
@@ -296,6 +299,7 @@ Result<BundleModule> Planner::makeModule(const Job &Work,
     if (Symbol.empty() && Compared != &Kernel)
       Symbol = Compared->Signature.Symbol;
     for (KernelRun &Run : Runs) {
+      setLaunchAttributes(Run, Kernel, Assembler);
       if (Compared != &Kernel)
         CUDA2IR_TRY(launchReferenceKernel(Request, *Compared, Run));
       Ignored.apply(Run, UsedIgnored);

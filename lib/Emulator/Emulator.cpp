@@ -5,9 +5,11 @@
 #include "Emulator/OwnIr.h"
 #include "Emulator/UnwrittenOutput.h"
 #include "Target/Limits.h"
+#include "Validate/TightBuffers.h"
 
 #include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/IR/Module.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 using namespace llvm;
 
@@ -89,10 +91,17 @@ private:
   }
   Execution launch(LaunchRequest Order);
   Execution launchCompared(LaunchRequest Order);
+  Conclusion validate() {
+    return validateRun(Unit, Whole,
+                       std::bind_front(&KernelValidator::launch, this),
+                       Settings.TimeoutSeconds);
+  }
   void check(Conclusion &Found);
+  std::vector<uint64_t> measure(const KernelRun &Sample);
+  bool blameHostLaunch(Conclusion &Found);
 
   const BundleModule &Unit;
-  const KernelRun &Whole;
+  KernelRun Whole;
   LoadedModule &Loaded;
   const RunSettings &Settings;
   const CpuRunOptions &Options;
@@ -221,8 +230,7 @@ void KernelValidator::check(Conclusion &Found) {
       any_of(All,
              [&](const Finding &Each) { return IsBadAccess(Each.Message); })) {
     ToleratesBadAccesses = true;
-    Found = validateRun(Unit, Whole,
-                        std::bind_front(&KernelValidator::launch, this));
+    Found = validate();
   }
 
   RunVerdict &Judged = Found.Judged;
@@ -234,13 +242,63 @@ void KernelValidator::check(Conclusion &Found) {
   Judged.Findings = std::move(Shown);
 }
 
+std::vector<uint64_t> KernelValidator::measure(const KernelRun &Sample) {
+  struct Extents : Observer {
+    bool watches(bool Shared) const override { return !Shared; }
+    void access(const Access &Current) override {
+      if (Current.Target->Kind != Object::Buffer)
+        return;
+      uint64_t &End = Ends[Current.Target->Name];
+      End = std::max(End, Current.offset() + Current.Size);
+    }
+    StringMap<uint64_t> Ends;
+  } Seen;
+  auto &Compiled = build(false, true);
+  if (!Compiled || refusal(Sample, Kernel, limitsOf(Loaded.Code.Architecture)))
+    return {};
+  LaunchSettings How{Settings.secondsFor({.Variant = LaunchRequest::Brief})};
+  How.ToleratesBadAccesses = true;
+  How.Observers = {&Seen};
+  if ((*Compiled)->launch(Sample, How).Outcome != Execution::Completed)
+    return {};
+  std::vector<uint64_t> Ends;
+  for (const BufferSpec &Buffer : Sample.Buffers)
+    Ends.push_back(Seen.Ends.lookup(Buffer.Name));
+  return Ends;
+}
+
+/// An input on which the kernel misbehaves is dropped as unsuitable. But if it
+/// is the host's own launch, and the checks can tell why, that is the result.
+bool KernelValidator::blameHostLaunch(Conclusion &Found) {
+  if (!Whole.IsSynthetic || Kernel.Launches.empty() ||
+      Found.Judged.Kind == Verdict::Mismatch ||
+      Found.Judged.Kind == Verdict::Fault ||
+      (Found.Input == 0 && Found.Judged.Kind == Verdict::Match) ||
+      none_of(Whole.FromHost,
+              [](auto &Each) { return Each.first == "--grid"; }))
+    return false;
+  SaveAndRestore Alone(Whole.Alternatives, {});
+  Conclusion Own = validate();
+  check(Own);
+  if (!is_contained(
+          map_range(Own.Judged.Findings, std::mem_fn(&Diagnostic::Level)),
+          Severity::Error))
+    return false;
+  SaveAndRestore Stated(Whole.IsSynthetic, false);
+  Found = Own.Ours.Outcome == Execution::TimedOut ? Own : validate();
+  Found.Judged.Findings = std::move(Own.Judged.Findings);
+  Found.Judged.Options = std::move(Own.Judged.Options);
+  return true;
+}
+
 Conclusion KernelValidator::conclude() {
-  Conclusion Found =
-      validateRun(Unit, Whole, std::bind_front(&KernelValidator::launch, this),
-                  Settings.TimeoutSeconds);
+  if (Options.Checks)
+    tightenBuffers(Whole, Kernel.Signature,
+                   std::bind_front(&KernelValidator::measure, this));
+  Conclusion Found = validate();
   if (!Whole.SkipReason.empty())
     return Found;
-  if (Options.Checks)
+  if (Options.Checks && !blameHostLaunch(Found))
     check(Found);
   RunVerdict &Judged = Found.Judged;
   if (!Found.Ours.Microseconds.empty())

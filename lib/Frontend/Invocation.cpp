@@ -23,6 +23,24 @@ using Strings = std::vector<std::string>;
 /// The prelude is a system header, which a main file cannot be.
 constexpr llvm::StringLiteral PreludeIncluder = "/<cuda2ir>/Prelude.cu";
 
+/// Where PyTorch is not installed, each of these is Prelude/Torch.h.
+constexpr llvm::StringLiteral StandInFolder = "/stand-ins/";
+constexpr const char *TorchHeaders[] = {"torch/extension.h",
+                                        "torch/torch.h",
+                                        "torch/types.h",
+                                        "torch/all.h",
+                                        "torch/library.h",
+                                        "ATen/ATen.h",
+                                        "ATen/Dispatch.h",
+                                        "ATen/AccumulateType.h",
+                                        "ATen/cuda/CUDAContext.h",
+                                        "ATen/cuda/Exceptions.h",
+                                        "c10/cuda/CUDAGuard.h",
+                                        "c10/cuda/CUDAStream.h",
+                                        "c10/cuda/CUDAException.h",
+                                        "c10/util/Half.h",
+                                        "c10/util/BFloat16.h"};
+
 /// nvcc allows a million calls and iterations, where Clang counts statements.
 constexpr unsigned ConstantEvaluationSteps = 1 << 25;
 /// nvcc allows 512 calls, and Clang counts some that it does not.
@@ -151,6 +169,8 @@ void adjustHeaderSearch(HeaderSearchOptions &Search) {
   if (auto [Gcc, Rest] = StringRef(Library).split("/../");
       !Rest.empty() && llvm::sys::fs::exists(Gcc + "/crtbegin.o"))
     Search.AddPath(Gcc.str() + "/include", frontend::After, false, true);
+  Search.AddPath((PreludeFolder + StandInFolder).str(), frontend::After, false,
+                 true);
 }
 
 } // namespace
@@ -169,6 +189,11 @@ createFileSystem(const CompileOptions &Options) {
   for (const EmbeddedFile &File : preludeFiles())
     Prelude->addFile(PreludeFolder + "/" + File.Name, 0,
                      llvm::MemoryBuffer::getMemBuffer(File.Text));
+  for (const char *Name : TorchHeaders)
+    Prelude->addFile(
+        PreludeFolder + StandInFolder + Name, 0,
+        llvm::MemoryBuffer::getMemBufferCopy(
+            ("#include \"" + PreludeFolder + "/Torch.h\"\n").str()));
   Prelude->addFile(
       PreludeIncluder, 0,
       llvm::MemoryBuffer::getMemBuffer("#include \"Prelude.h\"\n"));

@@ -122,9 +122,9 @@ private:
       return;
     SmallVector<Constant *> Operands;
     for (Value *Operand : I.operands())
-      Operands.push_back(isa<Function>(Operand) ? cast<Function>(Operand)
-                                                : cast_or_null<Constant>(
-                                                      valueOf(Operand)));
+      Operands.push_back(isa<Function>(Operand)
+                             ? cast<Function>(Operand)
+                             : cast_or_null<Constant>(valueOf(Operand)));
     if (is_contained(Operands, nullptr))
       return;
     if (isa<BinaryOperator>(I))

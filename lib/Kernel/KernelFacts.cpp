@@ -38,17 +38,23 @@ constexpr NamePair Barriers[] = {
 void noteCall(const CallBase &Call, KernelFacts &Facts) {
   if (const auto *Asm = dyn_cast<InlineAsm>(Call.getCalledOperand())) {
     for (const ptx::Statement &S :
-         ptx::parse(Asm->getAsmString(), ptx::Syntax::Template))
+         ptx::parse(Asm->getAsmString(), ptx::Syntax::Template)) {
+      // Only a cooperative launch sets this register.
+      if (S.Operands.size() == 2 && S.Operands[1].Text == "%envreg1")
+        Facts.Barriers.insert("grid barrier");
       if (is_contained({"bar", "barrier", "mbarrier", "membar"},
                        S.mnemonic()) ||
           S.has("mbarrier"))
         Facts.Barriers.insert("barrier in inline PTX");
+    }
     return;
   }
   StringRef Name = Call.getCalledOperand()->getName();
   if (!Name.consume_front("llvm.nvvm."))
     return;
   if (Name.consume_front("read.ptx.sreg.")) {
+    if (Name == "envreg1")
+      Facts.Barriers.insert("grid barrier");
     for (auto [Register, Variable] : Registers)
       if (Name.starts_with(Register))
         Facts.Builtins.insert((Variable + Name.substr(Register.size())).str());

@@ -1,6 +1,7 @@
 // An inspection for tools, as docs/formats.md describes it. Every key is always
 // there, and what is unknown is null.
 
+#include "Kernel/LaunchRecipe.h"
 #include "Report/DiagnosticJson.h"
 #include "Report/Inspection.h"
 
@@ -22,6 +23,20 @@ static Json toJson(const LaunchShape &Shape) {
           {"text", Shape.Text}};
 }
 
+/// The host's inputs that give the block, or null if other code has a say.
+static Json blockInputs(const LaunchSite &Site) {
+  if (!Site.Recipe)
+    return Site.Block.sides() ? Json::array() : Json();
+  std::set<std::string> Names;
+  bool Follows = !std::ranges::count(Site.Recipe->Block, nullptr);
+  forEachPart(Site.Recipe->Block, [&](const FormulaRef &F) {
+    Follows &= F->Kind != Formula::Opaque;
+    if (F->isInput())
+      Names.insert(F->Name);
+  });
+  return Follows ? Json(Names) : Json();
+}
+
 static Json toJson(const KernelFacts &Kernel, const LaunchSite &Site) {
   Json Arguments = Json::array();
   for (const LaunchArgument &Argument : Site.Arguments)
@@ -34,7 +49,8 @@ static Json toJson(const KernelFacts &Kernel, const LaunchSite &Site) {
           {"total_threads", orNull(totalThreads(Kernel, Site))},
           {"shared_bytes",
            {{"value", orNull(Site.SharedBytes)}, {"text", Site.SharedText}}},
-          {"arguments", Arguments}};
+          {"arguments", Arguments},
+          {"block_follows_from", blockInputs(Site)}};
 }
 
 static Json toJson(const KernelResources &Used) {

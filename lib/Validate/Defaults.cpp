@@ -85,7 +85,11 @@ makeKernelRuns(const KernelFacts &Kernel, const RunRequest &Request,
   };
   std::vector<Merged> Known, Partial;
   for (const LaunchSite &Site : Kernel.Launches) {
-    Merged Launch = merge(Kernel, Site, Request);
+    std::optional<LaunchSite> Resolved = resolveLaunch(Kernel, Site, Request);
+    if (!Resolved)
+      continue;
+    Merged Launch =
+        merge(Kernel, *Resolved, withoutHostInputs(Kernel, Request));
     if (!Launch.Unknown.empty())
       Partial.push_back(std::move(Launch));
     else if (std::ranges::find(Known, Launch.Taken, &Merged::Taken) ==
@@ -99,7 +103,8 @@ makeKernelRuns(const KernelFacts &Kernel, const RunRequest &Request,
                      Launch.Unknown);
   // If no launch is complete, the error says what the first one lacks.
   if (Known.empty())
-    Known.push_back(Partial.empty() ? Merged{Request} : Partial.front());
+    Known.push_back(Partial.empty() ? Merged{withoutHostInputs(Kernel, Request)}
+                                    : Partial.front());
 
   std::vector<KernelRun> Runs;
   for (const Merged &Launch : Known) {

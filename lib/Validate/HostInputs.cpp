@@ -5,6 +5,8 @@
 #include "Validate/Values.h"
 
 #include <algorithm>
+#include <bit>
+#include <cctype>
 #include <cmath>
 
 namespace cuda2ir {
@@ -51,6 +53,19 @@ std::optional<Numeric> parseNumeric(std::string_view Text, NumberType Type) {
 }
 
 } // namespace
+
+bool mentions(std::string Name, std::initializer_list<const char *> Words) {
+  for (char &Letter : Name)
+    Letter = char(std::tolower(static_cast<unsigned char>(Letter)));
+  return std::ranges::any_of(
+      Words, [&](const char *Word) { return Name.find(Word) != Name.npos; });
+}
+
+bool soundsSmall(const std::string &Name) {
+  return mentions(Name, {"iter", "pass", "radius", "level", "offset", "shift",
+                         "bit", "log", "idx", "index", "start", "begin",
+                         "depth", "loop", "repeat"});
+}
 
 std::vector<FormulaRef> inputsOf(std::span<const FormulaRef> Formulas) {
   std::vector<FormulaRef> Inputs;

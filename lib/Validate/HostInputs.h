@@ -12,6 +12,11 @@
 
 namespace cuda2ir {
 
+/// Whether the name holds one of these words, in any case.
+bool mentions(std::string Name, std::initializer_list<const char *> Words);
+/// Whether the name suggests a step count or a position, and not a size.
+bool soundsSmall(const std::string &Name);
+
 /// The inputs that these formulas read, each once.
 std::vector<FormulaRef> inputsOf(std::span<const FormulaRef> Formulas);
 

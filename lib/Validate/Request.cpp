@@ -334,6 +334,15 @@ static Status addExpectation(std::string_view Text, KernelRun &Run) {
   return checkRun(Run);
 }
 
+std::optional<std::string_view> findArgument(const RunRequest &Request,
+                                             std::string_view Name) {
+  for (std::string_view Text : Request.Arguments)
+    if (size_t At = Text.find('=');
+        At != Text.npos && trimSpaces(Text.substr(0, At)) == Name)
+      return trimSpaces(Text.substr(At + 1));
+  return std::nullopt;
+}
+
 OptionList optionsOf(const RunRequest &Request) {
   OptionList Options = {{"--grid", Request.Grid},
                         {"--block", Request.Block},

@@ -30,6 +30,10 @@ struct RunRequest {
 /// The request as command-line options. `--kernel` is not among them.
 OptionList optionsOf(const RunRequest &Request);
 
+/// The value that `--arg NAME=VALUE` gives.
+std::optional<std::string_view> findArgument(const RunRequest &Request,
+                                             std::string_view Name);
+
 /// One scalar or pointer of the parameters, which needs one value.
 struct ArgumentSlot {
   std::string Name;      ///< `n`, `s.pos.x` or `s.weights[2]`.

@@ -7,11 +7,11 @@
 #include "Validate/Plan.h"
 
 #include "Bundle/Inputs.h"
+#include "Validate/HostInputs.h"
 #include "Validate/Layout.h"
 #include "Validate/Values.h"
 
 #include <algorithm>
-#include <cctype>
 
 namespace cuda2ir {
 namespace {
@@ -24,7 +24,8 @@ struct Style {
   /// How an integer argument compares with the number of threads; chooseSize
   /// has the formulas. Whole and Long count all axes, and the others only x.
   enum { Ragged, Several, Exact, Small, Tiny, Whole, Long } Size;
-  enum { Signed, Positive, Bits, Nans } Values;
+  /// Indices are as Signed for floats, and small for integers.
+  enum { Signed, Positive, Bits, Nans, Indices } Values;
   enum {
     Even,
     Uneven, ///< The sides of the grid differ.
@@ -74,18 +75,22 @@ std::optional<Sides> readOption(const std::string &Text) {
   return std::nullopt;
 }
 
-bool mentions(std::string Name, std::initializer_list<const char *> Words) {
-  for (char &Letter : Name)
-    Letter = char(std::tolower(static_cast<unsigned char>(Letter)));
-  return std::ranges::any_of(
-      Words, [&](const char *Word) { return Name.find(Word) != Name.npos; });
+std::optional<std::string_view> valueFor(const RunRequest &Request,
+                                         const ArgumentSlot &Slot) {
+  auto Own = findArgument(Request, Slot.Name);
+  return Own || Slot.ArrayName.empty() ? Own
+                                       : findArgument(Request, Slot.ArrayName);
 }
 
-/// Whether the name suggests a step count or a position, and not a size.
-bool soundsSmall(const std::string &Name) {
-  return mentions(Name, {"iter", "pass", "radius", "level", "offset", "shift",
-                         "bit", "log", "idx", "index", "start", "begin",
-                         "depth", "loop", "repeat"});
+/// The highest element of this buffer to which another parameter points.
+uint64_t furthestStart(const std::vector<ArgumentSlot> &Slots,
+                       const RunRequest &Request, const ArgumentSlot &Slot) {
+  uint64_t Furthest = 0;
+  for (const ArgumentSlot &Other : Slots)
+    if (auto Address = parseAddress(valueFor(Request, Other).value_or(""));
+        Address && Address->Buffer == Slot.Name)
+      Furthest = std::max(Furthest, Address->Index);
+  return std::min(Furthest, MaxRunBytes);
 }
 
 class InputSynthesizer {
@@ -96,7 +101,8 @@ public:
       : Kernel(Kernel), Slots(Slots), How(How), Site(Site),
         Made(std::move(Given)) {}
 
-  RunRequest complete(const std::vector<ModuleVariable> &Variables);
+  RunRequest complete(const std::vector<ModuleVariable> &Variables,
+                      const std::map<std::string, uint64_t> &Lengths = {});
 
 private:
   bool reads(const char *Builtin, unsigned Axis) const {
@@ -109,9 +115,9 @@ private:
   bool hasBothSigns() const {
     return How.Values == Style::Signed || How.Values == Style::Nans;
   }
-  std::optional<std::string_view> given(std::string_view Name) const;
-  std::optional<std::string_view> given(const ArgumentSlot &Slot) const;
-  uint64_t furthestStart(const ArgumentSlot &Slot) const;
+  std::optional<std::string_view> given(const ArgumentSlot &Slot) const {
+    return valueFor(Made, Slot);
+  }
   void measureGiven();
   Sides chooseBlock() const;
   Sides chooseGrid(const Sides &Block) const;
@@ -127,55 +133,25 @@ private:
   RunRequest Made;
   bool FollowsLaunch = false, IsFlat = true;
   uint64_t Largest = 0, Second = 0; ///< Of the integers that have values.
+  uint64_t Product = 1;             ///< Of them all, up to a limit.
   uint64_t Shortest = UINT64_MAX;   ///< Of the buffers that have.
 };
-
-std::optional<std::string_view>
-InputSynthesizer::given(std::string_view Name) const {
-  for (std::string_view Text : Made.Arguments)
-    if (size_t At = Text.find('=');
-        At != Text.npos && trimSpaces(Text.substr(0, At)) == Name)
-      return trimSpaces(Text.substr(At + 1));
-  return std::nullopt;
-}
-
-std::optional<std::string_view>
-InputSynthesizer::given(const ArgumentSlot &Slot) const {
-  auto Own = given(Slot.Name);
-  return Own || Slot.ArrayName.empty() ? Own : given(Slot.ArrayName);
-}
-
-/// The highest element of this buffer to which another parameter points.
-uint64_t InputSynthesizer::furthestStart(const ArgumentSlot &Slot) const {
-  uint64_t Furthest = 0;
-  for (const ArgumentSlot &Other : Slots)
-    if (auto Address = parseAddress(given(Other).value_or(""));
-        Address && Address->Buffer == Slot.Name)
-      Furthest = std::max(Furthest, Address->Index);
-  return std::min(Furthest, MaxRunBytes);
-}
 
 /// Values that do not parse are left for makeKernelRun to complain of.
 void InputSynthesizer::measureGiven() {
   Largest = Second = 0;
+  Product = 1;
+  if (uint64_t Length = shortestBuffer(Slots, Made))
+    Shortest = Length;
   for (const ArgumentSlot &Slot : Slots) {
     std::string_view Value = given(Slot).value_or("");
-    if (Slot.Type->Kind == ValueType::Pointer) {
-      // A short buffer is more likely a result than an array.
-      uint64_t Count = 0;
-      if (Result<BufferSpec> Buffer = parseBuffer(Value))
-        Count = Buffer->Count;
-      else if (Value.starts_with('@'))
-        if (auto Bytes = readNpy(Value.substr(1), Slot.Pointee))
-          Count = Bytes->size() / Slot.Pointee.Size;
-      Count -= std::min(Count, furthestStart(Slot));
-      if (Count > 1)
-        Shortest = std::min(Shortest, Count);
-    } else if (Slot.Type->Kind == ValueType::Signed ||
-               Slot.Type->Kind == ValueType::Unsigned) {
+    if (Slot.Type->Kind == ValueType::Signed ||
+        Slot.Type->Kind == ValueType::Unsigned) {
       if (auto Number = parseScalar(Value, ScalarType::U32)) {
         Second = std::max(Second, std::min(Largest, *Number));
         Largest = std::max(Largest, *Number);
+        Product = std::min(Product * std::max<uint64_t>(*Number, 1),
+                           MaxBufferBytes / 16);
       }
     }
   }
@@ -281,13 +257,13 @@ std::string InputSynthesizer::chooseFill(const ElementLayout &Element) const {
   if (hasBothSigns() || Has([](ScalarType T) { return T == ScalarType::Bool; }))
     return "";
   if (!Has([](ScalarType T) { return !scalarInfo(T).isFloat(); }))
-    return ":random(0.125,1)";
+    return How.Values == Style::Indices ? "" : ":random(0.125,1)";
   return How.Values == Style::Bits ? ":random(0,1)" : ":random(0,31)";
 }
 
 RunRequest
-InputSynthesizer::complete(const std::vector<ModuleVariable> &Variables) {
-  bool HasGivenValues = !Made.Arguments.empty();
+InputSynthesizer::complete(const std::vector<ModuleVariable> &Variables,
+                           const std::map<std::string, uint64_t> &Lengths) {
   IsFlat = !hasRows("threadIdx", Site.Block) && !hasRows("blockIdx", Site.Grid);
   Sides Block = readOption(Made.Block).value_or(chooseBlock());
   std::optional<Sides> Launched = Site.Grid.sides();
@@ -311,20 +287,9 @@ InputSynthesizer::complete(const std::vector<ModuleVariable> &Variables) {
     Made.Block = formatOption(Block);
   if (Made.Grid.empty())
     Made.Grid = formatOption(Grid);
-  // For a fully known launch, give no spare shared memory, so overruns fault.
-  bool IsAsLaunched =
-      FollowsLaunch && Site.SharedBytes.value_or(0) &&
-      Site.Block.sides() == Block && Site.Grid.sides() == Grid &&
-      !HasGivenValues &&
-      std::ranges::all_of(Slots, [&](const ArgumentSlot &Slot) {
-        return Slot.Type->Kind == ValueType::Pointer || given(Slot);
-      });
-  uint64_t Room = IsAsLaunched               ? 0
-                  : How.Size == Style::Exact ? 96 << 10
-                                             : 32 << 10;
   if (Made.SharedBytes.empty() && Kernel.UsesDynamicShared)
-    Made.SharedBytes =
-        std::to_string(std::max<uint64_t>(Site.SharedBytes.value_or(0), Room));
+    Made.SharedBytes = std::to_string(Site.SharedBytes.value_or(
+        How.Size == Style::Exact ? 96 << 10 : 32 << 10));
 
   uint64_t Size = chooseSize(
       How.Size == Style::Whole || How.Size == Style::Long
@@ -342,11 +307,15 @@ InputSynthesizer::complete(const std::vector<ModuleVariable> &Variables) {
   uint64_t Threads = productOf({productOf(Grid), productOf(Block), 1});
   uint64_t Needed = std::max(std::min<uint64_t>(Threads, 1 << 26), Largest);
   uint64_t Ample = std::max({MinElements, 8 * Needed, Largest * Second});
+  if (How.Values == Style::Indices)
+    Ample = std::max(Ample, 4 * Product);
   for (const ArgumentSlot &Slot : Slots)
     if (Slot.Type->Kind == ValueType::Pointer && !given(Slot)) {
       uint64_t Count =
           std::max(Needed, std::min(Ample, MaxBufferBytes / Slot.Pointee.Size));
-      Count += furthestStart(Slot);
+      Count += furthestStart(Slots, Made, Slot);
+      if (auto Allocated = Lengths.find(Slot.Name); Allocated != Lengths.end())
+        Count = Allocated->second;
       // An expected result tells its buffer's length.
       for (std::string_view Text : Made.Expectations)
         if (Text.starts_with(Slot.Name + "=@"))
@@ -360,7 +329,7 @@ InputSynthesizer::complete(const std::vector<ModuleVariable> &Variables) {
   // A lone integer in device memory is usually a counter that starts at zero.
   for (const ModuleVariable &Variable : Variables)
     if (auto Element = elementLayoutOf(Variable.Element);
-        Element && !given(Variable.Name) &&
+        Element && !findArgument(Made, Variable.Name) &&
         !std::ranges::count(Kernel.Signature.Parameters, Variable.Name,
                             &Field::Name) &&
         (Variable.IsConstant || Variable.Count > 1 ||
@@ -373,6 +342,38 @@ InputSynthesizer::complete(const std::vector<ModuleVariable> &Variables) {
 
 } // namespace
 
+uint64_t shortestBuffer(const std::vector<ArgumentSlot> &Slots,
+                        const RunRequest &Request) {
+  uint64_t Shortest = 0;
+  for (const ArgumentSlot &Slot : Slots) {
+    if (Slot.Type->Kind != ValueType::Pointer)
+      continue;
+    std::string_view Value = valueFor(Request, Slot).value_or("");
+    uint64_t Count = 0;
+    if (Result<BufferSpec> Buffer = parseBuffer(Value))
+      Count = Buffer->Count;
+    else if (Value.starts_with('@'))
+      if (auto Bytes = readNpy(Value.substr(1), Slot.Pointee))
+        Count = Bytes->size() / Slot.Pointee.Size;
+    Count -= std::min(Count, furthestStart(Slots, Request, Slot));
+    // A short buffer is more likely a result than an array.
+    if (Count > 1 && (!Shortest || Count < Shortest))
+      Shortest = Count;
+  }
+  return Shortest;
+}
+
+Result<RunRequest>
+completeLaunch(const KernelFacts &Kernel, const LaunchSite &Site,
+               const HostLaunch &Launch,
+               const std::vector<ModuleVariable> &Variables) {
+  CUDA2IR_TRY_VALUE(Slots, slotsOf(Kernel.Signature));
+  Style How = Guesses[0];
+  How.Values = Style::Indices;
+  return InputSynthesizer(Kernel, Slots, How, Site, Launch.Request)
+      .complete(Variables, Launch.Lengths);
+}
+
 Result<std::vector<SyntheticRequest>>
 synthesizeRequests(const KernelFacts &Kernel, const RunRequest &Given,
                    const std::vector<ModuleVariable> &Variables) {
@@ -381,11 +382,10 @@ synthesizeRequests(const KernelFacts &Kernel, const RunRequest &Given,
   auto Add = [&](const Style &How, size_t Turn, bool IsProbe) {
     const std::vector<LaunchSite> &Sites = Kernel.Launches;
     const LaunchSite NoLaunch;
+    const LaunchSite &Site =
+        Sites.empty() ? NoLaunch : Sites[Turn % Sites.size()];
     RunRequest Made =
-        InputSynthesizer(Kernel, Slots, How,
-                         Sites.empty() ? NoLaunch : Sites[Turn % Sites.size()],
-                         Given)
-            .complete(Variables);
+        InputSynthesizer(Kernel, Slots, How, Site, Given).complete(Variables);
     if (!std::ranges::count(All, Made, &SyntheticRequest::Request))
       All.push_back({std::move(Made), IsProbe});
   };

@@ -16,16 +16,17 @@ static constexpr size_t MaxSizes = 6;
 /// Such as the halo of a stencil, or the last of a list of offsets.
 static constexpr double MaxExtraElements = 16;
 
-static std::vector<Series> varyingSizes(const KernelRun &Run,
-                                        const std::vector<ArgumentSlot> &Slots) {
+static std::vector<Series>
+varyingSizes(const KernelRun &Run, const std::vector<ArgumentSlot> &Slots) {
   std::vector<Series> Sizes;
   for (const ArgumentSlot &Slot : Slots) {
     if (Slot.Type->Kind != ValueType::Signed &&
         Slot.Type->Kind != ValueType::Unsigned)
       continue;
     auto ValueIn = [&](const KernelRun &Each) {
-      return double(loadBits(&Each.Parameters[Slot.Parameter].Bytes[Slot.Offset],
-                             Slot.Type->Size));
+      return double(
+          loadBits(&Each.Parameters[Slot.Parameter].Bytes[Slot.Offset],
+                   Slot.Type->Size));
     };
     Series Values;
     std::ranges::transform(Run.Samples, std::back_inserter(Values), ValueIn);
@@ -65,8 +66,8 @@ static double longestFit(const Series &Extents, std::span<const Series> Sizes,
     return fit(Extents, Product, Degree);
   double Longest = 0;
   for (unsigned Power = 0; Power <= 2; ++Power) {
-    Longest = std::max(
-        Longest, longestFit(Extents, Sizes.subspan(1), Product, Degree + Power));
+    Longest = std::max(Longest, longestFit(Extents, Sizes.subspan(1), Product,
+                                           Degree + Power));
     std::ranges::transform(Product, Sizes[0], Product.begin(),
                            std::multiplies());
   }

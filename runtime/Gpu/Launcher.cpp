@@ -77,13 +77,26 @@ private:
 // Loaded anew for each launch, so that `__device__` variables start afresh.
 Result<bool> Launch::load(const std::string &Ptx, const std::string &Symbol) {
   char Log[8192] = {};
-  CUjit_option Options[] = {CU_JIT_ERROR_LOG_BUFFER,
-                            CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES,
-                            CU_JIT_OPTIMIZATION_LEVEL};
-  void *Values[] = {Log, reinterpret_cast<void *>(sizeof Log - 1), nullptr};
+  std::vector<CUjit_option> Options = {CU_JIT_ERROR_LOG_BUFFER};
+  std::vector<void *> Values = {Log};
+  auto Add = [&](CUjit_option Option, std::optional<uintptr_t> Value) {
+    if (!Value)
+      return;
+    Options.push_back(Option);
+    Values.push_back(reinterpret_cast<void *>(*Value));
+  };
+  const AssemblerOptions &Asked = Run.Assembler;
+  Add(CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES, sizeof Log - 1);
+  Add(CU_JIT_OPTIMIZATION_LEVEL, IsPerturbed ? 0 : Asked.OptLevel);
+  Add(CU_JIT_MAX_REGISTERS, Asked.MaxRegisters);
+  Add(CU_JIT_MAX_THREADS_PER_BLOCK, Asked.MaxThreads);
+  Add(CU_JIT_MIN_CTA_PER_SM, Asked.MinBlocks);
+  if (Asked.CachesInL1)
+    Add(CU_JIT_CACHE_MODE,
+        *Asked.CachesInL1 ? CU_JIT_CACHE_OPTION_CA : CU_JIT_CACHE_OPTION_CG);
   CUmodule Loaded = nullptr;
   CUresult Code = Driver.cuModuleLoadDataEx(
-      &Loaded, Ptx.c_str(), IsPerturbed ? 3 : 2, Options, Values);
+      &Loaded, Ptx.c_str(), Options.size(), Options.data(), Values.data());
   if (Code == CUDA_SUCCESS) {
     Module = Loaded;
     Code = Driver.cuModuleGetFunction(&Kernel, Module, Symbol.c_str());
@@ -226,6 +239,27 @@ Status Launch::bindParameters() {
 }
 
 CUresult Launch::enqueue() {
+  std::vector<CUlaunchAttribute> Attributes;
+  if (Run.IsCooperative) {
+    Attributes.push_back({CU_LAUNCH_ATTRIBUTE_COOPERATIVE});
+    Attributes.back().value.cooperative = 1;
+  }
+  if (Run.Cluster) {
+    Attributes.push_back({CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION});
+    Attributes.back().value.clusterDim = {Run.Cluster->X, Run.Cluster->Y,
+                                          Run.Cluster->Z};
+  }
+  if (!Attributes.empty()) {
+    CUlaunchConfig Config = {Run.Grid.X,        Run.Grid.Y,
+                             Run.Grid.Z,        Run.Block.X,
+                             Run.Block.Y,       Run.Block.Z,
+                             Run.SharedBytes,   nullptr,
+                             Attributes.data(), unsigned(Attributes.size())};
+    return Driver.cuLaunchKernelEx
+               ? Driver.cuLaunchKernelEx(&Config, Kernel, Parameters.data(),
+                                         nullptr)
+               : CUDA_ERROR_NOT_SUPPORTED;
+  }
   return Driver.cuLaunchKernel(
       Kernel, Run.Grid.X, Run.Grid.Y, Run.Grid.Z, Run.Block.X, Run.Block.Y,
       Run.Block.Z, Run.SharedBytes, nullptr, Parameters.data(), nullptr);
@@ -238,11 +272,16 @@ Result<bool> Launch::start() {
             Kernel, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
             std::min<uint32_t>(Run.SharedBytes, INT_MAX)))
       return refuse(Code);
+  // So must one with clusters of over 8 blocks. A GPU with no clusters refuses
+  // this, which does no harm.
+  Driver.cuFuncSetAttribute(
+      Kernel, CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED, 1);
 
   CUDA2IR_TRY(bindParameters());
   CUDA2IR_TRY(Shared.fill(unsetByte(IsPerturbed)));
   CUresult Code = enqueue();
-  if (Code == CUDA_ERROR_OUT_OF_MEMORY)
+  if (Code == CUDA_ERROR_OUT_OF_MEMORY ||
+      Code == CUDA_ERROR_COOPERATIVE_LAUNCH_TOO_LARGE)
     CUDA2IR_TRY(Driver.check(Code, "cuLaunchKernel"));
   // After a fault every later call fails too; after a refused launch, none
   // does.

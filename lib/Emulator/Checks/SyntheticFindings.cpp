@@ -5,29 +5,38 @@
 
 #include "Emulator/Instrument/Prepare.h"
 
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/Instructions.h"
 #include "llvm/IR/Module.h"
 
 using namespace llvm;
 
 namespace cuda2ir::emulator {
 
-/// Whether an option's value comes from a launch in the source file.
-static bool isFromLaunch(const KernelRun &Run, const KernelFacts &Kernel,
-                         StringRef Option, StringRef Value) {
-  auto Is = [](const LaunchShape &Shape, Dim3 Used) {
-    return Shape.sides() == Sides{Used.X, Used.Y, Used.Z};
-  };
-  return any_of(Kernel.Launches, [&](const LaunchSite &Site) {
-    if (Option == "--block")
-      return Is(Site.Block, Run.Block);
-    if (Option == "--grid")
-      return Is(Site.Grid, Run.Grid);
-    if (Option == "--shared-bytes")
-      return Site.SharedBytes == Run.SharedBytes;
-    return any_of(zip(Run.Parameters, Site.Arguments), [&](auto Pair) {
-      return Value == std::get<0>(Pair).Name + "=" + std::get<1>(Pair).Value;
-    });
+/// Whether a float that the kernel loads could become an index.
+static bool convertsFloats(const Module &M) {
+  return any_of(M, [](const Function &F) {
+    return any_of(instructions(F), IsaPred<FPToSIInst, FPToUIInst>);
   });
+}
+
+/// Whether a size was chosen that the grid does not follow. Such a size may be
+/// meant to stay below the length of one of the kernel's arrays.
+static bool hasLooseSize(const KernelRun &Run, const OptionList &Given) {
+  return any_of(
+      drop_begin(Run.Samples, !Run.Samples.empty()),
+      [&](const KernelRun &Sample) {
+        const KernelRun &Base = Run.Samples[0];
+        return Sample.Grid == Base.Grid &&
+               Sample.SharedBytes == Base.SharedBytes &&
+               any_of(zip(Sample.Parameters, Base.Parameters), [&](auto Pair) {
+                 auto &[Own, Other] = Pair;
+                 return Own.Bytes != Other.Bytes &&
+                        none_of(Given, [&](auto &Each) {
+                          return Each.second.starts_with(Own.Name + "=");
+                        });
+               });
+      });
 }
 
 void demoteSyntheticFindings(std::vector<Finding> &Found, const KernelRun &Run,
@@ -38,14 +47,23 @@ void demoteSyntheticFindings(std::vector<Finding> &Found, const KernelRun &Run,
   bool ReadsGrid = any_of(Kernel.Builtins, [](StringRef Name) {
     return Name.starts_with("blockIdx") || Name.starts_with("gridDim");
   });
+  auto Prepared = prepareKernel(Reference, Run.Symbol);
+  // Any floats suit a kernel that the file launches, if it makes no index of
+  // one.
+  bool TakesAnyFloats =
+      Prepared && !Kernel.Launches.empty() && !convertsFloats(**Prepared);
   std::string Shape;
   bool SharedIsInvented = false;
   std::set<std::string> Names, Variables;
   std::set<unsigned> Parameters;
   for (const auto &Setting : Run.Options) {
     const auto &[Option, Value] = Setting;
-    if (is_contained(Given, Setting) ||
-        isFromLaunch(Run, Kernel, Option, Value))
+    StringRef Name = StringRef(Value).split('=').first;
+    auto Buffer = std::ranges::find(Run.Buffers, Name, &BufferSpec::Name);
+    bool IsBuffer = Option == "--arg" && Buffer != Run.Buffers.end();
+    bool IsFromHost = is_contained(Run.FromHost, Setting);
+    // The host code tells a buffer's length, but not its contents.
+    if (is_contained(Given, Setting) || (IsFromHost && !IsBuffer))
       continue;
     if (Option == "--block" ||
         (Option == "--grid" && (ReadsGrid || Run.Grid != Dim3())))
@@ -53,16 +71,19 @@ void demoteSyntheticFindings(std::vector<Finding> &Found, const KernelRun &Run,
     SharedIsInvented |= Option == "--shared-bytes";
     if (Option != "--arg")
       continue;
-    StringRef Name = StringRef(Value).split('=').first;
-    Names.insert(Name.str());
+    if (!IsFromHost)
+      Names.insert(Name.str());
+    if (IsBuffer && TakesAnyFloats &&
+        all_of(Buffer->Element.Members, [](const ElementMember &Member) {
+          return scalarInfo(Member.Type).isFloat();
+        }))
+      continue;
     for (auto [Index, Parameter] : enumerate(Run.Parameters))
       if (Parameter.Name == Name.substr(0, Name.find_first_of(".[")))
         Parameters.insert(Index);
-    for (const BufferSpec &Buffer : Run.Buffers)
-      if (Buffer.Name == Name && !Buffer.Symbol.empty())
-        Variables.insert(Buffer.Symbol);
+    if (IsBuffer && !Buffer->Symbol.empty())
+      Variables.insert(Buffer->Symbol);
   }
-  auto Prepared = prepareKernel(Reference, Run.Symbol);
   bool IsTainted =
       !Prepared || reachesAddressOrBranch(*(*Prepared)->getFunction(Run.Symbol),
                                           Parameters, Variables);
@@ -72,6 +93,12 @@ void demoteSyntheticFindings(std::vector<Finding> &Found, const KernelRun &Run,
                        ? SharedIsInvented
                        : Each.SizedKind == Object::Buffer &&
                              Names.contains(Each.SizedName);
+    if (Each.SizedKind && Each.SizedKind != Object::Buffer &&
+        Each.SizedKind != Object::DynamicShared)
+      IsSized = hasLooseSize(Run, Given);
+    // An odd size may break an alignment that the host code takes for granted.
+    if (Each.Message.Rule == allRules()[int(Rule::MisalignedAccess)].Name)
+      IsSized = !Run.Samples.empty() && Given.empty();
     std::string Basis = IsSized          ? "a size"
                         : !Shape.empty() ? Shape
                         : IsTainted      ? "values"

@@ -27,9 +27,10 @@ SmallVector<const FunctionDecl *> HostInterpreter::callStack() const {
 void HostInterpreter::run(const FunctionDecl &F) {
   SmallVector<HostValue> Arguments;
   for (const ParmVarDecl *Parameter : F.parameters())
-    Arguments.push_back(freshInput(
-        Formula::Free, Parameter->getIdentifier() ? Parameter->getName() : "arg",
-        Parameter->getType()));
+    Arguments.push_back(
+        freshInput(Formula::Free,
+                   Parameter->getIdentifier() ? Parameter->getName() : "arg",
+                   Parameter->getType()));
   enter(F, input(Formula::State, "this", AST.VoidPtrTy), Arguments,
         /*IsEntry=*/true);
 }
@@ -116,8 +117,8 @@ HostValue HostInterpreter::call(const Expr &Call, const FunctionDecl *Callee,
     if (Argument->isGLValue())
       assign(Argument, State.field(Index + 2));
     else if (Pointee && Arguments[Index].Frame == Top->Number)
-      assign(Pointee, freshInput(Formula::State, Callee->getName(),
-                                 Pointee->getType()));
+      assign(Pointee,
+             freshInput(Formula::State, Callee->getName(), Pointee->getType()));
     else
       assign(Argument, {});
   }
@@ -142,8 +143,8 @@ HostInterpreter::evaluateConstruction(const CXXConstructExpr &Construct) {
     return {nullptr, {}, Given.Fields[0].Name, Given.Fields[0].NameKind};
   bool IsPlain = !Class.isUnion() && !Construct.getType()->isArrayType();
   HostValue Made =
-      call(Construct, Constructor, IsPlain ? toFollow(Constructor) : nullptr, {},
-           {Construct.getArgs(), Construct.getNumArgs()}, Given.Fields)
+      call(Construct, Constructor, IsPlain ? toFollow(Constructor) : nullptr,
+           {}, {Construct.getArgs(), Construct.getNumArgs()}, Given.Fields)
           .field(1);
   return Made.isUnknown() && Construct.getNumArgs()
              ? evaluateConstant(&Construct)
@@ -190,9 +191,9 @@ HostValue HostInterpreter::evaluateCall(const CallExpr &Call) {
       isa<CUDAKernelCallExpr>(Call) ? nullptr : toFollow(Callee);
   if (!Definition)
     Observer.onCall(Call, Object, Arguments, *this);
-  HostValue V = call(Call, Call.getDirectCallee(), Definition, Object, Written,
-                     Arguments)
-                    .field(0);
+  HostValue V =
+      call(Call, Call.getDirectCallee(), Definition, Object, Written, Arguments)
+          .field(0);
   if (Callee && (Callee->isNoReturn() || calleeName(Call) == "__assert_fail") &&
       !Arch.touches(Call.getBeginLoc()))
     Reachable = false;

@@ -76,8 +76,8 @@ HostValue HostInterpreter::evaluateUnary(const UnaryOperator &Unary) {
   case UO_LNot:
     return {makeNot(V.Number)};
   case UO_AddrOf:
-    return {nullptr,   {}, V.Name,  V.NameKind, V.Targets,
-            0,         {}, Operand, Top->Number};
+    return {nullptr, {}, V.Name,  V.NameKind, V.Targets,
+            0,       {}, Operand, Top->Number};
   case UO_Deref:
     if (T->isFunctionType() || isa<CXXThisExpr>(Operand))
       return V;
@@ -159,7 +159,9 @@ HostValue HostInterpreter::compute(const Expr *E) {
     if (const auto *F = dyn_cast<FunctionDecl>(Named))
       return {.Targets = {{F, makeBool(true), nullptr, Arch.affects(E)}}};
     const auto *Var = dyn_cast<VarDecl>(Named);
-    return !Var ? evaluateConstant(E) : Arch.affects(E) ? HostValue() : read(Var);
+    return !Var              ? evaluateConstant(E)
+           : Arch.affects(E) ? HostValue()
+                             : read(Var);
   }
   if (isa<CXXThisExpr>(E))
     return read(nullptr);
@@ -213,12 +215,13 @@ HostValue HostInterpreter::compute(const Expr *E) {
   if (isa<ImplicitValueInitExpr>(E))
     return number(0, E->getType());
   if (!isa<UnaryExprOrTypeTraitExpr, CXXNoexceptExpr>(E))
-    for (const Stmt *Part : E->children())
+    for (const Stmt *Part : E->children()) {
       // These evaluate only some of their operands.
       if (isa<BinaryConditionalOperator, ChooseExpr>(E))
         branch(nullptr, [&] { execute(Part); }, [] {});
       else
         execute(Part);
+    }
   if (isa<CXXThrowExpr>(E) && !Arch.touches(E->getBeginLoc()))
     Reachable = false;
   return E->getType()->isScalarType() && !E->getType()->isPointerType()

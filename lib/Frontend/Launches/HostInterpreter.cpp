@@ -130,10 +130,10 @@ void HostInterpreter::unroll(const Expr *Condition, const Stmt *Body,
 /// Whether the code holds only arithmetic on variables, and small helpers.
 static bool isArithmetic(const Stmt *Code, HostObserver &Observer) {
   const auto *Call = dyn_cast_or_null<CallExpr>(Code);
-  if (Call && (!Call->getDirectCallee() || isa<CUDAKernelCallExpr>(Call) ||
-               calleeName(*Call).starts_with("cuda") ||
-               Call->getType()->isVoidType() ||
-               Observer.leadsToLaunch(*Call->getDirectCallee())))
+  if (Call &&
+      (!Call->getDirectCallee() || isa<CUDAKernelCallExpr>(Call) ||
+       calleeName(*Call).starts_with("cuda") || Call->getType()->isVoidType() ||
+       Observer.leadsToLaunch(*Call->getDirectCallee())))
     return false;
   return !Code || (!isa<ArraySubscriptExpr, ReturnStmt, LambdaExpr>(Code) &&
                    llvm::all_of(Code->children(), [&](const Stmt *Child) {
@@ -206,9 +206,8 @@ void HostInterpreter::executeUnordered(const Stmt &Statement) {
 static bool holdsLabel(const Stmt *Code) {
   return Code && !isa<Expr>(Code) &&
          (isa<LabelStmt, SwitchCase>(Code) ||
-          llvm::any_of(Code->children(), [](const Stmt *Child) {
-            return holdsLabel(Child);
-          }));
+          llvm::any_of(Code->children(),
+                       [](const Stmt *Child) { return holdsLabel(Child); }));
 }
 
 void HostInterpreter::execute(const Stmt *Statement) {
@@ -257,7 +256,8 @@ void HostInterpreter::execute(const Stmt *Statement) {
     for (const Stmt *Part : Statement->children())
       execute(Part);
   // The host may not see a jump that we do.
-  bool IsSeen = isa<ReturnStmt, BreakStmt, ContinueStmt, GotoStmt>(Statement) && !Arch.touches(Statement->getBeginLoc());
+  bool IsSeen = isa<ReturnStmt, BreakStmt, ContinueStmt, GotoStmt>(Statement) &&
+                !Arch.touches(Statement->getBeginLoc());
   if (isa<BreakStmt>(Statement) && Top->Breaks) {
     Top->Breaks->Exits.push_back(since(Top->Breaks->Start));
     if (!IsSeen)

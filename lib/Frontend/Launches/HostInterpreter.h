@@ -82,7 +82,8 @@ private:
     bool IsEntry; ///< Whether it was started with unknown arguments.
     unsigned Number;
     size_t FirstCondition;
-    llvm::DenseMap<const clang::VarDecl *, HostValue> Values;
+    llvm::DenseMap<const clang::VarDecl *, HostValue> Values =
+        decltype(Values)();
     /// The earlier value of each change, for going back to a mark.
     std::vector<std::pair<const clang::VarDecl *, HostValue>> Trail;
     BreakTarget *Breaks = nullptr;

@@ -30,7 +30,8 @@ HostInterpreter::callTensor(const CallExpr &Call, const HostValue &Tensor,
   bool IsSide = Operator && Operator->getOperator() == OO_Subscript &&
                 Owner.consume_back(".sizes()");
   const auto *Method = dyn_cast<CXXMemberCallExpr>(&Call);
-  if (Owner.empty() || !(IsSide || (Method && isTensor(Method->getObjectType()))))
+  if (Owner.empty() ||
+      !(IsSide || (Method && isTensor(Method->getObjectType()))))
     return std::nullopt;
   if (isAmong(Name, {"contiguous", "clone", "to", "cuda", "detach"}))
     return Tensor;
@@ -40,10 +41,10 @@ HostInterpreter::callTensor(const CallExpr &Call, const HostValue &Tensor,
   if (Name == "numel") {
     if (Shape.Elements)
       return HostValue{Shape.Elements};
-    HostValue Product = Shape.Sides.empty()
-                            ? input(Tensor.NameKind, Tensor.Name + ".numel()",
-                                    Call.getType())
-                            : number(1, Call.getType());
+    HostValue Product =
+        Shape.Sides.empty()
+            ? input(Tensor.NameKind, Tensor.Name + ".numel()", Call.getType())
+            : number(1, Call.getType());
     for (const auto &[Axis, Side] : Shape.Sides)
       Product = calculate(BO_Mul, Product, {Side}, Call.getType(), AST);
     Shape.Elements = Product.Number;

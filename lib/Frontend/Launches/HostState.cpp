@@ -46,8 +46,8 @@ HostValue HostInterpreter::input(Formula::KindType Kind, std::string Name,
 HostValue HostInterpreter::freshInput(Formula::KindType Kind, StringRef Name,
                                       QualType T) {
   unsigned Count = ++NameCounts[Name];
-  return input(Kind, Count == 1 ? Name.str() : (Name + "#" + Twine(Count)).str(),
-               T);
+  return input(Kind,
+               Count == 1 ? Name.str() : (Name + "#" + Twine(Count)).str(), T);
 }
 
 FormulaRef HostInterpreter::conditionOf(const HostValue &V) {
@@ -82,7 +82,8 @@ HostValue HostInterpreter::readOutside(const VarDecl &Var) {
   HostValue First;
   if (Init && IsSame && Depth < MaxDepth && Analysis.of(Init).Nodes < 4096) {
     // The initialiser ran earlier, so the current local values do not apply.
-    Frame Earlier{Top->Function, Top->All, nullptr, true, ++Frames, Path.size()};
+    Frame Earlier{Top->Function, Top->All, nullptr,
+                  true,          ++Frames, Path.size()};
     llvm::SaveAndRestore Own(Top, &Earlier);
     llvm::SaveAndRestore Deeper(Depth, Depth + 1);
     explore(makeBool(true), [&] { First = evaluate(Init); });
@@ -93,8 +94,8 @@ HostValue HostInterpreter::readOutside(const VarDecl &Var) {
     if (HostValue V = HostValue::from(*Var.getEvaluatedValue()); !V.isUnknown())
       First = V;
   if (!T.isConstant(AST) || T.isVolatileQualified() || First.isUnknown()) {
-    HostValue Changed = freshInput(IsSame ? Formula::State : Formula::Opaque,
-                                   nameOf(&Var), T);
+    HostValue Changed =
+        freshInput(IsSame ? Formula::State : Formula::Opaque, nameOf(&Var), T);
     // A global most often keeps the value that it starts with.
     First = First.count() > 0u
                 ? merge(freshInput(Formula::State, "if", AST.BoolTy).Number,
@@ -121,11 +122,11 @@ HostValue HostInterpreter::read(const VarDecl *Var) {
     if (auto Known = In->Values.find(Var); Known != In->Values.end())
       return IsPresent || !In->All.Assigned.contains(Var) ? Known->second
                                                           : HostValue();
-    IsPresent &= !In->IsEntry &&
-                 (!IsLambda || capturesByReference(In->Function, Var));
-    if (!Var && !(IsLambda && In->Caller &&
-                  In->Function.getParent()->getParent() ==
-                      &In->Caller->Function))
+    IsPresent &=
+        !In->IsEntry && (!IsLambda || capturesByReference(In->Function, Var));
+    if (!Var &&
+        !(IsLambda && In->Caller &&
+          In->Function.getParent()->getParent() == &In->Caller->Function))
       break;
   }
   return Var ? readOutside(*Var) : HostValue();

@@ -22,13 +22,14 @@ public:
         Host(Host) {}
 
   ReadLaunch read(const HostValue::Target &Launched) {
-    Site.Position =
-        positionOf(AST.getSourceManager(),
-                   (Launched.PassedAt ? Launched.PassedAt : &Call)->getBeginLoc());
+    Site.Position = positionOf(
+        AST.getSourceManager(),
+        (Launched.PassedAt ? Launched.PassedAt : &Call)->getBeginLoc());
     bool IsChevrons = isa<CUDAKernelCallExpr>(Call);
     if (IsChevrons) {
       SmallVector<const Expr *> Written;
-      for (const Expr *E : cast<CUDAKernelCallExpr>(Call).getConfig()->arguments())
+      for (const Expr *E :
+           cast<CUDAKernelCallExpr>(Call).getConfig()->arguments())
         if (!E->getType()->isPointerType())
           Written.push_back(E);
       unsigned First = Call.getNumArgs();
@@ -36,7 +37,8 @@ public:
       readArguments(0);
     } else if (kernelIndexOf(Call)) {
       readConfig();
-      calleeName(Call).contains("ExC") ? readArgumentArray(2) : readArguments(2);
+      calleeName(Call).contains("ExC") ? readArgumentArray(2)
+                                       : readArguments(2);
     } else {
       readGeometry({value(1), value(2), value(4)},
                    {Call.getArg(1), Call.getArg(2), Call.getArg(4)});
@@ -139,7 +141,8 @@ private:
     std::optional<uint64_t> Count = field(Config, "numAttrs").Value.count();
     Site.MaySetCluster = !Count || *Count > (IsArray ? All.Fields.size() : 1);
     for (uint64_t I = 0; !Site.MaySetCluster && I < *Count; ++I)
-      readAttribute({IsArray ? All.field(I) : All, List.Type->getPointeeType()});
+      readAttribute(
+          {IsArray ? All.field(I) : All, List.Type->getPointeeType()});
     Site.MaySetCluster |= bool(Recipe.Cluster[0]);
   }
 
@@ -148,7 +151,8 @@ private:
     std::optional<uint64_t> Id = field(Attribute, "id").Value.count();
     Typed Setting = field(Attribute, "val");
     if (Id == Cooperative)
-      Recipe.IsCooperative = field(Setting, "cooperative").Value.truth() != false;
+      Recipe.IsCooperative =
+          field(Setting, "cooperative").Value.truth() != false;
     if (Id == ClusterDimension)
       llvm::transform(sidesOf(field(Setting, "clusterDim")),
                       Recipe.Cluster.begin(), std::mem_fn(&HostValue::Number));
@@ -163,7 +167,8 @@ private:
     if (const auto *Array = AST.getAsConstantArrayType(T))
       for (auto [Index, Element] : llvm::enumerate(V.Fields))
         addLeaves(Element, Array->getElementType(),
-                  Offset + Index * AST.getTypeSize(Array->getElementType()) / 8);
+                  Offset +
+                      Index * AST.getTypeSize(Array->getElementType()) / 8);
     const RecordDecl *Record = T->getAsRecordDecl();
     if (V.isUnknown() || !Record || Record->isUnion() ||
         Record->isInvalidDecl())
@@ -189,8 +194,9 @@ private:
     for (auto [Index, Parameter] : llvm::enumerate(Kernel.parameters())) {
       const Expr *E = Call.getArg(First + Index);
       // A launch function converts an object later, by code that we do not see.
-      bool Fits = !Parameter->getType()->isRecordType() ||
-                  AST.hasSameUnqualifiedType(Parameter->getType(), E->getType());
+      bool Fits =
+          !Parameter->getType()->isRecordType() ||
+          AST.hasSameUnqualifiedType(Parameter->getType(), E->getType());
       addArgument(Fits ? value(First + Index) : HostValue(), E);
     }
   }
@@ -233,13 +239,15 @@ private:
     All.push_back(When);
     llvm::DenseSet<const Formula *> Bearing;
     forEachPart(All, [&](const FormulaRef &F) {
-      if (Inputs.contains(F->Name) || llvm::any_of(F->Operands, [&](auto &Part) {
+      if (Inputs.contains(F->Name) ||
+          llvm::any_of(F->Operands, [&](auto &Part) {
             return Bearing.contains(Part.get());
           }))
         Bearing.insert(F.get());
     });
-    llvm::copy_if(All, std::back_inserter(Recipe.Conditions),
-                  [&](const FormulaRef &F) { return Bearing.contains(F.get()); });
+    llvm::copy_if(
+        All, std::back_inserter(Recipe.Conditions),
+        [&](const FormulaRef &F) { return Bearing.contains(F.get()); });
   }
 
   const CallExpr &Call;

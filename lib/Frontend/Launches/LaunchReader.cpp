@@ -238,9 +238,8 @@ private:
       return;
     }
     bool IsSame = !differsOnHost(Host.callStack().front());
-    const HostValue &Kernels = isa<CUDAKernelCallExpr>(Call)
-                                   ? Callee
-                                   : Arguments[kernelIndexOf(Call)];
+    const HostValue &Kernels =
+        isa<CUDAKernelCallExpr>(Call) ? Callee : Arguments[kernelIndexOf(Call)];
     for (const HostValue::Target &Each : Kernels.Targets) {
       const FunctionDecl *Kernel = asKernel(Each.Function);
       ArrayRef<HostValue> Values =
@@ -257,7 +256,8 @@ private:
                       Running->callStack().back()->getCanonicalDecl(), now()};
     for (const auto &[Attribute, Set] : OptIns[Kernel])
       if (Set.LastAt && Set.LastAt->Run == Runs)
-        Launch.InForce[Attribute] = hasPassed(*Set.LastAt) ? Set.Last : AnyAmount;
+        Launch.InForce[Attribute] =
+            hasPassed(*Set.LastAt) ? Set.Last : AnyAmount;
     ByKernel[Kernel].push_back(Launches.size());
     Launches.push_back(std::move(Launch));
   }
@@ -271,7 +271,8 @@ private:
       if (Which.value_or(Attribute) != Attribute)
         continue;
       SeenOptIns &Set = OptIns[Kernel][Attribute];
-      uint64_t Amount = Which ? Values[2].count().value_or(AnyAmount) : AnyAmount;
+      uint64_t Amount =
+          Which ? Values[2].count().value_or(AnyAmount) : AnyAmount;
       Set.Most = std::max(Set.Most, Amount);
       Set.Last = IsCertain ? Amount : AnyAmount;
       Set.LastAt = now();

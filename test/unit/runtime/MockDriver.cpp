@@ -102,6 +102,11 @@ CUresult cuModuleLoadDataEx(CUmodule *Module, const void *Image, unsigned Count,
         std::strcpy(static_cast<char *>(Values[I]), "line 7: no such opcode\n");
     return CUDA_ERROR_INVALID_PTX;
   }
+  for (unsigned I = 0; I < Count; ++I)
+    if (Behaviour == "needs-32-registers" &&
+        Options[I] == CU_JIT_MAX_REGISTERS &&
+        reinterpret_cast<uintptr_t>(Values[I]) == 32)
+      Behaviour = "good";
   if (Behaviour.find(".entry scrub") != std::string::npos)
     Behaviour = "scrub";
   *Module = new CUmod_st{Behaviour};
@@ -141,7 +146,9 @@ CUresult cuFuncGetAttribute(int *Value, CUfunction_attribute Which,
   return CUDA_SUCCESS;
 }
 
-CUresult cuFuncSetAttribute(CUfunction, CUfunction_attribute, int Value) {
+CUresult cuFuncSetAttribute(CUfunction, CUfunction_attribute Which, int Value) {
+  if (Which != CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES)
+    return CUDA_SUCCESS;
   if (Value > MostShared)
     return CUDA_ERROR_INVALID_VALUE;
   SharedLimit = Value;
@@ -206,6 +213,9 @@ CUresult cuLaunchKernel(CUfunction Kernel, unsigned, unsigned, unsigned,
     std::memcpy(&Staged, Parameters[0], sizeof Staged);
     return CUDA_SUCCESS;
   }
+  if (Behaviour == "needs-32-registers" || Behaviour == "needs-cooperation" ||
+      Behaviour == "needs-pairs")
+    return CUDA_ERROR_INVALID_VALUE;
   if (X * Y * Z > 1024 || Shared > unsigned(SharedLimit))
     return CUDA_ERROR_INVALID_VALUE;
   // `wrong@128` misbehaves only in blocks of that size.
@@ -271,6 +281,15 @@ CUresult cuModuleLoadData(CUmodule *Module, const void *Image) {
 
 CUresult cuLaunchKernelEx(const CUlaunchConfig *C, CUfunction Kernel,
                           void **Parameters, void **Extra) {
+  for (unsigned I = 0; I < C->numAttrs; ++I) {
+    const CUlaunchAttribute &Given = C->attrs[I];
+    std::string &Behaviour = reinterpret_cast<CUmodule>(Kernel)->Behaviour;
+    if (Given.id == CU_LAUNCH_ATTRIBUTE_COOPERATIVE
+            ? Given.value.cooperative && Behaviour == "needs-cooperation"
+            : Given.id == CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION &&
+                  Given.value.clusterDim.x == 2 && Behaviour == "needs-pairs")
+      Behaviour = "good";
+  }
   return cuLaunchKernel(Kernel, C->gridDimX, C->gridDimY, C->gridDimZ,
                         C->blockDimX, C->blockDimY, C->blockDimZ,
                         C->sharedMemBytes, C->hStream, Parameters, Extra);

@@ -38,6 +38,19 @@ TEST(Runner, Match) {
                          "to 'out' agree with nvcc\n");
 }
 
+TEST(Runner, PassesOnWhatTheLaunchNeeds) {
+  auto Needs = [](const char *Behaviour, auto Provide) {
+    BundleModule Unit = twiceModule(Behaviour, Behaviour);
+    EXPECT_GIVES(run({Unit}), 1, "could not be launched");
+    Provide(Unit.Runs[0]);
+    EXPECT_GIVES(run({Unit}), 0, ": match");
+  };
+  Needs("needs-cooperation", [](KernelRun &Run) { Run.IsCooperative = true; });
+  Needs("needs-pairs", [](KernelRun &Run) { Run.Cluster = Dim3{2, 1, 1}; });
+  Needs("needs-32-registers",
+        [](KernelRun &Run) { Run.Assembler.MaxRegisters = 32; });
+}
+
 TEST(Runner, Saves) {
   auto Folder = TemporaryFolder::create();
   EXPECT_GIVES(run("good", "good", {"--save", Folder->path()}), 0, "match");
