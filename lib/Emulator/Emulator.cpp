@@ -98,7 +98,7 @@ private:
   }
   void check(Conclusion &Found);
   std::vector<uint64_t> measure(const KernelRun &Sample);
-  bool blameHostLaunch(Conclusion &Found);
+  bool blameHostLaunch(Conclusion &Found, size_t Input);
 
   const BundleModule &Unit;
   KernelRun Whole;
@@ -269,36 +269,38 @@ std::vector<uint64_t> KernelValidator::measure(const KernelRun &Sample) {
 
 /// An input on which the kernel misbehaves is dropped as unsuitable. But if it
 /// is the host's own launch, and the checks can tell why, that is the result.
-bool KernelValidator::blameHostLaunch(Conclusion &Found) {
-  if (!Whole.IsSynthetic || Kernel.Launches.empty() ||
-      Found.Judged.Kind == Verdict::Mismatch ||
-      Found.Judged.Kind == Verdict::Fault ||
-      (Found.Input == 0 && Found.Judged.Kind == Verdict::Match) ||
-      none_of(Whole.FromHost,
-              [](auto &Each) { return Each.first == "--grid"; }))
+bool KernelValidator::blameHostLaunch(Conclusion &Found, size_t Input) {
+  const KernelRun &Run = Whole.input(Input);
+  if (!Run.IsSynthetic || Kernel.Launches.empty() ||
+      isFailure(Found.Judged.Kind) || (Input && Run.Samples.empty()) ||
+      (Found.Input <= Input && Found.Judged.Kind == Verdict::Match) ||
+      !is_contained(make_first_range(Run.FromHost), "--grid"))
     return false;
-  SaveAndRestore Alone(Whole.Alternatives, {});
+  KernelRun Alone = Run;
+  Alone.Alternatives.clear();
+  SaveAndRestore Instead(Whole, Alone);
   Conclusion Own = validate();
   check(Own);
-  if (!is_contained(
-          map_range(Own.Judged.Findings, std::mem_fn(&Diagnostic::Level)),
-          Severity::Error))
+  if (!std::ranges::count(Own.Judged.Findings, Severity::Error,
+                          &Diagnostic::Level))
     return false;
-  SaveAndRestore Stated(Whole.IsSynthetic, false);
+  Whole.IsSynthetic = false;
   Found = Own.Ours.Outcome == Execution::TimedOut ? Own : validate();
+  Found.Input = Input;
   Found.Judged.Findings = std::move(Own.Judged.Findings);
   Found.Judged.Options = std::move(Own.Judged.Options);
   return true;
 }
 
 Conclusion KernelValidator::conclude() {
-  if (Options.Checks)
-    tightenBuffers(Whole, Kernel.Signature,
+  for (size_t I = 0; Options.Checks && I <= Whole.Alternatives.size(); ++I)
+    tightenBuffers(I ? Whole.Alternatives[I - 1] : Whole, Kernel.Signature,
                    std::bind_front(&KernelValidator::measure, this));
   Conclusion Found = validate();
   if (!Whole.SkipReason.empty())
     return Found;
-  if (Options.Checks && !blameHostLaunch(Found))
+  if (Options.Checks && !blameHostLaunch(Found, 0) &&
+      (Whole.Alternatives.empty() || !blameHostLaunch(Found, 1)))
     check(Found);
   RunVerdict &Judged = Found.Judged;
   if (!Found.Ours.Microseconds.empty())

@@ -71,9 +71,11 @@ public:
 private:
   void describeRecord(const CXXRecordDecl &Record, ValueType &Out,
                       unsigned Depth) {
-    if (Record.getName() == "__half" || Record.getName() == "__nv_bfloat16") {
-      Out.Kind =
-          Record.getName() == "__half" ? ValueType::Float : ValueType::BFloat;
+    // PyTorch has types of its own with the same bits.
+    std::string Name = Record.getQualifiedNameAsString();
+    bool IsHalf = Name == "__half" || Name == "c10::Half";
+    if (IsHalf || Name == "__nv_bfloat16" || Name == "c10::BFloat16") {
+      Out.Kind = IsHalf ? ValueType::Float : ValueType::BFloat;
       return;
     }
     if (Depth > MaxPointerDepth || llvm::is_contained(Open, &Record)) {

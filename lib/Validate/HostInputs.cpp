@@ -22,6 +22,7 @@ constexpr struct {
               {{4099, 4111, 4127, 4129, 4133}, 2048},
               {{16411, 16417, 16421, 16427, 16433}, 8192}};
 constexpr Numeric WantedBlocks = 3;
+constexpr uint64_t MaxTile = 4096;
 /// With more sizes than this, some probably follow from the others.
 constexpr size_t MaxFreeSizes = 5;
 
@@ -214,7 +215,7 @@ void HostInputs::chooseSize(const FormulaRef &Input, unsigned Ordinal) {
   Units[Input->Name] = std::max<uint64_t>(Units[Input->Name], 32);
 }
 
-bool HostInputs::choose(uint64_t Length) {
+bool HostInputs::choose(uint64_t Length, bool KeepsSmall) {
   std::vector<FormulaRef> Used = Recipe->values(), Sizes, Strides, Sides;
   for (const FormulaRef &Input : inputsOf(Used)) {
     const std::string &Name = Input->Name;
@@ -250,12 +251,16 @@ bool HostInputs::choose(uint64_t Length) {
     return IsSide;
   });
   if (Sides.size() == 1 && valueOf(Recipe->Block[1]) == 1)
-    Values[Sides[0]->Name] = 128;
+    Values[Sides[0]->Name] = 256;
   if (Length && Sizes.size() > 1)
     return false;
   Numeric Largest = 1;
   for (unsigned I = 0; I < Sizes.size(); ++I) {
     chooseSize(Sizes[I], I);
+    if (KeepsSmall && !reads(Recipe->Grid, Sizes[I])) {
+      Values[Sizes[I]->Name] = 3;
+      Units.erase(Sizes[I]->Name);
+    }
     if (Length)
       Values[Sizes[I]->Name] = Length;
     Largest = std::max(Largest, Values[Sizes[I]->Name]);
@@ -294,6 +299,9 @@ bool HostInputs::choose(uint64_t Length) {
 
 HostInputs::Footing HostInputs::footingOf(const FormulaRef &Root) const {
   Evaluator Evaluate(Values);
+  auto Of = [&](const FormulaRef &Input) {
+    return Footings.contains(Input->Name) ? Footings.at(Input->Name) : Invented;
+  };
   Footing Least = Root ? Stated : Invented;
   std::set<const Formula *> Seen;
   for (std::vector<FormulaRef> Open = {Root}; Root && !Open.empty();) {
@@ -302,15 +310,16 @@ HostInputs::Footing HostInputs::footingOf(const FormulaRef &Root) const {
     if (!Seen.insert(F.get()).second)
       continue;
     if (F->isInput())
-      Least = std::min(Least, Footings.contains(F->Name) ? Footings.at(F->Name)
-                                                         : Invented);
+      Least = std::min(Least, Of(F));
     if (F->Kind != Formula::Select) {
       Open.insert(Open.end(), F->Operands.begin(), F->Operands.end());
       continue;
     }
-    // Whichever way the host decides, the value is one that it uses.
+    // A flag may go either way, and so may a test of numbers that are free.
     for (const FormulaRef &Input : inputsOf({F->Operands.data(), 1}))
-      Least = std::min(Least, isPinned(Input) ? Stated : Chosen);
+      Least = std::min(
+          Least,
+          std::max(Of(Input), Input->Type == BoolType ? Chosen : Invented));
     Open.push_back(F->Operands[Evaluate(F->Operands[0]) == 0 ? 2 : 1]);
   }
   return Least;
@@ -343,6 +352,30 @@ std::vector<HostInputs> HostInputs::roundSamples() const {
     }
   if (Varied.empty() || Varied.size() > MaxFreeSizes)
     return {};
+  // The tile may be larger than we took it to be, or no power of two.
+  std::set<uint64_t> Tiles;
+  forEachPart(Recipe->Grid, [&](const FormulaRef &F) {
+    if (constantOf(F) > 1 && F->Value <= MaxTile)
+      Tiles.insert(uint64_t(F->Value));
+  });
+  for (uint64_t Tile = 2; Tile <= MaxTile; Tile *= 2)
+    Tiles.insert(Tile);
+  for (const std::string &Name : Varied) {
+    auto IsExact = [&](const HostInputs &Trial) {
+      return std::ranges::all_of(Recipe->Grid, [&](const FormulaRef &Side) {
+        Numeric Two = Scale(Trial, Name, 2).valueOf(Side).value_or(0),
+                Three = Scale(Trial, Name, 3).valueOf(Side).value_or(0);
+        return 3 * Two == 2 * Three ||
+               Two == Scale(Trial, Name, MaxTile).valueOf(Side);
+      });
+    };
+    HostInputs Trial = Base;
+    for (auto Tile = Tiles.upper_bound(Base.Units[Name] / 2);
+         !IsExact(Trial) && Tile != Tiles.end(); ++Tile)
+      Trial.Units[Name] = *Tile;
+    if (IsExact(Trial))
+      Base = Scale(Trial, Name, 2);
+  }
   std::vector<HostInputs> Samples = {Base};
   for (const std::string &Name : Varied)
     Samples.push_back(Scale(Base, Name, 3));

@@ -31,8 +31,9 @@ public:
              const std::vector<ArgumentSlot> &Slots, const RunRequest &Given);
 
   /// Gives the other inputs values. Length, if not 0, is that of a buffer that
-  /// the user gave. Returns whether the host would make the launch.
-  bool choose(uint64_t Length);
+  /// the user gave. KeepsSmall is for the sizes that the grid does not follow.
+  /// Returns whether the host would make the launch.
+  bool choose(uint64_t Length, bool KeepsSmall);
 
   std::optional<Numeric> valueOf(const FormulaRef &F) const {
     return Evaluator(Values)(F);

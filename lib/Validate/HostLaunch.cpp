@@ -153,13 +153,15 @@ private:
 
 std::optional<HostLaunch> followLaunch(const KernelFacts &Kernel,
                                        const LaunchSite &Site,
-                                       const RunRequest &Given) {
+                                       const RunRequest &Given,
+                                       bool KeepsSmall) {
   auto Slots = slotsOf(Kernel.Signature);
   if (!Site.Recipe || !Slots)
     return std::nullopt;
   const LaunchRecipe &Recipe = *Site.Recipe;
   HostInputs Inputs(Kernel, Recipe, *Slots, Given);
-  if (Inputs.isRuledOut() || !Inputs.choose(shortestBuffer(*Slots, Given)))
+  if (Inputs.isRuledOut() ||
+      !Inputs.choose(shortestBuffer(*Slots, Given), KeepsSmall))
     return std::nullopt;
   std::optional<Sides> Grid = sidesOf(Inputs, Recipe.Grid),
                        Block = sidesOf(Inputs, Recipe.Block);

@@ -61,13 +61,20 @@ makeHostRuns(const KernelFacts &Kernel, const RunRequest &Request,
              const std::vector<ModuleVariable> &Variables) {
   std::vector<KernelRun> Runs;
   for (const LaunchSite &Site : Kernel.Launches) {
-    std::optional<HostLaunch> Launch = followLaunch(Kernel, Site, Request);
-    if (!Launch)
-      continue;
-    auto Run =
-        makeHostRun(Kernel, Site, *Launch, optionsOf(Request), Variables);
+    auto Follow = [&](bool KeepsSmall) -> std::optional<KernelRun> {
+      if (auto Launch = followLaunch(Kernel, Site, Request, KeepsSmall))
+        if (auto Run = makeHostRun(Kernel, Site, *Launch, optionsOf(Request),
+                                   Variables))
+          return std::move(*Run);
+      return std::nullopt;
+    };
+    std::optional<KernelRun> Run = Follow(false);
     if (!Run || std::ranges::count(Runs, Run->Options, &KernelRun::Options))
       continue;
+    // A size such as a filter's width may have to fit one of the kernel's
+    // arrays.
+    if (auto Small = Follow(true); Small && Small->Options != Run->Options)
+      Run->Alternatives.push_back(std::move(*Small));
     Run->Label = "line " + std::to_string(Site.Position.Line);
     Runs.push_back(std::move(*Run));
     if (Runs.size() == MaxHostLaunches || !Request.Expectations.empty())

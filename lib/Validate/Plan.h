@@ -54,7 +54,8 @@ struct HostLaunch {
 /// Nothing if no choice leads to the launch, or a guess would serve better.
 std::optional<HostLaunch> followLaunch(const KernelFacts &Kernel,
                                        const LaunchSite &Site,
-                                       const RunRequest &Given);
+                                       const RunRequest &Given,
+                                       bool KeepsSmall);
 
 /// Makes up what the launch leaves open.
 Result<RunRequest> completeLaunch(const KernelFacts &Kernel,

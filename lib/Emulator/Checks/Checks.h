@@ -19,6 +19,7 @@ struct Finding {
   std::optional<Object::KindType> SizedKind;
   std::string SizedName;
   bool RestsOnInvented = false;
+  bool IsInGlobalMemory = false; ///< For a race.
 };
 
 class Findings {

@@ -105,6 +105,7 @@ void Races::report(const Access &Current, uint64_t Offset, Epoch Earlier,
   Finding *New = Found.report(Rule::DataRace, Current.Who);
   if (!New)
     return;
+  New->IsInGlobalMemory = !Current.Target->isShared();
   Actor Other{Earlier.Block, Earlier.Thread, Earlier.Location};
   const char *Did = Was >= LastRead ? "reads" : "writes";
   New->Message.Message =

@@ -39,6 +39,17 @@ static bool hasLooseSize(const KernelRun &Run, const OptionList &Given) {
       });
 }
 
+/// Whether the buffer that was too small has its length from tightenBuffers.
+static bool isMeasured(const KernelRun &Run, const Finding &Overrun) {
+  auto IsKnownIn = [&](const KernelRun &Each) {
+    return any_of(Each.FromHost, [&](const auto &Setting) {
+      return Setting.second.starts_with(Overrun.SizedName + "=[");
+    });
+  };
+  return Overrun.SizedKind == Object::Buffer && !Run.Samples.empty() &&
+         IsKnownIn(Run) && !IsKnownIn(Run.Samples[0]);
+}
+
 void demoteSyntheticFindings(std::vector<Finding> &Found, const KernelRun &Run,
                              const KernelFacts &Kernel, const OptionList &Given,
                              const Module &Reference) {
@@ -55,7 +66,7 @@ void demoteSyntheticFindings(std::vector<Finding> &Found, const KernelRun &Run,
   std::string Shape;
   bool SharedIsInvented = false;
   std::set<std::string> Names, Variables;
-  std::set<unsigned> Parameters;
+  std::set<unsigned> Parameters, Numbers;
   for (const auto &Setting : Run.Options) {
     const auto &[Option, Value] = Setting;
     StringRef Name = StringRef(Value).split('=').first;
@@ -79,14 +90,22 @@ void demoteSyntheticFindings(std::vector<Finding> &Found, const KernelRun &Run,
         }))
       continue;
     for (auto [Index, Parameter] : enumerate(Run.Parameters))
-      if (Parameter.Name == Name.substr(0, Name.find_first_of(".[")))
+      if (Parameter.Name == Name.substr(0, Name.find_first_of(".["))) {
         Parameters.insert(Index);
+        if (!IsBuffer)
+          Numbers.insert(Index);
+      }
     if (IsBuffer && !Buffer->Symbol.empty())
       Variables.insert(Buffer->Symbol);
   }
-  bool IsTainted =
-      !Prepared || reachesAddressOrBranch(*(*Prepared)->getFunction(Run.Symbol),
-                                          Parameters, Variables);
+  auto Reaches = [&](const std::set<unsigned> &From,
+                     const std::set<std::string> &AlsoFrom) {
+    return !Prepared ||
+           reachesAddressOrBranch(*(*Prepared)->getFunction(Run.Symbol), From,
+                                  AlsoFrom);
+  };
+  bool AnyReaches = Reaches(Parameters, Variables),
+       NumbersReach = Reaches(Numbers, {});
 
   for (Finding &Each : Found) {
     bool IsSized = Each.SizedKind == Object::DynamicShared
@@ -99,6 +118,14 @@ void demoteSyntheticFindings(std::vector<Finding> &Found, const KernelRun &Run,
     // An odd size may break an alignment that the host code takes for granted.
     if (Each.Message.Rule == allRules()[int(Rule::MisalignedAccess)].Name)
       IsSized = !Run.Samples.empty() && Given.empty();
+    // On the host's own launch, the contents of buffers can explain only where
+    // the kernel goes in memory whose extent does not follow from the sizes.
+    bool MayRestOnContents =
+        Kernel.Launches.empty() || Each.IsInGlobalMemory ||
+        Each.Message.Rule == allRules()[int(Rule::MisalignedAccess)].Name ||
+        (Each.Message.Rule == allRules()[int(Rule::OutOfBounds)].Name &&
+         !isMeasured(Run, Each));
+    bool IsTainted = MayRestOnContents ? AnyReaches : NumbersReach;
     std::string Basis = IsSized          ? "a size"
                         : !Shape.empty() ? Shape
                         : IsTainted      ? "values"

@@ -151,6 +151,34 @@ HostInterpreter::evaluateConstruction(const CXXConstructExpr &Construct) {
              : Made;
 }
 
+/// Has Clang run a `constexpr` function on the integers that we have for its
+/// arguments. Such a function is often a table, too long for us to follow.
+HostValue HostInterpreter::foldCall(const CallExpr &Call,
+                                    ArrayRef<HostValue> Arguments) {
+  if (Call.getStmtClass() != Stmt::CallExprClass ||
+      Arguments.size() != Call.getNumArgs())
+    return evaluateConstant(&Call);
+  llvm::hash_code Key = llvm::hash_value(Call.getDirectCallee());
+  for (auto [Written, Argument] : llvm::zip(Call.arguments(), Arguments)) {
+    if (!Argument.count() || Written->isGLValue())
+      return evaluateConstant(&Call);
+    Key = llvm::hash_combine(Key, *Argument.count());
+  }
+  auto [Known, IsNew] = Folded.try_emplace(Key);
+  if (!IsNew)
+    return Known->second;
+  SmallVector<Expr *> Literals;
+  for (auto [Written, Argument] : llvm::zip(Call.arguments(), Arguments))
+    Literals.push_back(ImplicitCastExpr::Create(
+        AST, Written->getType(), CK_IntegralCast,
+        IntegerLiteral::Create(AST, llvm::APInt(64, *Argument.count()),
+                               AST.UnsignedLongLongTy, Call.getRParenLoc()),
+        nullptr, VK_PRValue, {}));
+  return Known->second = evaluateConstant(CallExpr::Create(
+             AST, const_cast<Expr *>(Call.getCallee()), Literals,
+             Call.getType(), Call.getValueKind(), Call.getRParenLoc(), {}));
+}
+
 HostValue HostInterpreter::evaluateCall(const CallExpr &Call) {
   if (returnsItsArgument(Call))
     return evaluate(Call.getArg(0));
@@ -201,8 +229,10 @@ HostValue HostInterpreter::evaluateCall(const CallExpr &Call) {
     return {};
   if (Callee && (Callee->isConstexpr() || Callee->getBuiltinID()) &&
       !constantOf(V.Number))
-    if (HostValue Folded = evaluateConstant(&Call); !Folded.isUnknown())
-      return Folded;
+    if (HostValue Known =
+            Call.getDirectCallee() ? foldCall(Call, Arguments) : HostValue();
+        !Known.isUnknown())
+      return Known;
   return V.isUnknown() ? resultOfUnknown(Call, Object, Arguments) : V;
 }
 

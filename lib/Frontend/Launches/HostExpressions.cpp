@@ -8,17 +8,25 @@ using namespace clang;
 
 namespace cuda2ir {
 
+/// Whether a pointer from outside is not null, which it usually is not.
+static FormulaRef isSet(const HostValue &Pointer) {
+  return Pointer.Name.empty()
+             ? nullptr
+             : makeLeaf(std::max(Pointer.NameKind, Formula::State), BoolType, 1,
+                        "bool(" + Pointer.Name + ")");
+}
+
 HostValue HostInterpreter::number(int64_t N, QualType T) const {
   return convert({makeLeaf(Formula::Constant, {NumberType::Signed, 64}, N)}, T,
                  AST);
 }
 
 HostValue HostInterpreter::evaluateConstant(const Expr *E) {
-  Expr::EvalResult Folded;
-  if (E->isInstantiationDependent() || !E->EvaluateAsRValue(Folded, AST) ||
-      Folded.HasSideEffects || Folded.HasUndefinedBehavior || Arch.affects(E))
+  Expr::EvalResult Result;
+  if (E->isInstantiationDependent() || !E->EvaluateAsRValue(Result, AST) ||
+      Result.HasSideEffects || Result.HasUndefinedBehavior || Arch.affects(E))
     return {};
-  return HostValue::from(Folded.Val);
+  return HostValue::from(Result.Val);
 }
 
 HostValue HostInterpreter::evaluateCast(const CastExpr &Cast) {
@@ -30,6 +38,8 @@ HostValue HostInterpreter::evaluateCast(const CastExpr &Cast) {
             .NameKind = V.NameKind,
             .Pointee = Operand,
             .Frame = Top->Number};
+  case CK_PointerToBoolean:
+    return {isSet(V)};
   case CK_DerivedToBase:
   case CK_UncheckedDerivedToBase:
     // Fields are numbered within each class.
@@ -112,10 +122,14 @@ HostValue HostInterpreter::evaluateBinary(const BinaryOperator &Binary) {
   Right = evaluate(Second);
   if (Binary.isCommaOp())
     return Right;
-  if (Left.count() &&
+  if (Binary.isEqualityOp() && isa<CastExpr>(Second) &&
+      cast<CastExpr>(Second)->getCastKind() == CK_NullToPointer)
+    return {Binary.getOpcode() == BO_NE ? isSet(Left) : makeNot(isSet(Left))};
+  if (Left.count() && !HelperDeadline &&
       llvm::is_contained({BO_Rem, BO_And, BO_Sub}, Binary.getOpcode()))
     Remainders.insert(*Left.count());
-  if (Binary.isRelationalOp() && bool(Left.count()) != bool(Right.count()))
+  if (Binary.isRelationalOp() && Top->IsTesting &&
+      bool(Left.count()) != bool(Right.count()))
     Tested.insert(Left.count() ? *Left.count() : *Right.count());
   return calculate(Binary.getOpcode(), Left, Right, T, AST);
 }

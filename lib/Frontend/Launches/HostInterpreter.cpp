@@ -220,8 +220,11 @@ void HostInterpreter::execute(const Stmt *Statement) {
   if (const auto *If = dyn_cast<IfStmt>(Statement)) {
     execute(If->getInit());
     execute(If->getConditionVariableDeclStmt());
+    Top->IsTesting = !HelperDeadline;
+    FormulaRef Condition = evaluate(If->getCond()).Number;
+    Top->IsTesting = false;
     return branch(
-        evaluate(If->getCond()).Number, [&] { execute(If->getThen()); },
+        Condition, [&] { execute(If->getThen()); },
         [&] { execute(If->getElse()); });
   }
   if (const auto *Switch = dyn_cast<SwitchStmt>(Statement))

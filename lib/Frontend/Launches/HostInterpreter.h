@@ -87,6 +87,7 @@ private:
     /// The earlier value of each change, for going back to a mark.
     std::vector<std::pair<const clang::VarDecl *, HostValue>> Trail;
     BreakTarget *Breaks = nullptr;
+    bool IsTesting = false; ///< In the condition of an `if`.
     /// Each holds the result, `*this` and the parameters as its fields.
     std::vector<std::pair<Branch, HostValue>> Returns;
   };
@@ -142,6 +143,8 @@ private:
   // HostCalls.cpp
   HostValue evaluateConstruction(const clang::CXXConstructExpr &Construct);
   HostValue evaluateCall(const clang::CallExpr &Call);
+  HostValue foldCall(const clang::CallExpr &Call,
+                     llvm::ArrayRef<HostValue> Arguments);
   const clang::FunctionDecl *toFollow(const clang::FunctionDecl *Callee);
   HostValue enter(const clang::FunctionDecl &F, HostValue Object,
                   llvm::ArrayRef<HostValue> Arguments, bool IsEntry);
@@ -176,7 +179,7 @@ private:
   /// The values of the variables that no frame holds.
   llvm::DenseMap<const clang::VarDecl *, HostValue> Outside;
   llvm::StringMap<unsigned> NameCounts;
-  std::map<size_t, HostValue> Results; ///< By a hash of the call.
+  std::map<size_t, HostValue> Results, Folded; ///< By a hash of the call.
   /// The sides of each tensor that were read, and its number of elements.
   struct TensorShape {
     std::map<int64_t, FormulaRef> Sides;

@@ -101,7 +101,10 @@ HostInterpreter::callLibrary(const CallExpr &Call, const HostValue &Object,
   std::vector<FormulaRef> Operands;
   for (const HostValue &Argument : Arguments)
     Operands.push_back(convert(Argument, T, AST).Number);
-  return HostValue{makeFormula(Kind, *Type, std::move(Operands))};
+  HostValue V{makeFormula(Kind, *Type, std::move(Operands))};
+  if (Kind == Formula::Ceil || Kind == Formula::Floor)
+    V.Truncated = Arguments[0].Truncated;
+  return V;
 }
 
 /// An input, which is the same for the same arguments. If the function is in

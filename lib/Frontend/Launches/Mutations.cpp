@@ -243,7 +243,10 @@ Access MutationAnalysis::accessOf(const FunctionDecl *Callee, unsigned Index) {
   if (!Callee || Index >= Callee->getNumParams())
     return Access::Any;
   QualType T = Callee->getParamDecl(Index)->getType();
-  if (isReadOnly(T))
+  const auto *Constructor = dyn_cast<CXXConstructorDecl>(Callee);
+  if (isReadOnly(T) || Callee->isTrivial() ||
+      (Constructor && Constructor->isCopyOrMoveConstructor() &&
+       isFromLibrary(*Callee)))
     return Access::Read;
   if (isFromLibrary(*Callee)) {
     // These store a result, and do not keep its address.

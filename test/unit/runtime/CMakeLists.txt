@@ -19,7 +19,7 @@ if(TARGET cuda2ir-injected)
 endif()
 
 add_executable(cuda2ir-runtime-tests BundleTest.cpp ValidationTest.cpp RunnerTest.cpp ValuesTest.cpp
-  MinCutTest.cpp PtxTest.cpp RequestTest.cpp SymbolsTest.cpp TuningTest.cpp
+  FormulaTest.cpp MinCutTest.cpp PtxTest.cpp RequestTest.cpp SymbolsTest.cpp TuningTest.cpp
   ../../program/ProgramTest.cpp ../../program/TrialTest.cpp)
 target_link_libraries(cuda2ir-runtime-tests PRIVATE cuda2ir-inject cuda2ir-validate cuda2ir-cuda-headers
   GTest::gtest_main)
