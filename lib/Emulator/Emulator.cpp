@@ -256,7 +256,7 @@ std::vector<uint64_t> KernelValidator::measure(const KernelRun &Sample) {
   auto &Compiled = build(false, true);
   if (!Compiled || refusal(Sample, Kernel, limitsOf(Loaded.Code.Architecture)))
     return {};
-  LaunchSettings How{Settings.secondsFor({.Variant = LaunchRequest::Brief})};
+  LaunchSettings How = settingsFor(Sample, {.Variant = LaunchRequest::Brief});
   How.ToleratesBadAccesses = true;
   How.Observers = {&Seen};
   if ((*Compiled)->launch(Sample, How).Outcome != Execution::Completed)

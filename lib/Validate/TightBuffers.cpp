@@ -16,26 +16,15 @@ static constexpr size_t MaxSizes = 6;
 /// Such as the halo of a stencil, or the last of a list of offsets.
 static constexpr double MaxExtraElements = 16;
 
-static std::vector<Series>
-varyingSizes(const KernelRun &Run, const std::vector<ArgumentSlot> &Slots) {
-  std::vector<Series> Sizes;
-  for (const ArgumentSlot &Slot : Slots) {
-    if (Slot.Type->Kind != ValueType::Signed &&
-        Slot.Type->Kind != ValueType::Unsigned)
-      continue;
-    auto ValueIn = [&](const KernelRun &Each) {
-      return double(
-          loadBits(&Each.Parameters[Slot.Parameter].Bytes[Slot.Offset],
-                   Slot.Type->Size));
-    };
-    Series Values;
-    std::ranges::transform(Run.Samples, std::back_inserter(Values), ValueIn);
-    bool Varies = std::ranges::min(Values) != std::ranges::max(Values);
-    Values.push_back(ValueIn(Run));
-    if (Varies && !std::ranges::count(Sizes, Values))
-      Sizes.push_back(std::move(Values));
-  }
-  return Sizes;
+/// Adds a number's values to Sizes, if they vary and are new.
+static void addSize(std::vector<Series> &Sizes, const KernelRun &Run,
+                    const std::function<double(const KernelRun &)> &ValueIn) {
+  Series Values;
+  std::ranges::transform(Run.Samples, std::back_inserter(Values), ValueIn);
+  bool Varies = std::ranges::min(Values) != std::ranges::max(Values);
+  Values.push_back(ValueIn(Run));
+  if (Varies && !std::ranges::count(Sizes, Values))
+    Sizes.push_back(std::move(Values));
 }
 
 /// The run's length if each extent is `Factor * Product + Extra`; otherwise 0.
@@ -79,7 +68,19 @@ void tightenBuffers(KernelRun &Run, const KernelSignature &Kernel,
   auto Slots = slotsOf(Kernel);
   if (Run.Samples.empty() || !Slots)
     return;
-  std::vector<Series> Sizes = varyingSizes(Run, *Slots);
+  std::vector<Series> Sizes;
+  for (const ArgumentSlot &Slot : *Slots)
+    if (Slot.Type->Kind == ValueType::Signed ||
+        Slot.Type->Kind == ValueType::Unsigned)
+      addSize(Sizes, Run, [&](const KernelRun &Each) {
+        return loadBits(&Each.Parameters[Slot.Parameter].Bytes[Slot.Offset],
+                        Slot.Type->Size);
+      });
+  // The grid is rounded up, so it serves only for a size that no parameter has.
+  std::vector<Series> WithGrid = Sizes;
+  for (auto Side : {&Dim3::X, &Dim3::Y, &Dim3::Z})
+    addSize(WithGrid, Run,
+            [&](const KernelRun &Each) { return Each.Grid.*Side; });
   if (Sizes.empty() || Sizes.size() > MaxSizes)
     return;
   std::map<std::string, Series> Extents;
@@ -100,8 +101,10 @@ void tightenBuffers(KernelRun &Run, const KernelSignature &Kernel,
         std::ranges::count(Run.FromHost, *Option) ||
         Extents[Buffer.Name].size() != Run.Samples.size())
       continue;
-    double Length = longestFit(Extents[Buffer.Name], Sizes,
-                               Series(Run.Samples.size() + 1, 1), 0);
+    Series Ones(Run.Samples.size() + 1, 1);
+    double Length = longestFit(Extents[Buffer.Name], Sizes, Ones, 0);
+    if (Length == 0)
+      Length = longestFit(Extents[Buffer.Name], WithGrid, Ones, 0);
     if (Length < 1 || Length > double(Buffer.Count))
       continue;
     Buffer.Count = uint64_t(Length);

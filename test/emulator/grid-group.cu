@@ -1,7 +1,8 @@
-// A grid group gives ranks and sizes. Only its barrier needs a cooperative launch.
+// A grid group gives ranks and sizes. Only its barrier needs a cooperative launch,
+// which it gets if the file has no launch of it.
 // RUN: cuda2ir validate %s --device=cpu --grid 3 --block 32 --arg 'out=[200]:zeros' | FileCheck %s
 // CHECK: ranks: match: 200 values
-// CHECK: meets: inconclusive: our kernel uses grid-wide synchronisation
+// CHECK: meets: match: 3 values
 // CHECK-NOT: out-of-bounds
 
 #include <cooperative_groups.h>

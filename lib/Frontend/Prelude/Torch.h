@@ -215,7 +215,8 @@ using PackedTensorAccessor64 =
   X(abs)                                                                       \
   X(add)                                                                       \
   X(add_)                                                                      \
-  X(clone) X(contiguous) X(copy_) X(cpu) X(detach) X(div) X(div_) X(expand)    \
+  X(clone)                                                                     \
+  X(contiguous) X(copy_) X(cpu) X(detach) X(div) X(div_) X(expand)             \
       X(expand_as) X(fill_) X(flatten) X(matmul) X(mean) X(mm) X(mul) X(mul_)  \
           X(narrow) X(new_empty) X(new_zeros) X(permute) X(repeat) X(reshape)  \
               X(resize_) X(select) X(slice) X(squeeze) X(sub) X(sum) X(t)      \
