@@ -17,13 +17,15 @@ bool isReadOnly(QualType Parameter) {
          Parameter->getPointeeType().isConstQualified();
 }
 
-/// `config.attrs`, through which a launch only reads.
+/// A launch's configuration, through whose pointers the launch only reads.
+bool isLaunchConfig(QualType T) {
+  const RecordDecl *Record = T->getAsRecordDecl();
+  return Record && Record->getName() == "cudaLaunchConfig_st";
+}
+
 bool isLaunchAttributes(const Expr *E) {
   const auto *Member = dyn_cast<MemberExpr>(E);
-  const auto *Field =
-      Member ? dyn_cast<FieldDecl>(Member->getMemberDecl()) : nullptr;
-  return Field && Field->getName() == "attrs" &&
-         Field->getParent()->getName() == "cudaLaunchConfig_st";
+  return Member && isLaunchConfig(Member->getBase()->getType());
 }
 
 class MutationFinder {
@@ -129,7 +131,8 @@ private:
         T->getPointeeOrArrayElementType()->isVoidPointerType())
       ArgumentArrays.push_back(Var);
     else
-      visit(Var->getInit(), isReadOnly(T) ? Access::Read : Access::Any);
+      visit(Var->getInit(),
+            isReadOnly(T) || isLaunchConfig(T) ? Access::Read : Access::Any);
   }
 
   void visitLambda(const LambdaExpr *Lambda) {

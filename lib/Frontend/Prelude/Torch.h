@@ -216,12 +216,12 @@ using PackedTensorAccessor64 =
   X(add)                                                                       \
   X(add_)                                                                      \
   X(clone)                                                                     \
-  X(contiguous) X(copy_) X(cpu) X(detach) X(div) X(div_) X(expand)             \
-      X(expand_as) X(fill_) X(flatten) X(matmul) X(mean) X(mm) X(mul) X(mul_)  \
-          X(narrow) X(new_empty) X(new_zeros) X(permute) X(repeat) X(reshape)  \
-              X(resize_) X(select) X(slice) X(squeeze) X(sub) X(sum) X(t)      \
-                  X(to) X(transpose) X(type_as) X(unsqueeze) X(view)           \
-                      X(view_as) X(zero_)
+  X(contiguous)                                                                \
+  X(copy_) X(cpu) X(detach) X(div) X(div_) X(expand) X(expand_as) X(fill_)     \
+      X(flatten) X(matmul) X(mean) X(mm) X(mul) X(mul_) X(narrow) X(new_empty) \
+          X(new_zeros) X(permute) X(repeat) X(reshape) X(resize_) X(select)    \
+              X(slice) X(squeeze) X(sub) X(sum) X(t) X(to) X(transpose)        \
+                  X(type_as) X(unsqueeze) X(view) X(view_as) X(zero_)
 
 class Tensor {
 public:
