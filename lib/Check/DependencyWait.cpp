@@ -3,10 +3,12 @@
 //
 // Up to that call, the previous kernel may still be writing. Loading constant
 // data such as weights there is the point of the feature, so an early load is
-// reported only with some sign that its buffer is not constant.
+// reported only with some sign that its buffer is not constant. A kernel that
+// is launched early and never waits is reported at that launch.
 
 #include "Check/DependencyWait.h"
 
+#include "Kernel/LaunchRecipe.h"
 #include "Ptx/Parser.h"
 #include "Report/Rules.h"
 
@@ -178,7 +180,8 @@ KernelUse useOf(const Function &Kernel) {
         const Instruction *&First = Writes   ? Of.Write
                                     : IsLate ? Of.LateRead
                                              : Of.EarlyRead;
-        if (!First && (Writes || IsLate || Before.contains(&I)))
+        if (!First &&
+            (Writes || IsLate || Waits.empty() || Before.contains(&I)))
           First = &I;
       }
     });
@@ -229,6 +232,10 @@ const LaunchSite *findProducer(const Module &M, const KernelFacts &Reader,
     if (!Last || Last->Symbol == Site.Symbol ||
         Parameter >= Site.Arguments.size())
       continue;
+    // A helper that forwards a pack writes all of its arguments alike.
+    if (std::ranges::count(Site.Arguments, Site.Arguments[Parameter].Text,
+                           &LaunchArgument::Text) > 1)
+      continue;
     for (const auto &[Which, Of] : useOf(*M.getFunction(Last->Symbol)).Buffers)
       if (Of.Write && Which.first < Last->Arguments.size() &&
           Last->Arguments[Which.first].Text == Site.Arguments[Parameter].Text)
@@ -237,17 +244,43 @@ const LaunchSite *findProducer(const Module &M, const KernelFacts &Reader,
   return nullptr;
 }
 
+Diagnostic note(const SourcePosition &At, std::string Text) {
+  return {Severity::Note, At, std::move(Text), "", readSourceLine(At)};
+}
+
+/// For a kernel that has no wait at all.
+Diagnostics checkEarlyLaunch(const Function &F, const KernelFacts &Kernel) {
+  auto Early = find_if(Kernel.Launches, [](const LaunchSite &Site) {
+    return Site.Recipe && Site.Recipe->MayStartEarly;
+  });
+  if (Early == Kernel.Launches.end())
+    return {};
+  for (const auto &[Which, Of] : useOf(F).Buffers) {
+    if (!Of.EarlyRead)
+      continue;
+    Diagnostic Finding = makeFinding(
+        Rule::ReadBeforeDependencyWait, Early->Position,
+        "this launch lets '" + Kernel.Signature.Name +
+            "' start while the previous kernel runs, and it never waits for "
+            "that kernel");
+    Finding.Notes = {note(positionOf(*Of.EarlyRead, Kernel.Signature),
+                          "to fix this, call cudaGridDependencySynchronize() "
+                          "before this read of '" +
+                              describe(Which, Kernel.Signature).Name + "'")};
+    return {Finding};
+  }
+  return {};
+}
+
 Diagnostics checkKernel(const Module &M, const KernelFacts &Kernel,
                         const std::vector<KernelFacts> &Kernels) {
   const KernelSignature &Signature = Kernel.Signature;
   const Function &F = *M.getFunction(Signature.Symbol);
-  if (waitsOf(F).empty() || F.arg_size() != Signature.Parameters.size())
+  if (F.arg_size() != Signature.Parameters.size())
     return {};
+  if (waitsOf(F).empty())
+    return checkEarlyLaunch(F, Kernel);
   KernelUse Use = useOf(F);
-  auto Note = [](const SourcePosition &At, std::string Text) {
-    return Diagnostic{Severity::Note, At, std::move(Text), "",
-                      readSourceLine(At)};
-  };
   Diagnostics Likely, Possible;
   for (const auto &[Which, Of] : Use.Buffers) {
     if (!Of.EarlyRead)
@@ -261,18 +294,18 @@ Diagnostics checkKernel(const Module &M, const KernelFacts &Kernel,
     Diagnostics *Into = &Likely;
     Diagnostic Sign;
     if (Producer)
-      Sign = Note(Producer->Position, "this launch writes it");
+      Sign = note(Producer->Position, "this launch writes it");
     else if (Of.Write)
-      Sign = Note(positionOf(*Of.Write, Signature),
+      Sign = note(positionOf(*Of.Write, Signature),
                   "it is not constant, as the kernel writes it here");
     else if (Of.LateRead && IsPointer && !Pointer.Type.Fields[0].Type.IsConst)
-      Sign = Note(positionOf(*Of.LateRead, Signature),
+      Sign = note(positionOf(*Of.LateRead, Signature),
                   "it is not const, and this read of it does wait");
     else if (Use.WaitsForOther)
       continue;
     else {
       Into = &Possible;
-      Sign = Note(Signature.Position,
+      Sign = note(Signature.Position,
                   "the kernel reads no other buffer after it has waited");
     }
     Into->push_back(makeFinding(
@@ -281,7 +314,7 @@ Diagnostics checkKernel(const Module &M, const KernelFacts &Kernel,
             "' before it waits for the previous kernel, which may still be "
             "writing it"));
     Into->back().Notes = {Sign,
-                          Note(positionOf(*Use.Wait, Signature),
+                          note(positionOf(*Use.Wait, Signature),
                                "to fix this, move the read after this wait")};
   }
   return Likely.empty() ? Possible : Likely;
@@ -290,7 +323,11 @@ Diagnostics checkKernel(const Module &M, const KernelFacts &Kernel,
 } // namespace
 
 Diagnostics checkDependencyWaits(const Module &M,
-                                 const std::vector<KernelFacts> &Kernels) {
+                                 const std::vector<KernelFacts> &Kernels,
+                                 Architecture Arch) {
+  // Older GPUs start no kernel early, so code leaves the wait out for them.
+  if (Arch.Number < 90)
+    return {};
   Diagnostics Findings;
   for (const KernelFacts &Kernel : Kernels)
     append_range(Findings, checkKernel(M, Kernel, Kernels));

@@ -33,7 +33,8 @@ static Diagnostics withLines(Diagnostics EarlyReads, Job Work) {
   Work.Options.PrefixMaps.clear();
   Diagnostics Repeated;
   Result<Translation> Again = Translation::create(Work, Repeated);
-  return Again ? checkDependencyWaits(Again->module(), Again->facts())
+  return Again ? checkDependencyWaits(Again->module(), Again->facts(),
+                                      Again->target().Arch)
                : EarlyReads;
 }
 

@@ -14,7 +14,8 @@ Result<AssembledKernels> assembleKernels(const Job &Work,
   Unmapped.Options.PrefixMaps.clear();
   CUDA2IR_TRY_VALUE(Translated, Translation::create(Unmapped, Messages));
   AssembledKernels Seen{Translated.target().gpu(), Translated.facts()};
-  Seen.EarlyReads = checkDependencyWaits(Translated.module(), Seen.Kernels);
+  Seen.EarlyReads = checkDependencyWaits(Translated.module(), Seen.Kernels,
+                                         Translated.target().Arch);
   CUDA2IR_TRY_VALUE(Ptx, Translated.emit(OutputKind::Ptx, Messages));
   Result<Assembly> Assembled = assemble(Ptx, Work.Options, Translated.target());
   if (!Assembled) {

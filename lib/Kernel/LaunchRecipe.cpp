@@ -48,6 +48,7 @@ MDNode *writeRecipe(LLVMContext &Context, const LaunchRecipe &Recipe) {
   Out.number(Recipe.IsCooperative);
   for (const OptIn &Set : {Recipe.Shared, Recipe.LargeCluster})
     Out.number(Set.Amount).number(Set.LateLine);
+  Out.number(Recipe.MayStartEarly);
   return Out.done();
 }
 
@@ -103,6 +104,7 @@ std::shared_ptr<const LaunchRecipe> readRecipe(const MDNode *Node) {
   Recipe->IsCooperative = In.number();
   for (OptIn *Set : {&Recipe->Shared, &Recipe->LargeCluster})
     *Set = {In.number(), In.number()};
+  Recipe->MayStartEarly = In.number();
   return Malformed ? nullptr : Recipe;
 }
 

@@ -49,6 +49,8 @@ struct LaunchRecipe {
   std::vector<FormulaRef> Conditions;
   bool IsCooperative = false;
   OptIn Shared, LargeCluster;
+  /// Its attributes may let it start before the previous kernel has ended.
+  bool MayStartEarly = false;
   /// Not stored: gatherFacts finds it in the kernel's IR.
   std::optional<IndexOverflow> Overflow;
 

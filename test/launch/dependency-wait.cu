@@ -65,3 +65,22 @@ void run(int *ids, float *table, float *in, float *out, cudaLaunchConfig_t *earl
   route<<<1, 32>>>(ids, table);
   cudaLaunchKernelEx(early, gather, ids, table, in, out);
 }
+
+__global__ void forgets(const float *in, float *out) { out[threadIdx.x] = in[threadIdx.x]; }
+template <class... Arguments> void launch(void (*kernel)(Arguments...), bool allowed, Arguments... arguments) {
+  cudaLaunchAttribute early[1];
+  early[0].id = cudaLaunchAttributeProgrammaticStreamSerialization;
+  early[0].val.programmaticStreamSerializationAllowed = allowed;
+  cudaLaunchConfig_t config = {1, 32};
+  config.attrs = early;
+  config.numAttrs = 1;
+  cudaLaunchKernelEx(&config, kernel, arguments...);
+}
+void run_early(const float *weights, float *in, float *out, bool allowed) {
+  launch(never_waits, false, out);
+  launch(one_thread_waits, allowed, out);
+  // CHECK: warning: this launch lets 'forgets' start {{.*}} [read-before-dependency-wait]
+  // CHECK: note: to fix this, call cudaGridDependencySynchronize() before this read of 'in'
+  launch(forgets, allowed, weights, in);
+  launch(weights_first, true, weights, (const float *)in, out);
+}

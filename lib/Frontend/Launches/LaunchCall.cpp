@@ -147,12 +147,16 @@ private:
   }
 
   void readAttribute(const Typed &Attribute) {
-    constexpr uint64_t Cooperative = 2, ClusterDimension = 4;
+    constexpr uint64_t Cooperative = 2, ClusterDimension = 4, EarlyStart = 6;
     std::optional<uint64_t> Id = field(Attribute, "id").Value.count();
     Typed Setting = field(Attribute, "val");
     if (Id == Cooperative)
       Recipe.IsCooperative =
           field(Setting, "cooperative").Value.truth() != false;
+    if (Id == EarlyStart)
+      Recipe.MayStartEarly =
+          field(Setting, "programmaticStreamSerializationAllowed")
+              .Value.truth() != false;
     if (Id == ClusterDimension)
       llvm::transform(sidesOf(field(Setting, "clusterDim")),
                       Recipe.Cluster.begin(), std::mem_fn(&HostValue::Number));
