@@ -91,7 +91,7 @@ void EmulatedGpu::fault(const std::string &What) {
 
 void EmulatedGpu::refuse(const Access &Request) {
   if (Request.Address - Memory::GridWorkspace < 64)
-    giveUp(*this, "grid-wide synchronisation without a cooperative launch");
+    fault("synchronises its grid, but the launch is not cooperative");
   if (FirstBadAccess.empty())
     FirstBadAccess = describeBadAccess(Request) + ", in " + describeThread();
   for (Observer *Each : Observers)

@@ -1,4 +1,4 @@
-"""Clusters and their shared memory."""
+"""Clusters, their shared memory, and cooperative launches."""
 
 from pathlib import Path
 
@@ -28,4 +28,6 @@ def cases():
         Case("ring", given, {"out": flat(ring)}, launch),
         Case("histogram", given, {"out": bins}, launch | {"shared-bytes": 192}),
         Case("messages", given, {"out": flat(messages)}, launch),
+        Case("wholeGrid", given, {"out": flat(whole)}, launch),
+        Case("chain", {}, {"out": list(range(8, 0, -1))}, launch),
     ]
