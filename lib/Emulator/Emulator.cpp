@@ -244,10 +244,10 @@ void KernelValidator::check(Conclusion &Found) {
 
 std::vector<uint64_t> KernelValidator::measure(const KernelRun &Sample) {
   struct Extents : Observer {
-    bool watches(bool Shared) const override { return !Shared; }
+    bool watches(Object::KindType Kind, bool) const override {
+      return Kind == Object::Buffer;
+    }
     void access(const Access &Current) override {
-      if (Current.Target->Kind != Object::Buffer)
-        return;
       uint64_t &End = Ends[Current.Target->Name];
       End = std::max(End, Current.offset() + Current.Size);
     }

@@ -2,18 +2,17 @@
 
 #include "llvm/Support/FormatVariadic.h"
 
-#include <cstring>
-
 namespace cuda2ir::emulator {
 
 void WrittenBytes::access(const Access &Current) {
-  if (!(Current.Flags & Access::Writes) ||
-      Current.Target->Kind != Object::Buffer)
-    return;
-  std::string &Flags = Buffers[Current.Target->Start];
+  const Object &Target = *Current.Target;
+  if (Target.Id >= Buffers.size())
+    Buffers.resize(Target.Id + 1);
+  llvm::BitVector &Flags = Buffers[Target.Id];
   if (Flags.empty())
-    Flags.resize(Current.Target->Size);
-  std::memset(&Flags[Current.offset()], true, Current.Size);
+    Flags.resize(std::min<uint64_t>(Target.Size, INT32_MAX));
+  if (uint64_t End = Current.offset() + Current.Size; End <= Flags.size())
+    Flags.set(Current.offset(), End);
 }
 
 namespace {
@@ -23,12 +22,14 @@ class Probe final : public Observer {
 public:
   explicit Probe(const WrittenBytes &Before) : Before(Before) {}
 
-  bool watches(bool Shared) const override { return !Shared; }
+  bool watches(Object::KindType Kind, bool Writes) const override {
+    return Writes && Kind == Object::Buffer;
+  }
   void access(const Access &Current) override {
-    if (!(Current.Flags & Access::Writes))
-      return;
-    auto Known = Before.Buffers.find(Current.Target->Start);
-    if (Known == Before.Buffers.end() || Known->second[Current.offset()])
+    unsigned Id = Current.Target->Id;
+    if (Id >= Before.Buffers.size() ||
+        Current.offset() >= Before.Buffers[Id].size() ||
+        Before.Buffers[Id][Current.offset()])
       return;
     NewBytes += Current.Size;
     if (Writer)
@@ -58,9 +59,9 @@ void findUnwrittenOutput(CompiledKernel &Compiled, const KernelFacts &Kernel,
                          const KernelRun &Run, const WrittenBytes &Written,
                          double Seconds, Findings &Found) {
   uint64_t Bytes = 0, Unwritten = 0;
-  for (const auto &[Start, Flags] : Written.Buffers) {
+  for (const llvm::BitVector &Flags : Written.Buffers) {
     Bytes += Flags.size();
-    Unwritten += llvm::count(Flags, false);
+    Unwritten += Flags.size() - Flags.count();
   }
   if (!Unwritten)
     return;

@@ -7,17 +7,20 @@
 
 #include "Emulator/Checks/Checks.h"
 
+#include "llvm/ADT/BitVector.h"
+
 namespace cuda2ir::emulator {
 
 /// Records which bytes of each buffer a launch writes.
 class WrittenBytes final : public Observer {
 public:
-  bool watches(bool Shared) const override { return !Shared; }
+  bool watches(Object::KindType Kind, bool Writes) const override {
+    return Writes && Kind == Object::Buffer;
+  }
   void access(const Access &Current) override;
 
-  /// By the buffer's address, a flag for each byte. Only buffers that were
-  /// written are here.
-  llvm::DenseMap<uint64_t, std::string> Buffers;
+  /// By the object's Id, a bit for each byte. Empty if nothing was written.
+  std::vector<llvm::BitVector> Buffers;
 };
 
 /// Reports a byte that Run left unwritten and one more block would write, if

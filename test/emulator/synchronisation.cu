@@ -23,6 +23,24 @@ __global__ void rightScopes(int *v) {
   atomicAdd(v + 2, 1);
 }
 
+__device__ bool isSecond(int *v) {
+  v[1 + blockIdx.x] = 7;
+  __threadfence();
+  return atomicAdd(v, 1) == 1;
+}
+__global__ void readerFencesItsBlock(int *v) {
+  if (threadIdx.x || !isSecond(v)) return;
+  __threadfence_block();
+  // CHECK: [[@LINE+1]]:{{.*}} error: block (1, 0, 0){{.*}} reads offset 4 of 'v'{{.*}} [data-race]
+  v[3] = v[1];
+}
+__global__ void readerFencesTheDevice(int *v) {
+  if (threadIdx.x || !isSecond(v)) return;
+  __threadfence();
+  __threadfence_block();
+  v[3] = v[1];
+}
+
 __global__ void writesAfterArriving(int *v) {
   __shared__ int s[32];
   if (threadIdx.x < 32) {

@@ -28,8 +28,11 @@ void HappensBefore::swapWith(ParkedBlock &Other) {
   std::swap(BlockKnown, Other.BlockKnown);
   std::swap(WarpKnown, Other.WarpKnown);
   std::swap(LaneKnown, Other.LaneKnown);
+  std::swap(Arrived, Other.Arrived);
   std::swap(Fenced, Other.Fenced);
   std::swap(Acquired, Other.Acquired);
+  std::swap(FromDevice, Other.FromDevice);
+  std::swap(Secured, Other.Secured);
   std::swap(ToBlock, Other.ToBlock);
   std::swap(ToDevice, Other.ToDevice);
   std::swap(HasFences, Other.HasFences);
@@ -49,7 +52,7 @@ void HappensBefore::switchBlock(uint32_t FromSlot, uint32_t ToSlot) {
 void HappensBefore::beginBlock() {
   if (HasFences) {
     summarize();
-    Fenced = Acquired = {};
+    Fenced = Acquired = FromDevice = Secured = {};
   }
   if (HasFences || !Parked.empty())
     SharedFlags.clear();
@@ -61,7 +64,7 @@ void HappensBefore::beginBlock() {
 }
 
 void HappensBefore::shareFences(std::span<const Actor> Met) {
-  for (auto *Each : {&Fenced, &Acquired}) {
+  for (auto *Each : {&Fenced, &Acquired, &FromDevice, &Secured}) {
     uint32_t Latest = 0;
     for (Actor Who : Met)
       raise(Latest, (*Each)[Who.Thread]);
@@ -98,7 +101,8 @@ void HappensBefore::barrier(const Meeting &Met) {
       for (unsigned Other = 0; Other < WarpSize; ++Other)
         raise(WarpKnown[Warp][Other], At.Known[Other]);
     raise(Fenced[Who.Thread], At.Fenced);
-    raise(Acquired[Who.Thread], At.Acquired);
+    for (auto *Each : {&Acquired, &FromDevice, &Secured})
+      raise((*Each)[Who.Thread], At.Acquired);
   }
 }
 
@@ -144,6 +148,12 @@ void HappensBefore::fence(Actor Who, bool IsOfBlock) {
   }
 }
 
+void HappensBefore::acquire(Actor Who, bool IsOfBlock) {
+  if (!IsOfBlock)
+    Secured[Who.Thread] = Acquired[Who.Thread];
+  FromDevice[Who.Thread] = Secured[Who.Thread];
+}
+
 void HappensBefore::synchronize(const Access &Current) {
   auto &Flags = Current.Target->isShared() ? SharedFlags : GlobalFlags;
   // Each block of a cluster has its own address for a shared flag.
@@ -157,6 +167,9 @@ void HappensBefore::synchronize(const Access &Current) {
       Block = Current.Who.Block;
       HasFences = true;
       raise(Acquired[Thread], Left->second);
+      raise(FromDevice[Thread], Left->second);
+      if (Current.Flags & Access::Acquires || Current.Target->isShared())
+        raise(Secured[Thread], Left->second);
     }
   if (uint32_t Known = std::max(Fenced[Thread], Acquired[Thread]);
       Known && Current.Flags & Access::Writes)
@@ -169,6 +182,8 @@ bool HappensBefore::isAcquired(Epoch Earlier, Actor Who) const {
   if (Earlier.Block == Who.Block)
     return Earlier.Time <
            std::max(ToBlock.OfAll, ToBlock.OfThread[Earlier.Thread]);
+  if (Earlier.Time >= FromDevice[Who.Thread])
+    return false;
   auto Found = Ended.find(Earlier.Block);
   return Found != Ended.end() && (Earlier.Time < Found->second.OfAll ||
                                   std::ranges::any_of(

@@ -7,6 +7,10 @@
 // leaves the fence's time at its address, and an atomic read of that address
 // acquires it.
 //
+// Much working code has no fence after that read, so none is asked for. But if
+// the thread does fence, and only for its block, it gives up what it acquired
+// from other blocks.
+//
 // A thread acquires a time, not a set of threads, so acquiring through one flag
 // also covers what was published earlier through another. That can hide a race
 // but never invents one, and it keeps the state small for any grid.
@@ -39,6 +43,7 @@ public:
   void barrier(const Meeting &Met) override;
   void warpBarrier(uint32_t Warp, uint32_t Lanes) override;
   void fence(Actor Who, bool IsOfBlock) override;
+  void acquire(Actor Who, bool IsOfBlock) override;
   /// For an access that is atomic or acts as one.
   void synchronize(const Access &Current);
 
@@ -94,6 +99,9 @@ private:
   bool HasFences = false, HasGroupBarriers = false,
        HasBlockFences = false; ///< In this block.
   std::array<uint32_t, MaxThreads> Fenced = {}, Acquired = {};
+  /// The part of Acquired that holds for other blocks, and the part of that
+  /// which a fence of block scope would leave.
+  std::array<uint32_t, MaxThreads> FromDevice = {}, Secured = {};
   Published ToBlock, ToDevice;
   std::unordered_map<uint32_t, Summary> Ended;
   std::unordered_map<uint64_t, uint32_t> GlobalFlags, SharedFlags;
@@ -103,7 +111,8 @@ private:
     uint32_t Block, BlockKnown;
     decltype(HappensBefore::WarpKnown) WarpKnown;
     decltype(HappensBefore::LaneKnown) LaneKnown;
-    decltype(HappensBefore::Fenced) Fenced, Acquired;
+    decltype(HappensBefore::Arrived) Arrived;
+    decltype(HappensBefore::Fenced) Fenced, Acquired, FromDevice, Secured;
     Published ToBlock, ToDevice;
     bool HasFences, HasGroupBarriers, HasBlockFences;
   };

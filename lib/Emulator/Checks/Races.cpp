@@ -83,7 +83,10 @@ bool isOutOfScope(const Access &Current, Epoch Earlier) {
 class Races final : public HappensBefore {
 public:
   Races(Findings &Found, uint32_t Ignored) : Found(Found), Ignored(Ignored) {}
-  bool watches(bool) const override { return true; }
+  bool watches(Object::KindType Kind, bool) const override {
+    return Kind != Object::Constant && Kind != Object::Parameter &&
+           Kind != Object::Local;
+  }
   void access(const Access &Current) override;
 
 private:
@@ -141,8 +144,7 @@ bool Races::races(const Access &Current, uint64_t Offset, uint64_t Width,
 
 void Races::access(const Access &Current) {
   const Object &Target = *Current.Target;
-  if (Target.Kind == Object::Constant || Target.Kind == Object::Parameter ||
-      Current.Flags & Ignored)
+  if (Current.Flags & Ignored)
     return;
   if (Target.Id >= Count) [[unlikely]]
     Shadows.resize(Count = Target.Id + 1);

@@ -31,8 +31,9 @@ class UndefinedValues final : public Observer {
 public:
   explicit UndefinedValues(Findings &Found) : Found(Found) {}
 
-  bool watches(bool Shared) const override { return Shared; }
-  bool watchesLocals() const override { return true; }
+  bool watches(Object::KindType Kind, bool) const override {
+    return Object::isShared(Kind) || Kind == Object::Local;
+  }
   void beginLifetime(const Object &Made) override {
     States[Made.Host].assign(Made.Size, Unset);
   }

@@ -16,7 +16,9 @@ public:
   explicit UnfinishedCopies(Findings &Found) : Found(Found) {}
 
   void beginBlock() override { Cells.clear(); }
-  bool watches(bool Shared) const override { return Shared; }
+  bool watches(Object::KindType Kind, bool) const override {
+    return Object::isShared(Kind);
+  }
 
   void beginCopy(const PendingCopy &Copy) override {
     for (uintptr_t Cell : cellsOf(Copy.Host, Copy.Size))

@@ -146,7 +146,7 @@ private:
   }
 
   void touch(uint32_t Phase, uint32_t Flags) {
-    Gpu.access({Location, Flags | Access::Atomic, 4},
+    Gpu.access({Location, Flags | Access::Atomic | Access::Acquires, 4},
                Memory::ClusterWorkspace + 8 * Cluster + 4 * (Phase % 2), 4);
   }
 

@@ -59,13 +59,13 @@ std::string describeBadAccess(const Access &Bad) {
 
 void EmulatedGpu::observe(std::span<Observer *const> All) {
   Observers = All;
-  OfShared = OfGlobal = OfLocals = {};
-  std::ranges::copy_if(All, std::back_inserter(OfLocals),
-                       &Observer::watchesLocals);
-  for (Observer *Each : All)
-    for (bool IsShared : {false, true})
-      if (Each->watches(IsShared))
-        (IsShared ? OfShared : OfGlobal).push_back(Each);
+  for (unsigned Kind = 0; Kind < std::size(Watching); ++Kind)
+    for (bool Writes : {false, true}) {
+      Watching[Kind][Writes].clear();
+      for (Observer *Each : All)
+        if (Each->watches(Object::KindType(Kind), Writes))
+          Watching[Kind][Writes].push_back(Each);
+    }
 }
 
 void EmulatedGpu::beginLifetime(const Object &Made) {
@@ -108,13 +108,12 @@ void EmulatedGpu::refuse(const Access &Request) {
   }
   char *Host = Request.Target->Host + Request.offset();
   __builtin_prefetch(Host + Memory::LookAhead);
-  bool IsLocal = Request.Target->Kind == Object::Local,
-       IsShared = Request.Target->isShared();
-  if (Request.Undefined && !IsLocal && !IsShared &&
-      (Request.Undefined.IsComputed || !(Request.Flags & Access::Bulk)))
-      [[unlikely]]
-    useUndefined(Request.Who, Request.Undefined);
-  for (Observer *Each : IsLocal ? OfLocals : IsShared ? OfShared : OfGlobal)
+  Object::KindType Kind = Request.Target->Kind;
+  if (Request.Undefined) [[unlikely]]
+    if (Kind != Object::Local && !Object::isShared(Kind) &&
+        (Request.Undefined.IsComputed || !(Request.Flags & Access::Bulk)))
+      useUndefined(Request.Who, Request.Undefined);
+  for (Observer *Each : Watching[Kind][bool(Request.Flags & Access::Writes)])
     Each->access(Request);
   return Host;
 }
@@ -192,6 +191,11 @@ void EmulatedGpu::fill(EmulatedGpu &Gpu, const StaticAccess &At, uint64_t To,
 void EmulatedGpu::fence(EmulatedGpu &Gpu, uint32_t IsOfBlock) {
   for (Observer *Each : Gpu.Observers)
     Each->fence(Gpu.Threads.actor(0), IsOfBlock);
+}
+
+void EmulatedGpu::acquire(EmulatedGpu &Gpu, uint32_t IsOfBlock) {
+  for (Observer *Each : Gpu.Observers)
+    Each->acquire(Gpu.Threads.actor(0), IsOfBlock);
 }
 
 int32_t EmulatedGpu::kindOf(EmulatedGpu &Gpu, uint64_t Address) {

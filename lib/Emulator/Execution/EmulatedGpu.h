@@ -31,6 +31,7 @@ struct EmulatedGpu {
   static void fill(EmulatedGpu &, const StaticAccess &, uint64_t To,
                    uint32_t Byte, uint64_t Size);
   static void fence(EmulatedGpu &, uint32_t IsOfBlock);
+  static void acquire(EmulatedGpu &, uint32_t IsOfBlock);
   /// Ends the launch, which uses something that is not supported.
   static void giveUp(EmulatedGpu &, const char *What);
   /// The Object::KindType at Address, or -1 if no object is there.
@@ -91,7 +92,8 @@ private:
   void refuse(const Access &Request);
 
   std::span<Observer *const> Observers;
-  std::vector<Observer *> OfShared, OfGlobal, OfLocals;
+  /// By the kind of object, for reads and for writes.
+  std::vector<Observer *> Watching[Object::Local + 1][2];
   std::vector<char> Scratch;
 };
 

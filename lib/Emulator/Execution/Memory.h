@@ -41,7 +41,10 @@ struct Object {
   /// For shared memory of another block, whether that block has exited.
   bool HasExited = false;
 
-  bool isShared() const { return Kind == Shared || Kind == DynamicShared; }
+  static bool isShared(KindType Of) {
+    return Of == Shared || Of == DynamicShared;
+  }
+  bool isShared() const { return isShared(Kind); }
   bool holds(uint64_t Address, uint64_t Bytes) const {
     return Address - Start < Size && Bytes <= Size - (Address - Start);
   }

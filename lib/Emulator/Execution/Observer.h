@@ -19,21 +19,22 @@ struct Actor {
 
 struct Access {
   enum Flag : uint32_t {
-    Writes = 1,
-    Async = 1 << 15, ///< Made by an asynchronous copy.
-    Atomic = 2,
-    Volatile = 4,
-    Polls = 8,     ///< A load that waits for a value, or guesses one for a CAS.
-    Bulk = 16,     ///< Part of a larger copy, which may include padding.
-    InGlobal = 32, ///< The instruction names the address space.
-    InShared = 64,
-    Updates =
-        128,     ///< An atomic or volatile write that depends on the old value.
-    Fills = 256, ///< Value is one byte, which goes everywhere.
-    OfBlock = 1 << 16, ///< Atomic only among the threads of one block.
-    Acquires = 1 << 17,
-    Speculable =
-        1 << 18, ///< An optimiser may read this when the source does not.
+    Writes = 1 << 0,
+    Atomic = 1 << 1,
+    Volatile = 1 << 2,
+    /// A load that waits for a value, or guesses one for a CAS.
+    Polls = 1 << 3,
+    Bulk = 1 << 4,     ///< Part of a larger copy, which may include padding.
+    InGlobal = 1 << 5, ///< The instruction names the address space.
+    InShared = 1 << 6,
+    /// An atomic or volatile write that depends on the old value.
+    Updates = 1 << 7,
+    Fills = 1 << 8,     ///< Value is one byte, which goes everywhere.
+    Async = 1 << 9,     ///< Made by an asynchronous copy.
+    OfBlock = 1 << 10,  ///< Atomic only among the threads of one block.
+    Acquires = 1 << 11, ///< An atomic that needs no fence after it.
+    /// An optimiser may read this when the source does not.
+    Speculable = 1 << 12,
   };
   Actor Who;
   uint32_t Flags = 0, Alignment = 1;
@@ -80,9 +81,10 @@ public:
   virtual void beginCopy(const PendingCopy &) {}
   /// A thread has waited for the copy.
   virtual void endCopy(const PendingCopy &) {}
-  /// Whether to call `access` for shared memory, or for global memory.
-  virtual bool watches(bool /*Shared*/) const { return false; }
-  virtual bool watchesLocals() const { return false; }
+  /// Whether to call `access` for writes to such objects, or for reads.
+  virtual bool watches(Object::KindType, bool /*Writes*/) const {
+    return false;
+  }
   /// A shared or local object is new, and holds nothing yet.
   virtual void beginLifetime(const Object &) {}
   /// Called before the access happens.
@@ -97,7 +99,10 @@ public:
   /// An undefined value decides a branch or an address, or leaves the block.
   virtual void useUndefined(Actor, Mark) {}
   virtual void warpBarrier(uint32_t /*Warp*/, uint32_t /*Lanes*/) {}
+  /// A fence or an atomic releases what the thread has done.
   virtual void fence(Actor, bool /*IsOfBlock*/) {}
+  /// A fence acquires what the thread's earlier atomics have read.
+  virtual void acquire(Actor, bool /*IsOfBlock*/) {}
   /// All threads that have not exited wait for one another.
   virtual void deadlock(std::span<const Actor>) {}
 };

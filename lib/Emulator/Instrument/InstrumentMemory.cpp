@@ -240,11 +240,16 @@ void FunctionInstrumenter::lowerAccess(Instruction &I, uint32_t Flags) {
     if (isReleaseOrStronger(Order))
       fence(*getAtomicSyncScopeID(&I));
   };
+  auto Acquire = [&](AtomicOrdering Order) {
+    if (isAcquireOrStronger(Order))
+      Flags |= Access::Acquires;
+  };
   auto MakePlain = [](auto *Plain) {
     Plain->setAtomic(AtomicOrdering::NotAtomic);
     Plain->setAlignment(Align());
   };
   if (auto *Load = dyn_cast<LoadInst>(&I)) {
+    Acquire(Load->getOrdering());
     redirect(I, 0, I.getType(), Flags, Load->getAlign());
     MakePlain(Load);
   } else if (auto *Store = dyn_cast<StoreInst>(&I)) {
@@ -255,6 +260,7 @@ void FunctionInstrumenter::lowerAccess(Instruction &I, uint32_t Flags) {
     MakePlain(Store);
   } else if (auto *Update = dyn_cast<AtomicRMWInst>(&I)) {
     Release(Update->getOrdering());
+    Acquire(Update->getOrdering());
     bool OnlyStores = Update->getOperation() == AtomicRMWInst::Xchg;
     if (!OnlyStores)
       Flags |= Access::Updates;
@@ -268,11 +274,16 @@ void FunctionInstrumenter::lowerAccess(Instruction &I, uint32_t Flags) {
       lowerAtomicRMWInst(Update);
   } else if (auto *Swap = dyn_cast<AtomicCmpXchgInst>(&I)) {
     Release(Swap->getMergedOrdering());
+    Acquire(Swap->getMergedOrdering());
     redirect(I, 0, Swap->getNewValOperand()->getType(),
              Flags | Access::Writes | Access::Updates, Swap->getAlign());
     lowerAtomicCmpXchgInst(Swap);
   } else {
-    Release(cast<FenceInst>(I).getOrdering());
+    AtomicOrdering Order = cast<FenceInst>(I).getOrdering();
+    if (With.IsObserved && isAcquireOrStronger(Order))
+      With.call(B, EmulatedGpu::acquire,
+                {B.getInt32(bool(Flags & Access::OfBlock))});
+    Release(Order);
     I.eraseFromParent();
   }
 }

@@ -214,8 +214,10 @@ auto ThreadInstrumenter::lowerNvvm(StringRef Name, CallBase &Call) -> Lowered {
     return lowerRegister(Name);
   if (Name.consume_front("barrier.cta."))
     return lowerBarrier(Name, Call);
-  if (Name.starts_with("membar."))
+  if (Name.starts_with("membar.")) {
+    With.call(B, EmulatedGpu::acquire, {B.getInt32(Name == "membar.cta")});
     return With.call(B, EmulatedGpu::fence, {B.getInt32(Name == "membar.cta")});
+  }
   if (Name == "activemask")
     return With.call(B, callActiveMask, {locationOf(Call)});
   if (Name == "nanosleep" || Name == "exit")
