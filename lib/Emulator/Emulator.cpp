@@ -206,19 +206,15 @@ void KernelValidator::check(Conclusion &Found) {
                         Collected);
 
   std::vector<Finding> All = Collected.take();
-  demoteSyntheticFindings(All, Run, Kernel, Options.Given, *Loaded.Reference);
-  // An invented grid or size need not fit the kernel at all.
-  erase_if(All, [](const Finding &Each) {
-    return Each.RestsOnInvented &&
-           Each.Message.Rule == allRules()[int(Rule::UnwrittenOutput)].Name;
-  });
+  demoteSyntheticFindings(All, Run, Kernel, Options.Given, *Loaded.Reference,
+                          LocationTable(Loaded.Code.LibraryFolders));
   if (IsComplete && Loaded.Code.IsUsersIr)
     if (auto &Ours = build(true, true))
       checkOwnIr(**Ours, Run, How, Synchronized,
                  positionOf(*Loaded.Reference->getFunction(Run.Symbol)), All);
   Diagnostics Shown;
   for (const Finding &Each : All)
-    if (!isSuppressed(Each.Message))
+    if (!Each.IsWithheld && !isSuppressed(Each.Message))
       Shown.push_back(Each.Message);
   Loaded.Code.ApplyFlags(Shown);
   // If the user has suppressed every bad access, validate again past them.
@@ -239,6 +235,9 @@ void KernelValidator::check(Conclusion &Found) {
     Judged.Message += "\nthe checks saw only part of the run";
   else if (All.empty())
     Judged.Message += "\nthe checks found nothing on this input";
+  if (any_of(All, std::mem_fn(&Finding::IsWithheld)))
+    Judged.Message += "\nthe invented sizes do not seem to suit the kernel; "
+                      "give real ones to check its accesses to global memory";
   Judged.Findings = std::move(Shown);
 }
 

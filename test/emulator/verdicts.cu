@@ -56,3 +56,10 @@ __global__ void asserts(int *v) { assert(threadIdx.x != 5); }
 __global__ void invented(float *v, const float *in, float factor, int n) {
   if (threadIdx.x < n) v[blockIdx.x] += in[threadIdx.x] * factor;
 }
+
+// Rows that overlap are a finding only if their stride was given.
+// RUN: %exits 1 %{run} --kernel strided --arg stride=16 | FileCheck %s --check-prefix=STRIDE
+// STRIDE: error: {{.*}} [data-race]
+// RUN: %{run} --kernel strided | FileCheck %s --check-prefix=GUESSED --implicit-check-not=data-race
+// GUESSED: the invented sizes do not seem to suit the kernel
+__global__ void strided(int *v, int stride) { v[(blockIdx.x * stride + threadIdx.x) % 16] = threadIdx.x; }

@@ -18,7 +18,7 @@ struct Finding {
   /// For an access out of bounds, the object that was too small.
   std::optional<Object::KindType> SizedKind;
   std::string SizedName;
-  bool RestsOnInvented = false;
+  bool IsWithheld = false; ///< Whether invented input is its likely cause.
   bool IsInGlobalMemory = false; ///< For a race.
 };
 
@@ -58,9 +58,11 @@ std::unique_ptr<Observer> checkCertainRaces(Findings &Found);
 std::unique_ptr<Observer> checkUndefinedValues(Findings &Found);
 std::unique_ptr<Observer> checkUnfinishedCopies(Findings &Found);
 
-/// Turns each finding that rests on invented input into a warning that says so.
+/// Turns each finding that rests on invented input into a warning that says so,
+/// and withholds it if such input is the likely cause.
 void demoteSyntheticFindings(std::vector<Finding> &Found, const KernelRun &Run,
                              const KernelFacts &Kernel, const OptionList &Given,
-                             const llvm::Module &Reference);
+                             const llvm::Module &Reference,
+                             LocationTable Locations);
 
 } // namespace cuda2ir::emulator

@@ -52,7 +52,7 @@ static bool isMeasured(const KernelRun &Run, const Finding &Overrun) {
 
 void demoteSyntheticFindings(std::vector<Finding> &Found, const KernelRun &Run,
                              const KernelFacts &Kernel, const OptionList &Given,
-                             const Module &Reference) {
+                             const Module &Reference, LocationTable Locations) {
   if (!Run.IsSynthetic || Found.empty())
     return;
   bool ReadsGrid = any_of(Kernel.Builtins, [](StringRef Name) {
@@ -107,6 +107,14 @@ void demoteSyntheticFindings(std::vector<Finding> &Found, const KernelRun &Run,
   bool AnyReaches = Reaches(Parameters, Variables),
        NumbersReach = Reaches(Numbers, {});
 
+  std::set<std::pair<std::string, unsigned>> StridedLines;
+  if (Prepared)
+    for (const Instruction *I :
+         stridedAccesses(*(*Prepared)->getFunction(Run.Symbol), Parameters)) {
+      const SourcePosition &At = Locations[Locations.add(*I)].Position;
+      StridedLines.emplace(At.File, At.Line);
+    }
+
   for (Finding &Each : Found) {
     bool IsSized = Each.SizedKind == Object::DynamicShared
                        ? SharedIsInvented
@@ -132,7 +140,15 @@ void demoteSyntheticFindings(std::vector<Finding> &Found, const KernelRun &Run,
                                          : "";
     if (Basis.empty())
       continue;
-    Each.RestsOnInvented = true;
+    // Rows overlap if an invented stride is shorter than the grid is wide. And
+    // an invented grid need not cover an output.
+    const Diagnostic &Text = Each.Message;
+    Each.IsWithheld =
+        Text.Rule == allRules()[int(Rule::DataRace)].Name
+            ? Each.IsInGlobalMemory &&
+                  StridedLines.contains(
+                      {Text.Position.File, Text.Position.Line})
+            : Text.Rule == allRules()[int(Rule::UnwrittenOutput)].Name;
     Each.Message.Level = Severity::Warning;
     Each.Message.Message +=
         "; this may rest on " + Basis + " that cuda2ir invented";

@@ -9,9 +9,11 @@
 #include <memory>
 #include <set>
 #include <string>
+#include <vector>
 
 namespace llvm {
 class Function;
+class Instruction;
 class Module;
 } // namespace llvm
 
@@ -43,5 +45,10 @@ constexpr char CopiedAttribute[] = "cuda2ir.copied";
 bool reachesAddressOrBranch(const llvm::Function &Kernel,
                             const std::set<unsigned> &Parameters,
                             const std::set<std::string> &Variables);
+
+/// The accesses whose address has a product with one of these integers in it.
+std::vector<const llvm::Instruction *>
+stridedAccesses(const llvm::Function &Kernel,
+                const std::set<unsigned> &Parameters);
 
 } // namespace cuda2ir::emulator

@@ -124,4 +124,23 @@ bool reachesAddressOrBranch(const Function &Kernel,
   return false;
 }
 
+std::vector<const Instruction *>
+stridedAccesses(const Function &Kernel, const std::set<unsigned> &Parameters) {
+  // Each value that depends on a parameter, and whether through a product.
+  SetVector<std::pair<const Value *, unsigned>> Reached;
+  for (const Argument &Each : Kernel.args())
+    if (Parameters.contains(Each.getArgNo()) && Each.getType()->isIntegerTy())
+      Reached.insert({&Each, false});
+  std::vector<const Instruction *> Found;
+  for (size_t Next = 0; Next < Reached.size(); ++Next) {
+    auto [From, IsProduct] = Reached[Next];
+    for (const User *U : From->users())
+      if (const auto *I = cast<Instruction>(U); !I->mayReadOrWriteMemory())
+        Reached.insert({I, IsProduct || I->getOpcode() == Instruction::Mul});
+      else if (IsProduct && From->getType()->isPointerTy())
+        Found.push_back(I);
+  }
+  return Found;
+}
+
 } // namespace cuda2ir::emulator
