@@ -236,8 +236,8 @@ void KernelValidator::check(Conclusion &Found) {
   else if (All.empty())
     Judged.Message += "\nthe checks found nothing on this input";
   if (any_of(All, std::mem_fn(&Finding::IsWithheld)))
-    Judged.Message += "\nthe invented sizes do not seem to suit the kernel; "
-                      "give real ones to check its accesses to global memory";
+    Judged.Message += "\nthe invented input does not seem to suit the kernel; "
+                      "give real input to check its accesses to global memory";
   Judged.Findings = std::move(Shown);
 }
 

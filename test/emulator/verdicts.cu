@@ -61,5 +61,9 @@ __global__ void invented(float *v, const float *in, float factor, int n) {
 // RUN: %exits 1 %{run} --kernel strided --arg stride=16 | FileCheck %s --check-prefix=STRIDE
 // STRIDE: error: {{.*}} [data-race]
 // RUN: %{run} --kernel strided | FileCheck %s --check-prefix=GUESSED --implicit-check-not=data-race
-// GUESSED: the invented sizes do not seem to suit the kernel
+// GUESSED: the invented input does not seem to suit the kernel
 __global__ void strided(int *v, int stride) { v[(blockIdx.x * stride + threadIdx.x) % 16] = threadIdx.x; }
+// RUN: %{run} --kernel scattered | FileCheck %s --check-prefix=GUESSED --implicit-check-not=data-race
+__global__ void scattered(int *v, const unsigned *at) { v[at[threadIdx.x] % 4] = threadIdx.x; }
+// RUN: %{run} --kernel counted | FileCheck %s --check-prefix=VALUES
+__global__ void counted(int *v, const unsigned *at) { v[at[threadIdx.x] % 4] += 1; }

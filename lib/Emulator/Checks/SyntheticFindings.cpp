@@ -107,13 +107,14 @@ void demoteSyntheticFindings(std::vector<Finding> &Found, const KernelRun &Run,
   bool AnyReaches = Reaches(Parameters, Variables),
        NumbersReach = Reaches(Numbers, {});
 
-  std::set<std::pair<std::string, unsigned>> StridedLines;
+  std::set<std::pair<std::string, unsigned>> Overlapping;
   if (Prepared)
-    for (const Instruction *I :
-         stridedAccesses(*(*Prepared)->getFunction(Run.Symbol), Parameters)) {
-      const SourcePosition &At = Locations[Locations.add(*I)].Position;
-      StridedLines.emplace(At.File, At.Line);
-    }
+    for (auto *Find : {stridedAccesses, scatteredWrites})
+      for (const Instruction *I :
+           Find(*(*Prepared)->getFunction(Run.Symbol), Parameters)) {
+        const SourcePosition &At = Locations[Locations.add(*I)].Position;
+        Overlapping.emplace(At.File, At.Line);
+      }
 
   for (Finding &Each : Found) {
     bool IsSized = Each.SizedKind == Object::DynamicShared
@@ -140,14 +141,13 @@ void demoteSyntheticFindings(std::vector<Finding> &Found, const KernelRun &Run,
                                          : "";
     if (Basis.empty())
       continue;
-    // Rows overlap if an invented stride is shorter than the grid is wide. And
-    // an invented grid need not cover an output.
+    // Accesses overlap if an invented stride is too short or invented indices
+    // repeat. And an invented grid need not cover an output.
     const Diagnostic &Text = Each.Message;
     Each.IsWithheld =
         Text.Rule == allRules()[int(Rule::DataRace)].Name
             ? Each.IsInGlobalMemory &&
-                  StridedLines.contains(
-                      {Text.Position.File, Text.Position.Line})
+                  Overlapping.contains({Text.Position.File, Text.Position.Line})
             : Text.Rule == allRules()[int(Rule::UnwrittenOutput)].Name;
     Each.Message.Level = Severity::Warning;
     Each.Message.Message +=

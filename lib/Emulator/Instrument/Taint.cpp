@@ -8,6 +8,7 @@
 
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
 #include "llvm/IR/Operator.h"
@@ -140,6 +141,34 @@ stridedAccesses(const Function &Kernel, const std::set<unsigned> &Parameters) {
       else if (IsProduct && From->getType()->isPointerTy())
         Found.push_back(I);
   }
+  return Found;
+}
+
+std::vector<const Instruction *>
+scatteredWrites(const Function &Kernel, const std::set<unsigned> &Parameters) {
+  SetVector<const Value *> Reached;
+  for (const Instruction &I : instructions(Kernel))
+    if (isa<LoadInst>(I) && I.getType()->isIntegerTy())
+      if (const auto *Buffer =
+              dyn_cast<Argument>(getUnderlyingObject(I.getOperand(0)));
+          Buffer && Parameters.contains(Buffer->getArgNo()))
+        Reached.insert(&I);
+  std::vector<std::pair<const Instruction *, const Value *>> Writes;
+  SmallPtrSet<const Value *, 4> Read;
+  for (size_t Next = 0; Next < Reached.size(); ++Next) {
+    const Value *From = Reached[Next];
+    for (const User *U : From->users())
+      if (const auto *I = cast<Instruction>(U); !I->mayReadOrWriteMemory())
+        Reached.insert(I);
+      else if (isa<LoadInst>(I))
+        Read.insert(getUnderlyingObject(From));
+      else if (From->getType()->isPointerTy())
+        Writes.emplace_back(I, getUnderlyingObject(From));
+  }
+  std::vector<const Instruction *> Found;
+  for (auto [Write, Buffer] : Writes)
+    if (!Read.contains(Buffer))
+      Found.push_back(Write);
   return Found;
 }
 
