@@ -237,6 +237,9 @@ bool HostInputs::choose(uint64_t Length, bool KeepsSmall) {
     } else {
       Value = Ladder[0].Sizes[0];
       (isStride(Name) ? Strides : Sizes).push_back(Input);
+      // A caller that gives the number of blocks fits it to the other sizes.
+      if (mentions(Name, {"block", "grid", "thread"}))
+        Footings[Name] = Invented;
     }
   }
   for (const FormulaRef &Input : inputsOf(Conditions))

@@ -15,3 +15,11 @@ __global__ void pitched(float *image, size_t pitch, int width, int height) {
   if (x < width && y < height)
     ((float *)((char *)image + y * pitch))[x] += 1;
 }
+
+// Host code that we cannot follow may well keep its grid to one block.
+// CHECK: unfollowed: match
+// CHECK-NEXT: the invented sizes do not seem to suit the kernel
+__global__ void unfollowed(int *out) { out[threadIdx.x] = 1000 + blockIdx.x; }
+
+int blocks();
+void launch(int *out) { unfollowed<<<blocks(), 32>>>(out); }

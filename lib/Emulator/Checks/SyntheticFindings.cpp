@@ -149,6 +149,11 @@ void demoteSyntheticFindings(std::vector<Finding> &Found, const KernelRun &Run,
             ? Each.IsInGlobalMemory &&
                   Overlapping.contains({Text.Position.File, Text.Position.Line})
             : Text.Rule == allRules()[int(Rule::UnwrittenOutput)].Name;
+    // Host code that we could not follow most likely fits its launch to the
+    // kernel.
+    Each.IsWithheld |= !Kernel.Launches.empty() && Given.empty() &&
+                       (IsSized || Shape.find("block") != Shape.npos ||
+                        (!Shape.empty() && MayRestOnContents));
     Each.Message.Level = Severity::Warning;
     Each.Message.Message +=
         "; this may rest on " + Basis + " that cuda2ir invented";

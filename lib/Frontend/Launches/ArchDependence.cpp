@@ -197,9 +197,21 @@ bool ArchDependence::affects(const Decl *D) {
   if (const auto *F = dyn_cast<FunctionDecl>(D)) {
     Affected = affects(F->getBody());
   } else if (const auto *Record = dyn_cast<CXXRecordDecl>(D)) {
-    Affected =
-        touches(Record->getBraceRange()) ||
-        llvm::any_of(Record->fields(), [&](auto *M) { return affects(M); });
+    // What a method does matters only where it is called.
+    SourceRange Rest = Record->getBraceRange();
+    for (const CXXMethodDecl *Method : Record->methods())
+      if (const Stmt *Body = Method->doesThisDeclarationHaveABody()
+                                 ? Method->getBody()
+                                 : nullptr;
+          Body && !isa<CXXConstructorDecl>(Method) &&
+          Body->getBeginLoc().isFileID() &&
+          Rest.fullyContains(Body->getSourceRange())) {
+        Affected |= touches({Rest.getBegin(), Body->getBeginLoc()});
+        Rest.setBegin(Body->getEndLoc());
+      }
+    Affected |= touches(Rest) || llvm::any_of(Record->fields(), [&](auto *M) {
+                  return affects(M);
+                });
     if (Record->hasDefinition())
       for (const CXXBaseSpecifier &Base : Record->bases())
         Affected |= affects(Base.getType());

@@ -75,7 +75,7 @@ const FunctionDecl *HostInterpreter::toFollow(const FunctionDecl *Callee) {
   // The cache may leave out the bodies of the C++ library's functions.
   if (!Callee || Callee->hasAttr<CUDAGlobalAttr>() || isOfCxxLibrary(*Callee))
     return nullptr;
-  if (isFromLibrary(*Callee) &&
+  if (isFromLibrary(*Callee) && !Observer.leadsToLaunch(*Callee) &&
       (isa<CXXMethodDecl>(Callee) || !Callee->getIdentifier() ||
        Callee->getName().starts_with("cuda")))
     return nullptr;
@@ -138,6 +138,15 @@ HostInterpreter::evaluateConstruction(const CXXConstructExpr &Construct) {
     return Given.Fields[0];
   if (IsDim3 || !Reachable)
     return Given;
+  if (isPlainPair(Class) && Construct.getNumArgs() == 2) {
+    for (auto [V, Field, Written] :
+         llvm::zip(Given.Fields, Class.fields(), Construct.arguments()))
+      V = V.Number || AST.hasSameUnqualifiedType(Field->getType(),
+                                                 Written->getType())
+              ? convert(V, Field->getType(), AST)
+              : HostValue();
+    return Given;
+  }
   // A copy of a library's object, such as a tensor, has the same inputs.
   if (Constructor->isCopyOrMoveConstructor() && isFromLibrary(*Constructor))
     return {nullptr, {}, Given.Fields[0].Name, Given.Fields[0].NameKind};
@@ -206,7 +215,7 @@ HostValue HostInterpreter::evaluateCall(const CallExpr &Call) {
         Arguments.push_back(evaluate(E));
   if (!Reachable)
     return {};
-  if (Self && Callee->isTrivial()) {
+  if (isPlainAssignment(Call)) {
     assign(Self,
            Arch.touches(Call.getSourceRange()) ? HostValue() : Arguments[0]);
     return Arguments[0];

@@ -10,12 +10,6 @@ using namespace clang;
 
 namespace cuda2ir {
 
-static bool isTensor(QualType T) {
-  const auto *Class = T->getAsCXXRecordDecl();
-  return Class &&
-         (Class->getName() == "Tensor" || Class->getName() == "TensorBase");
-}
-
 static bool isAmong(StringRef Name, std::initializer_list<StringRef> Names) {
   return llvm::is_contained(Names, Name);
 }

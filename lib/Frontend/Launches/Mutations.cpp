@@ -167,7 +167,7 @@ private:
       visit(Launch->getConfig());
     const auto *Method = dyn_cast_or_null<CXXMethodDecl>(Call->getCalleeDecl());
     bool KeepsObject = Method && Method->isConst();
-    if (Method && isa<CXXOperatorCallExpr>(Call) && Method->isTrivial())
+    if (isPlainAssignment(*Call))
       write(Arguments.consume_front(), Call, How);
     else if (Method && isa<CXXOperatorCallExpr>(Call))
       visit(Arguments.consume_front(),
@@ -204,10 +204,42 @@ bool returnsItsArgument(const CallExpr &Call) {
          isFromLibrary(*Call.getDirectCallee());
 }
 
+bool isTensor(QualType T) {
+  const auto *Class = T->getAsCXXRecordDecl();
+  return Class &&
+         (Class->getName() == "Tensor" || Class->getName() == "TensorBase");
+}
+
+bool isPlainPair(const CXXRecordDecl &Class) {
+  return Class.getName() == "pair" && Class.isInStdNamespace() &&
+         llvm::all_of(Class.fields(), [&](const FieldDecl *Field) {
+           QualType T = Field->getType();
+           return !T->isPointerOrReferenceType() &&
+                  T.isTriviallyCopyableType(Class.getASTContext());
+         });
+}
+
+bool isPlainAssignment(const CallExpr &Call) {
+  const auto *Method = dyn_cast_or_null<CXXMethodDecl>(Call.getCalleeDecl());
+  return Method && isa<CXXOperatorCallExpr>(Call) &&
+         Method->getOverloadedOperator() == OO_Equal &&
+         (Method->isTrivial() ||
+          (isFromLibrary(*Method) && isTensor(Call.getArg(0)->getType()) &&
+           isTensor(Call.getArg(1)->getType())));
+}
+
 bool isFromLibrary(const FunctionDecl &F) {
-  return F.getBuiltinID() ||
-         F.getASTContext().getSourceManager().isInSystemHeader(
-             F.getFirstDecl()->getLocation());
+  const SourceManager &SM = F.getASTContext().getSourceManager();
+  SourceLocation Declared = F.getFirstDecl()->getLocation();
+  // PyTorch's folders are usually given with -I.
+  for (const DeclContext *In = F.getDeclContext(); In; In = In->getParent())
+    if (const auto *Space = dyn_cast<NamespaceDecl>(In);
+        Space && Space->getParent()->isTranslationUnit() &&
+        llvm::is_contained<StringRef>({"at", "c10", "torch"},
+                                      Space->getName()) &&
+        !SM.isInMainFile(Declared))
+      return true;
+  return F.getBuiltinID() || SM.isInSystemHeader(Declared);
 }
 
 const FunctionDecl *definitionOf(const FunctionDecl *Callee) {
@@ -248,7 +280,9 @@ Access MutationAnalysis::accessOf(const FunctionDecl *Callee, unsigned Index) {
   QualType T = Callee->getParamDecl(Index)->getType();
   const auto *Constructor = dyn_cast<CXXConstructorDecl>(Callee);
   if (isReadOnly(T) || Callee->isTrivial() ||
-      (Constructor && Constructor->isCopyOrMoveConstructor() &&
+      (Constructor &&
+       (Constructor->isCopyOrMoveConstructor() ||
+        isPlainPair(*Constructor->getParent())) &&
        isFromLibrary(*Callee)))
     return Access::Read;
   if (isFromLibrary(*Callee)) {

@@ -39,6 +39,11 @@ llvm::StringRef calleeName(const clang::CallExpr &Call);
 bool isLaunchFunction(const clang::CallExpr &Call);
 /// Whether it is `std::move`, `std::forward` or the like.
 bool returnsItsArgument(const clang::CallExpr &Call);
+/// Whether this operator call gives its left side the value of its right.
+bool isPlainAssignment(const clang::CallExpr &Call);
+/// A `std::pair` of numbers or plain structs.
+bool isPlainPair(const clang::CXXRecordDecl &Class);
+bool isTensor(clang::QualType T);
 bool isFromLibrary(const clang::FunctionDecl &F);
 /// The body that a call certainly runs, if the file has it.
 const clang::FunctionDecl *definitionOf(const clang::FunctionDecl *Callee);
