@@ -17,6 +17,15 @@ static constexpr unsigned MaxCallDepth = 24;
 /// A helper's size, and the steps of one call with all that it calls.
 static constexpr unsigned MaxHelperNodes = 1000, MaxHelperSteps = 2000;
 
+/// Whether it takes `argv`, so that its result is an input like `atoi`'s.
+static bool readsCommandLine(const FunctionDecl &F) {
+  return llvm::any_of(F.parameters(), [](const ParmVarDecl *Parameter) {
+    QualType Word = Parameter->getType()->getPointeeType();
+    return !Word.isNull() && Word->isPointerType() &&
+           Word->getPointeeType()->isCharType();
+  });
+}
+
 SmallVector<const FunctionDecl *> HostInterpreter::callStack() const {
   SmallVector<const FunctionDecl *> Stack;
   for (const Frame *In = Top; In; In = In->IsEntry ? nullptr : In->Caller)
@@ -242,6 +251,9 @@ HostValue HostInterpreter::evaluateCall(const CallExpr &Call) {
             Call.getDirectCallee() ? foldCall(Call, Arguments) : HostValue();
         !Known.isUnknown())
       return Known;
+  if (Callee && readsCommandLine(*Callee) && !V.count())
+    return freshInput(Formula::State, calleeName(Call).str() + "()",
+                      Call.getType());
   return V.isUnknown() ? resultOfUnknown(Call, Object, Arguments) : V;
 }
 
