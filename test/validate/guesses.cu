@@ -18,7 +18,7 @@ __global__ void pitched(float *image, size_t pitch, int width, int height) {
 
 // Host code that we cannot follow may well keep its grid to one block.
 // CHECK: unfollowed: match
-// CHECK-NEXT: the invented sizes do not seem to suit the kernel
+// CHECK-NEXT: the invented input does not seem to suit the kernel
 __global__ void unfollowed(int *out) { out[threadIdx.x] = 1000 + blockIdx.x; }
 
 int blocks();
