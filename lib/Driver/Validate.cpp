@@ -1,3 +1,4 @@
+#include "Check/Checks.h"
 #include "Driver/Comparison.h"
 #include "Driver/DeviceLibrary.h"
 #include "Driver/RunSupport.h"
@@ -147,13 +148,17 @@ static Status addCompared(EmulatedModule &Code, const Job &Work,
 }
 
 namespace {
+/// What `check` has against the launches of each source's kernels, by symbol.
+using LaunchErrors = std::map<std::pair<std::string, std::string>, Diagnostics>;
+
 /// Plans the runs of all files. It records which `--arg` values and launch file
 /// entries were used, since one that fits no kernel is the user's mistake.
 class Planner {
 public:
   Planner(const ValidateRequest &Request, std::vector<LaunchEntry> Entries,
-          bool AmongMany)
-      : Request(Request), Entries(std::move(Entries)), AmongMany(AmongMany) {}
+          bool AmongMany, LaunchErrors &Illegal)
+      : Request(Request), Entries(std::move(Entries)), AmongMany(AmongMany),
+        Illegal(Illegal) {}
 
   Result<BundleModule> makeModule(const Job &Work, EmulatedModule *ForCpu,
                                   Diagnostics &Messages);
@@ -164,6 +169,8 @@ private:
   runsOf(const KernelFacts &Kernel,
          const std::vector<ModuleVariable> &Variables, bool IsAlone,
          Diagnostics &Messages);
+  void checkOwnLaunches(const Job &Work, const KernelFacts &Kernel,
+                        Architecture Arch);
   Failure errorIn(const LaunchEntry &Entry, const std::string &Message) const {
     return inputError(Request.LaunchFile + ":" + std::to_string(Entry.Line) +
                       ": " + Message);
@@ -172,6 +179,7 @@ private:
   const ValidateRequest &Request;
   std::vector<LaunchEntry> Entries;
   bool AmongMany;
+  LaunchErrors &Illegal;
   std::set<std::string> UsedValues, UsedSelectors, UsedIgnored;
 };
 } // namespace
@@ -206,6 +214,22 @@ Planner::runsOf(const KernelFacts &Kernel,
     return Runs;
   return std::vector<KernelRun>{
       {Signature.Name, Signature.Symbol, "", Runs.failure().Message}};
+}
+
+/// A launch that no GPU accepts is run in a legal form, or not at all. That
+/// must not pass for a match, unless the user has asked for another launch.
+void Planner::checkOwnLaunches(const Job &Work, const KernelFacts &Kernel,
+                               Architecture Arch) {
+  const RunRequest &Given = Request.Run;
+  if (!Request.Cpu.Checks || !Entries.empty() ||
+      !(Given.Grid + Given.Block + Given.SharedBytes).empty())
+    return;
+  Diagnostics Found = checkLaunches(Kernel, Arch);
+  applyWarningFlags(Found, Work.Options);
+  erase_if(Found, [](const Diagnostic &Each) {
+    return Each.Level != Severity::Error;
+  });
+  Illegal[{nameOf(Work), Kernel.Signature.Symbol}] = std::move(Found);
 }
 
 Status Planner::checkAllUsed() const {
@@ -295,6 +319,7 @@ Result<BundleModule> Planner::makeModule(const Job &Work,
     CUDA2IR_TRY_VALUE(
         Runs,
         runsOf(Kernel, Variables, !AmongMany && Kernels.size() == 1, Messages));
+    checkOwnLaunches(Work, Kernel, Translated.target().Arch);
     std::string Symbol = referenceSymbol(Compared->Signature.Symbol, Functions);
     if (Symbol.empty() && Compared != &Kernel)
       Symbol = Compared->Signature.Symbol;
@@ -368,6 +393,7 @@ private:
   Bundle Pending{"cuda2ir " CUDA2IR_VERSION};
   std::vector<EmulatedModule> Code;
   Diagnostics Messages;
+  LaunchErrors Illegal;
   ValidationReport Report;
   CheckReport Accepted; ///< For a new baseline.
 };
@@ -376,6 +402,8 @@ private:
 Status Validator::useBaselines() {
   CUDA2IR_TRY_VALUE(Known, openBaseline(Request.Baseline, Request.NewBaseline));
   Settings.Review = [this, Known](RunVerdict &Run) {
+    append_range(Run.Findings,
+                 std::exchange(Illegal[{Run.Source, Run.Symbol}], {}));
     if (Request.NewBaseline.empty())
       applyBaseline(Known, Run);
     else
@@ -417,7 +445,7 @@ Status Validator::translateAll(CompileOptions Options) {
                       Request.Run.Arguments.empty() &&
                       Request.Run.Expectations.empty() &&
                       Request.Ignored.empty() && Settings.SaveFolder.empty();
-  Planner Plan(Request, std::move(Entries), AmongMany);
+  Planner Plan(Request, std::move(Entries), AmongMany, Illegal);
   for (auto [Index, Work] : enumerate(Jobs)) {
     if (RunsEachFile && !Pending.Modules.empty())
       CUDA2IR_TRY(runPending());
