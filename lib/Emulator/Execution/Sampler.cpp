@@ -79,7 +79,13 @@ Texel Sampler::sample(const TexturePoint &Point) const {
       At[Axis] = int64_t(std::floor(inTexels(Point, Axis)));
     return texelAt(At, Point.Layer);
   }
+  // A GPU samples a line as an image of one row, at its upper edge. So half of
+  // the result comes from the border above it, if there is one.
+  if (Dimensions == 1 && Format.Modes[1] == AddressMode::Border)
+    Dimensions = 2;
   Footprint Near = footprintOf(Point);
+  if (Dimensions > dimensionsOf(Point))
+    Near.Weights[1] = 0.5;
   std::array<double, 4> Sums = {};
   for (unsigned Corner = 0; Corner < 1u << Dimensions; ++Corner) {
     Indices At = Near.First;

@@ -70,6 +70,8 @@ def sample(kernel, texels, sides, point, words):
         return [at([first[0] + i, first[1] + j])[1] for i, j in [(0, 1), (1, 1), (1, 0), (0, 0)]]
     if "linear" not in words:
         return at([math.floor(x) for x in point])
+    if len(point) == 1:  # A line is an image of one row.
+        return sample(kernel, texels, [*sides, 1], [*point, 0], words)
     total = [0] * len(texels[0])
     for indices in itertools.product(*[(i, i + 1) for i in first]):
         weight = math.prod(1 - abs(x - 0.5 - i) for x, i in zip(point, indices, strict=True))
