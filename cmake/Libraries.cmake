@@ -1,24 +1,25 @@
-# cuda2ir_library(FOLDER [LLVM] [USES FOLDER...] [HEADERS_OF FOLDER...] [EXCLUDE SUBFOLDER])
+# cuda2ir_library(FOLDER [LLVM] [USES FOLDER...] [HEADERS_OF FOLDER...] [EXCLUDE SUBFOLDER...])
 #
-# Makes the static library cuda2ir-<folder> of every source under FOLDER. The
+# Makes the static library cuda2ir-<last name> of every source under FOLDER. The
 # build fails if a file there includes a header of a folder that is not listed,
 # or one of LLVM's without the word LLVM. Every folder may use Support.
 # HEADERS_OF allows a folder's plain structs, and does not link its code.
 
 function(cuda2ir_library folder)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" EXCLUDE "")
-  string(TOLOWER cuda2ir-${folder} target)
+  cmake_parse_arguments(PARSE_ARGV 1 arg LLVM "" "USES;HEADERS_OF;EXCLUDE")
+  cmake_path(GET folder FILENAME name)
+  string(TOLOWER cuda2ir-${name} target)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} ${folder}/*.cpp)
-  if(arg_EXCLUDE)
-    list(FILTER sources EXCLUDE REGEX ^${folder}/${arg_EXCLUDE}/)
-  endif()
+  foreach(subfolder IN LISTS arg_EXCLUDE)
+    list(FILTER sources EXCLUDE REGEX ^${folder}/${subfolder}/)
+  endforeach()
   add_library(${target} STATIC ${sources})
-  cuda2ir_link_rules(${target} ${CMAKE_CURRENT_SOURCE_DIR}/${folder} ${arg_UNPARSED_ARGUMENTS})
+  cuda2ir_link_rules(${target} ${CMAKE_CURRENT_SOURCE_DIR}/${folder} ${ARGN})
 endfunction()
 
 # Links `target` with the folders that it uses, and holds the files in `path` to that list.
 function(cuda2ir_link_rules target path)
-  cmake_parse_arguments(PARSE_ARGV 2 arg LLVM "" "USES;HEADERS_OF")
+  cmake_parse_arguments(PARSE_ARGV 2 arg LLVM "" "USES;HEADERS_OF;EXCLUDE")
   cmake_path(GET path FILENAME folder)
   set(used Support ${arg_USES})
   list(REMOVE_ITEM used ${folder})

@@ -9,6 +9,8 @@ cuda2ir_library(Bundle USES Ptx Target)
 cuda2ir_library(Report USES Bundle Target HEADERS_OF Kernel Tune)
 cuda2ir_library(Validate USES Bundle Target HEADERS_OF Kernel)
 cuda2ir_library(Tune USES Bundle Target Validate HEADERS_OF Kernel)
+cuda2ir_library(Emulator/Execution USES Bundle HEADERS_OF Emulator)
+cuda2ir_library(Emulator/Checks USES Execution Report HEADERS_OF Emulator)
 unset(CMAKE_POSITION_INDEPENDENT_CODE)
 
 target_link_libraries(cuda2ir-support PUBLIC nlohmann_json::nlohmann_json)
@@ -29,7 +31,8 @@ cuda2ir_library(Check LLVM USES Kernel Ptx Report Target)
 cuda2ir_library(Frontend LLVM USES Kernel Options Ptx Target)
 cuda2ir_library(Passes LLVM USES Kernel Ptx Target)
 cuda2ir_library(Backend LLVM USES Kernel Options Passes Ptx Target)
-cuda2ir_library(Emulator LLVM USES Backend Bundle Kernel Passes Ptx Report Target Validate)
+cuda2ir_library(Emulator LLVM EXCLUDE Checks Execution
+  USES Backend Bundle Checks Execution Kernel Passes Ptx Report Target Validate)
 cuda2ir_library(Host LLVM USES Kernel Options Target)
 cuda2ir_library(Driver LLVM
   USES Backend Bundle Check Emulator Frontend Gpu Host Inject Kernel Options Passes Ptx Report Target Tune Validate)
@@ -41,8 +44,7 @@ target_precompile_headers(cuda2ir-passes PRIVATE
 target_precompile_headers(cuda2ir-backend REUSE_FROM cuda2ir-passes)
 target_precompile_headers(cuda2ir-emulator REUSE_FROM cuda2ir-passes)
 target_precompile_headers(cuda2ir-frontend PRIVATE Frontend/ClangHeaders.h)
-set_source_files_properties(Emulator/Execution/Fiber.cpp Frontend/Cache/Store.cpp
-  PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
+set_source_files_properties(Frontend/Cache/Store.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
 set_source_files_properties(Frontend/Internals/PragmaState.cpp PROPERTIES
   COMPILE_OPTIONS -fno-access-control SKIP_PRECOMPILE_HEADERS ON)
 

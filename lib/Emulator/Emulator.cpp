@@ -3,6 +3,7 @@
 #include "Emulator/Checks/Checks.h"
 #include "Emulator/Execution/Scheduler.h"
 #include "Emulator/OwnIr.h"
+#include "Emulator/SyntheticFindings.h"
 #include "Emulator/UnwrittenOutput.h"
 #include "Target/Limits.h"
 #include "Validate/TightBuffers.h"
@@ -190,7 +191,7 @@ void KernelValidator::check(Conclusion &Found) {
                                      : LaunchRequest::Plain};
   LaunchSettings How = settingsFor(Run, Order);
   How.ToleratesBadAccesses = true;
-  Findings Collected((*Compiled)->locations(), Run, How);
+  Findings Collected((*Compiled)->locations(), Run.geometry(), How);
   std::vector<std::unique_ptr<Observer>> Checks;
   for (auto *Make : {checkBounds, checkBarriers, checkRaces,
                      checkUnfinishedCopies, checkUndefinedValues})

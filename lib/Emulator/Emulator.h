@@ -3,7 +3,8 @@
 //   Instrument/Prepare.h   Copies it out of its module.
 //   Lowering/              Turns inline PTX and GPU arithmetic into plain IR.
 //   Instrument/            Turns accesses and barriers into calls to us.
-//   Execution/             Compiles the result for the host, and runs it.
+//   HostCode.h             Takes those steps, and compiles for the host.
+//   Execution/             Runs the result.
 //   Checks/                Observe the run, and report races and bad accesses.
 //
 // Bundle/Validation.h decides the verdict, as it does for a GPU. docs/cpu.md

@@ -9,7 +9,7 @@ void checkOwnIr(CompiledKernel &Ours, const KernelRun &Run, LaunchSettings How,
                 const SourcePosition &Kernel, std::vector<Finding> &Found) {
   SynchronizationCount Own;
   auto Watch = [&](auto *MakeRaces) {
-    Findings Collected(Ours.locations(), Run, How);
+    Findings Collected(Ours.locations(), Run.geometry(), How);
     auto Barriers = checkBarriers(Collected), Races = MakeRaces(Collected);
     How.Observers = {Barriers.get(), Races.get(), &Own};
     Ours.launch(Run, How);

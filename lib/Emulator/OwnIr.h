@@ -6,6 +6,7 @@
 #pragma once
 
 #include "Emulator/Checks/Checks.h"
+#include "Emulator/CompiledKernel.h"
 
 namespace cuda2ir::emulator {
 

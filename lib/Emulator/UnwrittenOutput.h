@@ -6,6 +6,8 @@
 #pragma once
 
 #include "Emulator/Checks/Checks.h"
+#include "Emulator/CompiledKernel.h"
+#include "Kernel/KernelFacts.h"
 
 #include "llvm/ADT/BitVector.h"
 

@@ -2,9 +2,7 @@
 // warp-mask: a lane is missing from the mask of its own warp operation.
 
 #include "Emulator/Checks/Checks.h"
-#include "Emulator/Execution/Warp.h"
-
-#include "llvm/Support/FormatVariadic.h"
+#include "Emulator/Execution/EmulatedGpu.h"
 
 namespace cuda2ir::emulator {
 namespace {
@@ -20,14 +18,14 @@ public:
     if (!First.Count || First.Who.Block != Who.Block)
       First = {Who, Count};
     if (Count % WarpSize)
-      report(Who, llvm::formatv(" gives this barrier a count of {0} threads, "
-                                "which is not a multiple of 32",
-                                Count));
+      report(Who, " gives this barrier a count of " + std::to_string(Count) +
+                      " threads, which is not a multiple of 32");
     else if (Count != First.Count)
       report(Who,
-             llvm::formatv(" gives barrier {0} a count of {1} threads, and "
-                           "another warp gives it {2}",
-                           Id, Count, First.Count),
+             " gives barrier " + std::to_string(Id) + " a count of " +
+                 std::to_string(Count) +
+                 " threads, and another warp gives it " +
+                 std::to_string(First.Count),
              First.Who);
   }
 
@@ -35,9 +33,9 @@ public:
     FirstToArrive[Met.Id] = {};
     if (Met.Came < Met.Count)
       return report(Met.Waiting.front(),
-                    llvm::formatv(" waits here for {0} threads, and only {1} "
-                                  "ever come",
-                                  Met.Count, Met.Came));
+                    " waits here for " + std::to_string(Met.Count) +
+                        " threads, and only " + std::to_string(Met.Came) +
+                        " ever come");
     if (!Met.IsAligned)
       return;
     // At a barrier with a thread count, only the lanes of each warp must agree.
@@ -64,9 +62,10 @@ public:
 
   void outsideMask(Actor Who, uint32_t Mask) override {
     if (Finding *New = Found.report(Rule::WarpMask, Who))
-      New->Message.Message = llvm::formatv(
-          "{0} is lane {1} of its warp, which the mask {2:x8} leaves out",
-          Found.describe(Who), Who.Thread % WarpSize, Mask);
+      New->Message.Message = Found.describe(Who) + " is lane " +
+                             std::to_string(Who.Thread % WarpSize) +
+                             " of its warp, which the mask " + toHex(Mask, 8) +
+                             " leaves out";
   }
 
 private:

@@ -3,12 +3,11 @@
 
 #pragma once
 
-#include "Emulator/Execution/CompiledKernel.h"
-#include "Kernel/KernelFacts.h"
+#include "Emulator/Execution/Launch.h"
 #include "Report/Rules.h"
 
-#include "llvm/ADT/DenseMap.h"
-#include "llvm/ADT/STLFunctionalExtras.h"
+#include <map>
+#include <unordered_map>
 
 namespace cuda2ir::emulator {
 
@@ -24,9 +23,9 @@ struct Finding {
 
 class Findings {
 public:
-  Findings(const LocationTable &Locations, const KernelRun &Run,
+  Findings(const std::vector<Location> &Locations, const Geometry &Shape,
            const LaunchSettings &Settings)
-      : Locations(Locations), Run(Run), Settings(Settings) {}
+      : Locations(Locations), Shape(Shape), Settings(Settings) {}
 
   /// Counts a violation. For the first on its line, returns the finding to fill
   /// in.
@@ -37,17 +36,17 @@ public:
   bool isInLibrary(Actor Who) const {
     return Locations[Who.Location].IsInLibrary;
   }
-  const LocationTable &locations() const { return Locations; }
+  const std::vector<Location> &locations() const { return Locations; }
   bool empty() const { return ByLine.empty(); }
   /// In the order of the source.
   std::vector<Finding> take();
 
 private:
-  const LocationTable &Locations;
-  const KernelRun &Run;
+  const std::vector<Location> &Locations;
+  Geometry Shape;
   const LaunchSettings &Settings;
   std::map<std::tuple<std::string, unsigned, Rule>, Finding> ByLine;
-  llvm::DenseMap<std::pair<unsigned, uint32_t>, Finding *> ByLocation;
+  std::unordered_map<uint64_t, Finding *> ByLocation;
 };
 
 std::unique_ptr<Observer> checkBounds(Findings &Found);
@@ -57,12 +56,5 @@ std::unique_ptr<Observer> checkRaces(Findings &Found);
 std::unique_ptr<Observer> checkCertainRaces(Findings &Found);
 std::unique_ptr<Observer> checkUndefinedValues(Findings &Found);
 std::unique_ptr<Observer> checkUnfinishedCopies(Findings &Found);
-
-/// Turns each finding that rests on invented input into a warning that says so,
-/// and withholds it if such input is the likely cause.
-void demoteSyntheticFindings(std::vector<Finding> &Found, const KernelRun &Run,
-                             const KernelFacts &Kernel, const OptionList &Given,
-                             const llvm::Module &Reference,
-                             LocationTable Locations);
 
 } // namespace cuda2ir::emulator

@@ -6,7 +6,7 @@
 namespace cuda2ir::emulator {
 
 Finding *Findings::report(Rule Which, Actor Who) {
-  Finding *&Known = ByLocation[{unsigned(Which), Who.Location}];
+  Finding *&Known = ByLocation[uint64_t(Which) << 32 | Who.Location];
   const SourcePosition &At = Locations[Who.Location].Position;
   if (!Known)
     Known = &ByLine[{At.File, At.Line, Which}];
@@ -22,8 +22,8 @@ Diagnostic Findings::note(Actor Who, std::string Message) const {
 }
 
 std::string Findings::describe(Actor Who) const {
-  return describeThread(Settings.blockIndex(Run.Grid, Who.Block),
-                        coordinatesOf(Who.Thread, Run.Block));
+  return describeThread(Settings.blockIndex(Shape.Grid, Who.Block),
+                        coordinatesOf(Who.Thread, Shape.Block));
 }
 
 std::vector<Finding> Findings::take() {

@@ -6,11 +6,8 @@
 
 #include "Emulator/Checks/Checks.h"
 
-#include "llvm/Support/FormatVariadic.h"
-
+#include <algorithm>
 #include <cstring>
-
-using llvm::formatv;
 
 namespace cuda2ir::emulator {
 namespace {
@@ -47,8 +44,8 @@ private:
 
   Findings &Found;
   /// By the host's address of the object.
-  llvm::DenseMap<const char *, std::vector<State>> States;
-  llvm::DenseMap<const State *, Mark> Held;
+  std::unordered_map<const char *, std::vector<State>> States;
+  std::unordered_map<const State *, Mark> Held;
   /// Of objects, with whether each is shared.
   std::vector<std::pair<std::string_view, bool>> Names;
 };
@@ -58,7 +55,7 @@ Mark UndefinedValues::markOf(const Access &Read, const State *First) {
   if (std::count(First, First + Read.Size, Set))
     return {};
   if (*First == HoldsMark)
-    return Held.lookup(First);
+    return Held[First];
   std::pair Own(Read.Target->Name, Read.Target->isShared());
   size_t Name = std::ranges::find(Names, Own) - Names.begin();
   if (Name == Names.size())
@@ -90,17 +87,16 @@ void UndefinedValues::access(const Access &Current) {
 std::string UndefinedValues::describe(Mark Value) const {
   uint64_t Detail = Value.Detail;
   if (Value.Origin == Mark::Lane)
-    return formatv("shuffles from lane {0}, which has exited, does not exist "
-                   "or is not in the mask",
-                   Detail);
+    return "shuffles from lane " + std::to_string(Detail) +
+           ", which has exited, does not exist or is not in the mask";
   if (Value.Origin == Mark::Register)
-    return formatv("reads '{0}', which it has not set",
-                   Found.locations()[Detail].Variable);
-  return formatv("reads offset {0} of '{1}', which {2}",
-                 Detail % (1 << OffsetBits), Names[Detail >> OffsetBits].first,
-                 Names[Detail >> OffsetBits].second
-                     ? "its block has not written"
-                     : "it has not set");
+    return "reads '" + Found.locations()[Detail].Variable +
+           "', which it has not set";
+  return "reads offset " + std::to_string(Detail % (1 << OffsetBits)) +
+         " of '" + std::string(Names[Detail >> OffsetBits].first) +
+         "', which " +
+         (Names[Detail >> OffsetBits].second ? "its block has not written"
+                                             : "it has not set");
 }
 
 void UndefinedValues::useUndefined(Actor Who, Mark Value) {

@@ -3,10 +3,8 @@
 
 #include "Emulator/Checks/Checks.h"
 
-#include "llvm/ADT/STLExtras.h"
-#include "llvm/ADT/SmallVector.h"
-
 #include <cstring>
+#include <ranges>
 
 namespace cuda2ir::emulator {
 namespace {
@@ -28,7 +26,7 @@ public:
   void endCopy(const PendingCopy &Copy) override {
     for (uintptr_t Cell : cellsOf(Copy.Host, Copy.Size)) {
       auto At = Cells.find(Cell);
-      llvm::erase_if(At->second, [&](const PendingCopy &Each) {
+      std::erase_if(At->second, [&](const PendingCopy &Each) {
         return Each.Serial == Copy.Serial;
       });
       if (At->second.empty())
@@ -49,9 +47,10 @@ public:
 
 private:
   /// Host addresses are the same from every block of a cluster.
-  static llvm::iota_range<uintptr_t> cellsOf(const char *Host, uint64_t Size) {
+  static std::ranges::iota_view<uintptr_t, uintptr_t> cellsOf(const char *Host,
+                                                              uint64_t Size) {
     auto First = reinterpret_cast<uintptr_t>(Host);
-    return llvm::seq_inclusive<uintptr_t>(First / 16, (First + Size - 1) / 16);
+    return std::views::iota(First / 16, (First + Size + 15) / 16);
   }
 
   static bool conflicts(const Access &Current, const char *Host,
@@ -84,7 +83,7 @@ private:
   }
 
   Findings &Found;
-  llvm::DenseMap<uintptr_t, llvm::SmallVector<PendingCopy, 1>> Cells;
+  std::unordered_map<uintptr_t, std::vector<PendingCopy>> Cells;
 };
 
 } // namespace

@@ -1,20 +1,29 @@
 #include "Emulator/Execution/EmulatedGpu.h"
 
-#include "llvm/Support/FormatVariadic.h"
-
 #include <bit>
+#include <cstdio>
 #include <cstring>
 #include <utility>
 
 #include "Support/Assert.h"
 
-using llvm::formatv;
+using std::to_string;
 
 namespace cuda2ir::emulator {
 
+std::string toHex(uint64_t Value, int Digits) {
+  char Text[24];
+  std::snprintf(Text, sizeof Text, "0x%0*llx", Digits,
+                static_cast<unsigned long long>(Value));
+  return Text;
+}
+
 std::string describeThread(Dim3 Block, Dim3 Thread) {
-  return formatv("block ({0}, {1}, {2}), thread ({3}, {4}, {5})", Block.X,
-                 Block.Y, Block.Z, Thread.X, Thread.Y, Thread.Z);
+  auto Point = [](Dim3 At) {
+    return "(" + to_string(At.X) + ", " + to_string(At.Y) + ", " +
+           to_string(At.Z) + ")";
+  };
+  return "block " + Point(Block) + ", thread " + Point(Thread);
 }
 
 std::string EmulatedGpu::describeThread() const {
@@ -39,22 +48,25 @@ static bool isInBounds(const Access &Request) {
 bool isMisaligned(const Access &Bad) { return isInBounds(Bad); }
 
 std::string describeBadAccess(const Access &Bad) {
-  std::string Text = formatv("{0} {1} byte{2} at ",
-                             Bad.Flags & Access::Writes ? "writes" : "reads",
-                             Bad.Size, Bad.Size == 1 ? "" : "s");
+  std::string Text = (Bad.Flags & Access::Writes ? "writes " : "reads ") +
+                     to_string(Bad.Size) +
+                     (Bad.Size == 1 ? " byte at " : " bytes at ");
   if (!Bad.Target)
-    return Text +
-           formatv("address {0:x}, which is in no object", Bad.Address).str();
-  Text +=
-      formatv("offset {0} of '{1}'", int64_t(Bad.offset()), Bad.Target->Name);
+    return Text + "address " + toHex(Bad.Address) + ", which is in no object";
+  if (Bad.Target->IsTheHosts)
+    return Text + "an address of the host's, in memory that is neither managed "
+                  "nor pinned";
+  Text += "offset " + to_string(int64_t(Bad.offset())) + " of '" +
+          std::string(Bad.Target->Name) + "'";
   if (isMisaligned(Bad))
-    return Text +
-           formatv(", which is not a multiple of {0}", Bad.Alignment).str();
+    return Text + ", which is not a multiple of " + to_string(Bad.Alignment);
+  if (Bad.Target->IsFreed)
+    return Text + ", which has been freed";
   if (Bad.Target->HasExited)
     return Text + " in a block that has exited";
   if (!isInItsSpace(Bad))
     return Text + " through another address space";
-  return Text + formatv(", which has {0} bytes", Bad.Target->Size).str();
+  return Text + ", which has " + to_string(Bad.Target->Size) + " bytes";
 }
 
 void EmulatedGpu::observe(std::span<Observer *const> All) {

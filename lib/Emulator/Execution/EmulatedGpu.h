@@ -4,6 +4,7 @@
 #pragma once
 
 #include "Emulator/Execution/AsyncCopies.h"
+#include "Emulator/Execution/HostFunctions.h"
 #include "Emulator/Execution/Sampler.h"
 #include "Emulator/Execution/Scheduler.h"
 
@@ -18,6 +19,13 @@ struct ClusterBarrier {
   std::vector<uint32_t> Arrivals; ///< How many each thread has made.
   uint32_t Phases = 0;            ///< That are complete.
   uint32_t FirstAbsent = 0;       ///< All threads before it have arrived.
+};
+
+/// The tables that compiled code reads. None changes during a launch.
+struct CodeLinks {
+  void *const *Functions = hostFunctions().data();
+  const char *const *Parameters = nullptr; ///< The bytes of each.
+  const uint64_t *Variables = nullptr;     ///< The addresses of a program's.
 };
 
 struct EmulatedGpu {
@@ -54,6 +62,12 @@ struct EmulatedGpu {
   /// has been stopped, and then Threads.Ending says why.
   bool runBlocks(uint32_t First, std::span<const Dim3> Indices);
 
+  /// Takes the launch's objects out of memory.
+  void endLaunch(bool KeepsHeap) {
+    Parameters.clear();
+    Mem.clear(KeepsHeap);
+  }
+
   // For Routines.h.
   Access request(const StaticAccess &, uint64_t Address, uint64_t Size,
                  const char *Value) const;
@@ -73,12 +87,16 @@ struct EmulatedGpu {
   std::span<Observer *const> observers() const { return Observers; }
   std::string describeThread() const; ///< The thread that is running.
 
+  CodeLinks Links;
   Scheduler Threads;
   Memory Mem;
   char UnsetByte = 0;         ///< Fills new shared and local memory.
   std::string FirstBadAccess; ///< A phrase, like Execution::Detail.
   std::string Printed;
   uint64_t HeapBytes = 0, Allocations = 0;
+  uint64_t HeapLimit = 8 << 20; ///< The driver's default.
+  bool HasFailedAssertion = false;
+  std::vector<const char *> Parameters;
   std::vector<Texture> Textures; ///< A texture object is an index here, plus 1.
   AsyncCopies Copies{*this};
   std::map<uint32_t, ClusterBarrier> ClusterBarriers;
@@ -97,6 +115,8 @@ private:
   std::vector<char> Scratch;
 };
 
+/// `0x00ff`, with at least so many digits.
+std::string toHex(uint64_t Value, int Digits = 1);
 /// `block (0, 0, 0), thread (5, 0, 0)`
 std::string describeThread(Dim3 Block, Dim3 Thread);
 /// `reads 4 bytes at offset 400 of 'v', which has 400`

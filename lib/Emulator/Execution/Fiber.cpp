@@ -4,7 +4,7 @@
 
 #include "Emulator/Execution/Fiber.h"
 
-#include "llvm/Support/ErrorHandling.h"
+#include "Emulator/Execution/Memory.h"
 
 #include <sys/mman.h>
 #include <ucontext.h>
@@ -22,7 +22,7 @@ Fiber::Fiber(size_t Bytes, void (*Body)(void *), void *Argument)
       mmap(nullptr, Bytes, PROT_READ | PROT_WRITE,
            MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
   if (Pages == MAP_FAILED)
-    llvm::report_bad_alloc_error("no memory for a thread's stack");
+    outOfMemory();
   Stack = static_cast<char *>(Pages);
 }
 

@@ -1,15 +1,23 @@
 #include "Emulator/Execution/Memory.h"
 
-#include "llvm/Support/MemAlloc.h"
-
 #include <algorithm>
+#include <new>
 #include <sys/mman.h>
 #include <utility>
 
 namespace cuda2ir::emulator {
 
+void outOfMemory() {
+  if (std::new_handler Handler = std::get_new_handler())
+    Handler();
+  throw std::bad_alloc();
+}
+
 Zeroed allocateZeroed(uint64_t Bytes) {
-  Zeroed Made(static_cast<char *>(llvm::safe_calloc(Bytes, 1)));
+  Zeroed Made(
+      static_cast<char *>(std::calloc(std::max<uint64_t>(Bytes, 1), 1)));
+  if (!Made)
+    outOfMemory();
   // Without huge pages, page faults take most of the time on large buffers.
   constexpr uintptr_t HugePage = 2 << 20;
   if (uintptr_t Skipped = -uintptr_t(Made.get()) % HugePage;
@@ -66,11 +74,21 @@ void Memory::remove(const Object &Gone) {
   Objects.erase(regionOf(Start));
 }
 
-void Memory::clear() {
+void Memory::clear(bool KeepsHeap) {
   std::ranges::fill(Cache, Object());
-  Objects.clear();
+  std::erase_if(Objects, [&](const auto &Entry) {
+    return !KeepsHeap || Entry.second.first.Kind != Object::Heap;
+  });
+  OfProgram.clear();
   SharedObjects.clear();
   NextId = 0;
+  for (auto &[Region, Entry] : Objects)
+    Entry.first.Id = NextId++;
+}
+
+const Object *Memory::findOwn(uint64_t Start) const {
+  auto Found = Objects.find(regionOf(Start));
+  return Found == Objects.end() ? nullptr : &Found->second.first;
 }
 
 static constexpr uint64_t WindowBytes = Memory::WindowPages << Memory::PageBits;
@@ -126,13 +144,17 @@ const Object *Memory::search(uint64_t Address,
   uint64_t Region = regionOf(Address);
   if (uint64_t Index = (Region - LocalStart) >> GapBits; Region >= LocalStart)
     return Index < Locals.size() ? &Locals[Index] : nullptr;
-  auto Found = Objects.find(Region);
-  if (Found == Objects.end())
-    return nullptr;
-  const Object &Nearest = Found->second.first;
-  if (Nearest.holds(Address, 1))
-    Cache[(Address >> PageBits) % CacheSize] = Nearest;
-  return &Nearest;
+  const Object *Nearest = findOwn(Address);
+  if (!Nearest && FindInProgram)
+    if (std::optional<Object> Found = FindInProgram(Address)) {
+      auto [Known, IsNew] = OfProgram.try_emplace(Found->Start, *Found);
+      if (IsNew)
+        Known->second.Id = NextId++;
+      Nearest = &Known->second;
+    }
+  if (Nearest && Nearest->holds(Address, 1))
+    Cache[(Address >> PageBits) % CacheSize] = *Nearest;
+  return Nearest;
 }
 
 } // namespace cuda2ir::emulator

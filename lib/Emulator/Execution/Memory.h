@@ -1,14 +1,17 @@
-// The device's address space. No address in it is the host's: each object has a
+// The device's address space. Each object has a
 // range of its own with a wide gap around it, so an address tells which object
 // it came from even after it has left that object. Shared objects lie below
 // 2^32, since inline PTX holds their addresses in 32 bits. A cast between
-// address spaces changes no bit.
+// address spaces changes no bit. Only the managed and pinned memory of a whole
+// program has the host's addresses.
 
 #pragma once
 
 #include <cstdint>
 #include <cstdlib>
+#include <map>
 #include <memory>
+#include <optional>
 #include <string_view>
 #include <unordered_map>
 #include <vector>
@@ -21,6 +24,12 @@ struct Free {
 /// Zeros that take no memory until they are written.
 using Zeroed = std::unique_ptr<char, Free>;
 Zeroed allocateZeroed(uint64_t Bytes);
+/// Acts as `new` does when it finds no memory.
+[[noreturn]] void outOfMemory();
+
+constexpr uint64_t roundUp(uint64_t Value, uint64_t Step) {
+  return (Value + Step - 1) / Step * Step;
+}
 
 struct Object {
   enum KindType {
@@ -40,6 +49,10 @@ struct Object {
   unsigned Id = 0; ///< Numbers the objects of a launch, except locals.
   /// For shared memory of another block, whether that block has exited.
   bool HasExited = false;
+  /// In a whole program, why a kernel may not use it. Its Size is then 0.
+  bool IsFreed = false, IsTheHosts = false;
+  /// In a whole program, whether something has set each byte. May be null.
+  char *IsSet = nullptr;
 
   static bool isShared(KindType Of) {
     return Of == Shared || Of == DynamicShared;
@@ -75,7 +88,7 @@ public:
   Object &add(Object::KindType Kind, std::string_view Name, uint64_t Start,
               uint64_t Size);
   void remove(const Object &Gone);
-  void clear();
+  void clear(bool KeepsHeap);
 
   /// Gives each of the blocks that run at the same time its own shared memory.
   void replicateShared(uint32_t Blocks, uint32_t InCluster);
@@ -107,6 +120,12 @@ public:
                                                 : search(Address, Locals);
   }
 
+  /// The object that `add` put at Start. Later lookups leave it where it is.
+  const Object *findOwn(uint64_t Start) const;
+
+  /// Finds the memory of a whole program, which outlasts a launch.
+  std::optional<Object> (*FindInProgram)(uint64_t Address) = nullptr;
+
   /// Objects by page. Compiled code looks here before it calls `resolve`.
   Object Cache[CacheSize];
 
@@ -120,6 +139,7 @@ private:
   const Object *search(uint64_t Address, const std::vector<Object> &Locals);
 
   std::unordered_map<uint64_t, std::pair<Object, Zeroed>> Objects;
+  std::map<uint64_t, Object> OfProgram; ///< Those that this launch has used.
   unsigned NextId = 0;
   std::vector<Replicas> SharedObjects;
   std::vector<bool> Exited;

@@ -3,7 +3,7 @@
 
 #pragma once
 
-#include "Emulator/Lowering/HostMath.h"
+#include "Emulator/Execution/HostMath.h"
 
 #include <cstring>
 

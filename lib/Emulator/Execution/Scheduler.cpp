@@ -24,6 +24,8 @@ uint64_t countOf(Dim3 Sides) { return uint64_t(Sides.X) * Sides.Y * Sides.Z; }
 
 void Scheduler::begin(const Setup &With) {
   assert(countOf(With.Launch.Block) > 0 && "a block has threads");
+  if (With.FrameBytes > Given.FrameBytes)
+    Fibers.clear();
   Given = With;
   Began = std::chrono::steady_clock::now();
   Ending = {Execution::Completed};
@@ -142,7 +144,7 @@ void Scheduler::startThreads() {
   uint32_t Count = Threads.size();
   while (Started < Count) {
     enter(Given.Backwards ? Count - ++Started : Started++);
-    Given.Entry();
+    Given.Entry(*Given.Gpu);
     leave();
   }
   Idle.push_back(Running);

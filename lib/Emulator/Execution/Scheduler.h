@@ -18,6 +18,8 @@
 
 namespace cuda2ir::emulator {
 
+struct EmulatedGpu;
+
 /// The state of the running thread that compiled code accesses directly.
 struct Registers {
   Dim3 ThreadIndex, BlockIndex, Block, Grid;
@@ -40,7 +42,8 @@ struct BarrierKind {
 class Scheduler {
 public:
   struct Setup {
-    void (*Entry)() = nullptr;
+    void (*Entry)(EmulatedGpu &) = nullptr;
+    EmulatedGpu *Gpu = nullptr;
     size_t FrameBytes = 0; ///< More than any one call takes of the stack.
     Geometry Launch;
     bool Backwards = false;

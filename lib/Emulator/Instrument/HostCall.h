@@ -1,5 +1,6 @@
-// Emulated code calls back into this program by address, so the JIT needs no
-// table of symbols and the C++ declaration is the only one.
+// Emulated code calls back into the emulator. A call is built from the
+// function's address, so that the C++ declaration is the only one. The function
+// must be in hostFunctions().
 
 #pragma once
 
@@ -23,6 +24,19 @@ template <class T> llvm::Type *hostType(llvm::IRBuilder<> &B) {
 inline llvm::Constant *hostAddress(llvm::IRBuilder<> &B, const void *Address) {
   return llvm::ConstantExpr::getIntToPtr(
       B.getInt64(reinterpret_cast<uintptr_t>(Address)), B.getPtrTy());
+}
+
+/// Reads an element of a table in CodeLinks, whose member is at Link.
+inline llvm::Value *loadLink(llvm::IRBuilder<> &B, llvm::Value *Link,
+                             uint64_t Index, llvm::Type *T) {
+  auto Load = [&](llvm::Type *Of, llvm::Value *From) {
+    llvm::LoadInst *Made = B.CreateLoad(Of, From);
+    for (unsigned Kind : {llvm::LLVMContext::MD_nosanitize,
+                          llvm::LLVMContext::MD_invariant_load})
+      Made->setMetadata(Kind, llvm::MDNode::get(B.getContext(), {}));
+    return Made;
+  };
+  return Load(T, B.CreateConstGEP1_64(T, Load(B.getPtrTy(), Link), Index));
 }
 
 /// Integers are zero-extended or cut to fit, and pointers become integers.

@@ -1,11 +1,13 @@
-// Turns a prepared kernel into host code that runs on one EmulatedGpu, whose
-// address it holds.
+// Turns a prepared kernel into host code. The steps refer to a model
+// EmulatedGpu and to host functions by their addresses, and passGpuAsArgument
+// then removes every such address.
 
 #pragma once
 
 #include "Emulator/Execution/EmulatedGpu.h"
-#include "Emulator/Execution/Locations.h"
+#include "Emulator/Execution/HostFunctions.h"
 #include "Emulator/Instrument/HostCall.h"
+#include "Emulator/Instrument/LocationTable.h"
 
 namespace llvm {
 class LoopInfo;
@@ -13,27 +15,18 @@ class LoopInfo;
 
 namespace cuda2ir::emulator {
 
-/// A variable of the module.
-struct Variable {
-  Object::KindType Kind;
-  std::string Symbol, Name;
-  uint64_t Start = 0, Size = 0;
-  std::string ImageSymbol; ///< Names its initial value, unless that is zero.
-};
-
-/// What the code refers to, which must last as long as the code does.
 struct Instrumentation {
-  EmulatedGpu &Gpu;
+  EmulatedGpu &Gpu; ///< The model, which never runs.
   LocationTable Locations;
   bool IsObserved = false;     ///< Whether observers must see every access.
   bool InlinesLookups = false; ///< Of addresses: faster, but larger.
   bool IsOptimized = false;    ///< As in CompileSettings.
   std::vector<Variable> Variables;
-  std::deque<StaticAccess> Accesses;
-  std::deque<std::string> Texts;
+  /// As in CompileSettings.
+  const std::map<std::string, unsigned> *ProgramVariables = nullptr;
 
-  llvm::Constant *keep(llvm::IRBuilder<> &B, std::string Text) {
-    return hostAddress(B, Texts.emplace_back(std::move(Text)).c_str());
+  static llvm::Constant *keep(llvm::IRBuilder<> &B, llvm::StringRef Text) {
+    return B.CreateGlobalString(Text);
   }
   /// Calls a function that takes the EmulatedGpu first.
   template <class F>
@@ -51,11 +44,18 @@ uint32_t idiomFlags(llvm::Instruction &I, const llvm::LoopInfo &Loops);
 /// Makes the code report each use of an undefined value. Call it first.
 void carryMarks(llvm::Module &M, Instrumentation &With);
 
+/// What findings call a variable: its name without its scope.
+std::string variableName(llvm::StringRef Symbol);
+
 /// Gives variables their addresses, and sends every access through them.
 Status instrumentMemory(llvm::Module &M, Instrumentation &With);
 
 /// Lowers special registers, barriers, warp operations and the C library, and
 /// bounds loops and recursion. Any other call ends the launch, by its name.
 void instrumentThreads(llvm::Module &M, Instrumentation &With);
+
+/// Gives every function the EmulatedGpu as its first argument, through which it
+/// then reaches the GPU's members and hostFunctions(). Call it last.
+void passGpuAsArgument(llvm::Module &M, const EmulatedGpu &Model);
 
 } // namespace cuda2ir::emulator

@@ -9,10 +9,10 @@
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/MDBuilder.h"
 #include "llvm/IR/Module.h"
+#include "llvm/IR/ReplaceConstant.h"
 #include "llvm/Support/NVPTXAddrSpace.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 #include "llvm/Transforms/Utils/LowerAtomic.h"
-#include <cmath>
 
 using namespace llvm;
 using namespace llvm::NVPTXAS;
@@ -31,14 +31,34 @@ Object::KindType kindOf(const GlobalVariable &Global) {
                                                          : Object::Variable;
 }
 
+/// Makes the code ask for the address of a variable that the program holds.
+void linkVariable(GlobalVariable &Global, unsigned Index,
+                  Instrumentation &With) {
+  convertUsersOfConstantsToInstructions(&Global);
+  DenseMap<Function *, Value *> Addresses;
+  for (Use &U : make_early_inc_range(Global.uses())) {
+    Function *F = cast<Instruction>(U.getUser())->getFunction();
+    Value *&Address = Addresses[F];
+    if (IRBuilder<> B(&F->getEntryBlock().front()); !Address)
+      Address = B.CreateIntToPtr(
+          loadLink(B, hostAddress(B, &With.Gpu.Links.Variables), Index,
+                   B.getInt64Ty()),
+          Global.getType());
+    U.set(Address);
+  }
+  Global.eraseFromParent();
+}
+
 Status placeVariables(Module &M, Instrumentation &With) {
   unsigned Shared = 0, Others = 0;
   SmallVector<GlobalVariable *> Globals(make_pointer_range(M.globals()));
   for (GlobalVariable *Global : Globals) {
-    Variable Made{kindOf(*Global), Global->getName().str()};
-    Made.Name = demangle(Made.Symbol);
-    if (size_t Scope = Made.Name.rfind("::"); Scope != std::string::npos)
-      Made.Name.erase(0, Scope + 2);
+    Variable Made{kindOf(*Global), Global->getName().str(),
+                  variableName(Global->getName())};
+    if (With.ProgramVariables && With.ProgramVariables->contains(Made.Symbol)) {
+      linkVariable(*Global, With.ProgramVariables->at(Made.Symbol), With);
+      continue;
+    }
     if (Global->isDeclaration() && Made.Kind != Object::DynamicShared)
       return unavailable("uses '" + Made.Name +
                          "', which another file defines");
@@ -111,9 +131,11 @@ Constant *FunctionInstrumenter::describe(Instruction &I, Value *Pointer,
     else if (isa<Constant>(Pointer))
       Flags |= Access::Speculable;
   }
-  With.Accesses.push_back(
-      {Location, Flags, uint32_t(std::min(Alignment, MaxAlignment).value())});
-  return hostAddress(B, &With.Accesses.back());
+  auto Fields = std::bit_cast<std::array<uint32_t, 3>>(StaticAccess{
+      Location, Flags, uint32_t(std::min(Alignment, MaxAlignment).value())});
+  Constant *Words = ConstantDataArray::get(F.getContext(), Fields);
+  return new GlobalVariable(*F.getParent(), Words->getType(), true,
+                            GlobalValue::PrivateLinkage, Words);
 }
 
 /// Inlines the fast path of EmulatedGpu::resolve: a hit in Memory::Cache.
@@ -206,16 +228,6 @@ void FunctionInstrumenter::lowerBulk(MemIntrinsic &Call) {
               {Write, Call.getRawDest(), cast<MemSetInst>(Call).getValue(),
                Call.getLength()});
   Call.eraseFromParent();
-}
-
-float addAtomically(float *Host, float Value, uint64_t Address) {
-  // In global memory, this instruction flushes denormals.
-  auto Flushed = [&](float X) {
-    return Address >= Memory::SharedEnd && std::fpclassify(X) == FP_SUBNORMAL
-               ? std::copysign(0.f, X)
-               : X;
-  };
-  return std::exchange(*Host, Flushed(Flushed(*Host) + Flushed(Value)));
 }
 
 void FunctionInstrumenter::addFloat(AtomicRMWInst &Update, Value *Pointer) {
@@ -331,6 +343,12 @@ void FunctionInstrumenter::run() {
 }
 
 } // namespace
+
+std::string variableName(StringRef Symbol) {
+  std::string Name = demangle(Symbol);
+  size_t Scope = Name.rfind("::");
+  return Scope == std::string::npos ? Name : Name.substr(Scope + 2);
+}
 
 Status instrumentMemory(Module &M, Instrumentation &With) {
   CUDA2IR_TRY(placeVariables(M, With));

@@ -20,26 +20,6 @@ using namespace llvm;
 namespace cuda2ir::emulator {
 namespace {
 
-uint64_t callBarrier(EmulatedGpu &Gpu, uint32_t Id, uint32_t Count,
-                     uint32_t Predicate, uint32_t Kind, uint32_t Location) {
-  return Gpu.Threads.barrier(Id, Count, Predicate, Kind, Location);
-}
-uint64_t callWarp(EmulatedGpu &Gpu, WarpOperation Operation, uint32_t Location,
-                  uint32_t Mask, uint64_t Value, uint32_t Source,
-                  uint32_t Clamp) {
-  return Gpu.Threads.warpOperation({Operation, Mask, Value, Source, Clamp},
-                                   Location);
-}
-uint32_t callActiveMask(EmulatedGpu &Gpu, uint32_t Location) {
-  return Gpu.Threads.activeMask(Location);
-}
-void callTick(EmulatedGpu &Gpu) { Gpu.Threads.tick(); }
-void callYield(EmulatedGpu &Gpu) { Gpu.Threads.poll(true); }
-void callExit(EmulatedGpu &Gpu) { Gpu.Threads.exit(); }
-void callFault(EmulatedGpu &Gpu, const char *What) { Gpu.fault(What); }
-/// The clock advances each time it is read, so a loop that waits for it ends.
-uint64_t callClock(EmulatedGpu &Gpu) { return Gpu.Threads.Regs.Clock += 1000; }
-
 std::string nameOfUnsupported(const CallBase &Call) {
   std::string Name = demangle(Call.getCalledOperand()->getName());
   if (const auto *Asm = dyn_cast<InlineAsm>(Call.getCalledOperand())) {
@@ -89,7 +69,7 @@ private:
         MDBuilder(B.getContext()).createUnlikelyBranchWeights()));
   }
   void fault(const char *What) {
-    With.call(B, callFault, {hostAddress(B, What)});
+    With.call(B, callFault, {With.keep(B, What)});
   }
   void countIteration(BasicBlock::iterator At);
 

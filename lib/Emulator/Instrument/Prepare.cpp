@@ -1,7 +1,7 @@
 #include "Emulator/Instrument/Prepare.h"
 
 #include "Backend/Optimizer.h"
-#include "Emulator/Execution/Locations.h"
+#include "Emulator/Instrument/LocationTable.h"
 #include "Emulator/Lowering/Lowering.h"
 #include "Passes/Lowering/Calls.h"
 

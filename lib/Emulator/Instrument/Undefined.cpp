@@ -31,10 +31,6 @@ using namespace llvm::PatternMatch;
 namespace cuda2ir::emulator {
 namespace {
 
-void callUse(EmulatedGpu &Gpu, uint64_t Bits, uint32_t Location) {
-  Gpu.useUndefined(Gpu.Threads.actor(Location), std::bit_cast<Mark>(Bits));
-}
-
 StringRef calleeName(const Value *V) {
   const auto *Call = dyn_cast<CallBase>(V);
   return Call ? Call->getCalledOperand()->getName() : "";

@@ -21,26 +21,6 @@ Value *createShift(IRBuilder<> &B, Instruction::BinaryOps Opcode, Value *X,
 
 namespace {
 
-uint32_t permuteBytes(uint32_t Low, uint32_t High, uint32_t Selectors) {
-  uint64_t Bytes = uint64_t{High} << 32 | Low;
-  uint32_t Result = 0;
-  for (unsigned I = 0; I < 4; ++I, Selectors >>= 4) {
-    uint32_t Byte = Bytes >> (Selectors & 7) * 8 & 0xff;
-    Result |= (Selectors & 8 ? (Byte >> 7) * 0xff : Byte) << I * 8;
-  }
-  return Result;
-}
-
-uint32_t findNthSet(uint32_t Mask, uint32_t Base, int32_t Offset) {
-  if (Offset == 0)
-    return Base < 32 && Mask >> Base & 1 ? Base : UINT32_MAX;
-  int Step = Offset > 0 ? 1 : -1;
-  for (uint32_t At = Base; At < 32; At += Step)
-    if (Mask >> At & 1 && (Offset -= Step) == 0)
-      return At;
-  return UINT32_MAX;
-}
-
 bool buildPermutation(Operation &Op) {
   IRBuilder<> &B = Op.B;
   Value *Low = Op.takeSource(32), *High = Op.takeSource(32);
@@ -57,7 +37,7 @@ bool buildPermutation(Operation &Op) {
           B.CreateLShr(B.getInt64(Sets),
                        B.CreateZExt(B.CreateShl(B.CreateAnd(Selectors, 3), 4),
                                     B.getInt64Ty()));
-  return Op.give(callPure(B, permuteBytes, {Low, High, Selectors}));
+  return Op.give(callPure(B, host::permuteBytes, {Low, High, Selectors}));
 }
 
 bool buildLookUp(Operation &Op) {
@@ -193,7 +173,7 @@ bool buildBitwise(Operation &Op) {
     return Op.fail();
   if (Op.Name == "fns")
     return Op.give(
-        callPure(Op.B, findNthSet,
+        callPure(Op.B, host::findNthSet,
                  {Op.takeSource(32), Op.takeSource(32), Op.takeSource(32)}));
   return Op.Name == "prmt" ? buildPermutation(Op) : buildLookUp(Op);
 }

@@ -4,9 +4,9 @@
 
 #pragma once
 
+#include "Emulator/Execution/HostMath.h"
 #include "Emulator/Execution/Routines.h"
 #include "Emulator/Instrument/HostCall.h"
-#include "Emulator/Lowering/HostMath.h"
 
 namespace cuda2ir::emulator {
 

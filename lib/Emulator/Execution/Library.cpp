@@ -2,25 +2,24 @@
 
 #include "Emulator/Execution/EmulatedGpu.h"
 
-#include "llvm/Support/MathExtras.h"
-
 #include <bit>
 #include <cstdio>
 #include <cstring>
 
 namespace cuda2ir::emulator {
 
-/// The driver's defaults.
-static constexpr uint64_t HeapLimit = 8 << 20, PrintLimit = 8 << 20;
+/// The driver's default.
+static constexpr uint64_t PrintLimit = 8 << 20;
 
 uint64_t EmulatedGpu::allocate(EmulatedGpu &Gpu, uint64_t Size) {
-  if (!Size || Size > HeapLimit - Gpu.HeapBytes)
+  if (!Size || Gpu.HeapBytes > Gpu.HeapLimit ||
+      Size > Gpu.HeapLimit - Gpu.HeapBytes)
     return 0;
   uint64_t Start;
   do
     Start = Memory::addressOf(Object::Heap, Gpu.Allocations++);
   while (Gpu.Mem.find(Start, {}));
-  Gpu.HeapBytes += llvm::alignTo(Size, 16);
+  Gpu.HeapBytes += roundUp(Size, 16);
   Object &Made = Gpu.Mem.add(Object::Heap, "malloc", Start, Size);
   std::memset(Made.Host, Gpu.UnsetByte, Size);
   return Start;
@@ -34,7 +33,7 @@ void EmulatedGpu::release(EmulatedGpu &Gpu, uint64_t Address) {
     return Gpu.Threads.stop(Execution::Faulted,
                             "frees what malloc did not give, in " +
                                 Gpu.describeThread());
-  Gpu.HeapBytes -= llvm::alignTo(Found->Size, 16);
+  Gpu.HeapBytes -= roundUp(Found->Size, 16);
   Gpu.Mem.remove(*Found);
 }
 
@@ -61,7 +60,7 @@ struct PackedArguments {
 
   uint64_t next(unsigned Size) {
     ++Count;
-    At = llvm::alignTo(At, Size) + Size;
+    At = roundUp(At, Size) + Size;
     return At <= Bytes.size() ? loadBits(&Bytes[At - Size], Size) : 0;
   }
 };
@@ -121,6 +120,7 @@ int32_t EmulatedGpu::print(EmulatedGpu &Gpu, uint64_t Format, uint64_t Packed) {
 
 void EmulatedGpu::failAssertion(EmulatedGpu &Gpu, uint64_t Text, uint64_t File,
                                 uint32_t Line) {
+  Gpu.HasFailedAssertion = true;
   Gpu.Threads.stop(Execution::Faulted,
                    "fails the assertion `" + stringAt(Gpu, Text) + "` at " +
                        stringAt(Gpu, File) + ":" + std::to_string(Line) +

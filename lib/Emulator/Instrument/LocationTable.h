@@ -3,7 +3,7 @@
 
 #pragma once
 
-#include "Support/Diagnostic.h"
+#include "Emulator/Execution/Launch.h"
 
 #include <map>
 
@@ -15,13 +15,6 @@ class Instruction;
 
 namespace cuda2ir::emulator {
 
-struct Location {
-  /// For inlined library code, the call in the user's code, if there is one.
-  SourcePosition Position;
-  bool IsInLibrary = false;
-  std::string Variable; ///< For an entry that only holds a name.
-};
-
 class LocationTable {
 public:
   explicit LocationTable(const std::vector<std::string> &Folders);
@@ -32,6 +25,7 @@ public:
   uint32_t addVariable(std::string Name);
   bool isInLibrary(const llvm::Function &F) const;
   const Location &operator[](uint32_t Index) const { return Locations[Index]; }
+  const std::vector<Location> &all() const { return Locations; }
 
 private:
   bool isInLibrary(const llvm::DIScope &Scope, const llvm::Function &F) const;

@@ -1,7 +1,7 @@
 // A finding may be the fault of a size or value that we made up for the run,
 // and not of the kernel. Such a finding is only a warning.
 
-#include "Emulator/Checks/Checks.h"
+#include "Emulator/SyntheticFindings.h"
 
 #include "Emulator/Instrument/Prepare.h"
 

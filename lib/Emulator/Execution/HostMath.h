@@ -1,4 +1,4 @@
-// The floating-point work that emulated code leaves to this program: formats
+// The arithmetic that emulated code leaves to this program: formats
 // that the CPU may lack, directed rounding and the GPU's approximations.
 
 #pragma once
@@ -35,6 +35,10 @@ float cosineOfTurns(float X);
 float exp2(float X);
 float log2(float X);
 float tanh(float X);
+
+/// `prmt` and `fns`.
+uint32_t permuteBytes(uint32_t Low, uint32_t High, uint32_t Selectors);
+uint32_t findNthSet(uint32_t Mask, uint32_t Base, int32_t Offset);
 
 } // namespace host
 } // namespace cuda2ir::emulator

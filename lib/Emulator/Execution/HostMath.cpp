@@ -1,4 +1,4 @@
-#include "Emulator/Lowering/HostMath.h"
+#include "Emulator/Execution/HostMath.h"
 
 #include <algorithm>
 #include <bit>
@@ -146,5 +146,25 @@ float cosineOfTurns(float X) {
 float exp2(float X) { return static_cast<float>(std::exp2(double{X})); }
 float log2(float X) { return static_cast<float>(std::log2(double{X})); }
 float tanh(float X) { return static_cast<float>(std::tanh(double{X})); }
+
+uint32_t permuteBytes(uint32_t Low, uint32_t High, uint32_t Selectors) {
+  uint64_t Bytes = uint64_t{High} << 32 | Low;
+  uint32_t Result = 0;
+  for (unsigned I = 0; I < 4; ++I, Selectors >>= 4) {
+    uint32_t Byte = Bytes >> (Selectors & 7) * 8 & 0xff;
+    Result |= (Selectors & 8 ? (Byte >> 7) * 0xff : Byte) << I * 8;
+  }
+  return Result;
+}
+
+uint32_t findNthSet(uint32_t Mask, uint32_t Base, int32_t Offset) {
+  if (Offset == 0)
+    return Base < 32 && Mask >> Base & 1 ? Base : UINT32_MAX;
+  int Step = Offset > 0 ? 1 : -1;
+  for (uint32_t At = Base; At < 32; At += Step)
+    if (Mask >> At & 1 && (Offset -= Step) == 0)
+      return At;
+  return UINT32_MAX;
+}
 
 } // namespace cuda2ir::emulator::host

@@ -1,4 +1,4 @@
-#include "Emulator/Execution/Locations.h"
+#include "Emulator/Instrument/LocationTable.h"
 
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/Function.h"

@@ -1,0 +1,18 @@
+// Findings on input that `validate` has invented.
+
+#pragma once
+
+#include "Emulator/Checks/Checks.h"
+#include "Emulator/Instrument/LocationTable.h"
+#include "Kernel/KernelFacts.h"
+
+namespace cuda2ir::emulator {
+
+/// Turns each finding that rests on invented input into a warning that says so,
+/// and withholds it if such input is the likely cause.
+void demoteSyntheticFindings(std::vector<Finding> &Found, const KernelRun &Run,
+                             const KernelFacts &Kernel, const OptionList &Given,
+                             const llvm::Module &Reference,
+                             LocationTable Locations);
+
+} // namespace cuda2ir::emulator
