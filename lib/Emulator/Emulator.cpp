@@ -88,7 +88,8 @@ private:
     return {.Seconds = Settings.secondsFor(Order),
             .Blocks = Options.Blocks,
             .Cluster = clusterOf(Run, Kernel),
-            .IsCooperative = Run.IsCooperative};
+            .IsCooperative = Run.IsCooperative,
+            .SharesCores = SharesCores};
   }
   Execution launch(LaunchRequest Order);
   Execution launchCompared(LaunchRequest Order);
@@ -108,6 +109,7 @@ private:
   const CpuRunOptions &Options;
   const KernelFacts &Kernel;
   bool ToleratesBadAccesses = false;
+  bool SharesCores = false;
   /// The builds of a reference kernel, by whether they fuse.
   std::map<bool, Result<std::unique_ptr<CompiledKernel>>> ComparedBuilds;
 };
@@ -150,7 +152,8 @@ Execution KernelValidator::launchCompared(LaunchRequest Order) {
   return (*Compiled)->launch(Run, {.Seconds = Settings.secondsFor(Order),
                                    .IsPerturbed = IsPerturbed,
                                    .Cluster = clusterOf(Run, Other),
-                                   .IsCooperative = Run.IsCooperative});
+                                   .IsCooperative = Run.IsCooperative,
+                                   .SharesCores = SharesCores});
 }
 
 Execution KernelValidator::launch(LaunchRequest Order) {
@@ -296,7 +299,14 @@ Conclusion KernelValidator::conclude() {
   for (size_t I = 0; Options.Checks && I <= Whole.Alternatives.size(); ++I)
     tightenBuffers(I ? Whole.Alternatives[I - 1] : Whole, Kernel.Signature,
                    std::bind_front(&KernelValidator::measure, this));
+  // The checks take most of the time, on one core. Without them all cores run,
+  // but only a match counts, since blocks that race would differ by chance.
+  SharesCores = !Options.Checks;
   Conclusion Found = validate();
+  if (std::exchange(SharesCores, false) &&
+      Found.Judged.Kind != Verdict::Match &&
+      Found.Ours.Outcome == Execution::Completed && countCores() > 1)
+    Found = validate();
   if (!Whole.SkipReason.empty())
     return Found;
   if (Options.Checks && !blameHostLaunch(Found, 0) &&

@@ -3,6 +3,7 @@
 #include "Backend/Optimizer.h"
 #include "Emulator/Instrument/Instrument.h"
 #include "Emulator/Instrument/Prepare.h"
+#include "Emulator/Instrument/ThreadLoop.h"
 #include "Emulator/Lowering/Lowering.h"
 
 #include "llvm/ExecutionEngine/Orc/CompileUtils.h"
@@ -44,22 +45,21 @@ static std::vector<uint64_t> addEntry(Function &Kernel, StringRef Symbol,
         Copied.isValid()
             ? B.CreateIntToPtr(
                   B.getInt64(Memory::addressOf(Object::Parameter, Index)), T)
-            : B.CreateAlignedLoad(
-                  T,
-                  loadLink(B, hostAddress(B, &With.Gpu.Links.Parameters), Index,
-                           B.getPtrTy()),
-                  Align()));
+            : tag(B.CreateAlignedLoad(
+                      T,
+                      loadLink(B, hostAddress(B, &With.Gpu.Links.Parameters),
+                               Index, B.getPtrTy()),
+                      Align()),
+                  FixedMetadata));
   }
   B.CreateCall(&Kernel, Arguments);
   B.CreateRetVoid();
   Kernel.setLinkage(GlobalValue::InternalLinkage);
-  if (Kernel.hasOneUse())
-    Kernel.addFnAttr(Attribute::AlwaysInline);
   return Sizes;
 }
 
 static Result<std::string> emitObjectFile(Module &M, bool Optimizes,
-                                          bool IsPortable) {
+                                          bool Vectorizes, bool IsPortable) {
   auto Failed = [](Error Why) {
     return unavailable("could not be compiled for this CPU: " +
                        toString(std::move(Why)));
@@ -85,9 +85,13 @@ static Result<std::string> emitObjectFile(Module &M, bool Optimizes,
     return Failed(Compiler.takeError());
   M.setTargetTriple((*Compiler)->getTargetTriple());
   M.setDataLayout((*Compiler)->createDataLayout());
-  CUDA2IR_TRY(runPipeline(M, Optimizes
-                                 ? "always-inline,globaldce,function(early-cse)"
-                                 : "globaldce"));
+  CUDA2IR_TRY(runPipeline(M, Optimizes ? "globaldce,function(early-cse)"
+                                       : "globaldce"));
+  if (Diagnostics Ignored; Vectorizes)
+    CUDA2IR_TRY(
+        runPipeline(M, **Compiler,
+                    "function(adce,loop-mssa(licm),loop-vectorize,early-cse)",
+                    {}, Ignored));
   auto Code = orc::SimpleCompiler(**Compiler)(M);
   if (!Code)
     return Failed(Code.takeError());
@@ -128,14 +132,18 @@ Result<HostCode> compileForHost(const Module &Whole, const std::string &Symbol,
   }
   Code.ParameterSizes =
       addEntry(*M->getFunction(Symbol), Settings.EntrySymbol, With);
+  bool Vectorizes = loopOverThreads(*M->getFunction(Settings.EntrySymbol),
+                                    *M->getFunction(Symbol), With);
   passGpuAsArgument(*M, *Model);
   std::string Broken;
   if (raw_string_ostream Out(Broken); verifyModule(*M, &Out))
     return unavailable("could not be compiled for this CPU: " + Broken);
+  Code.AreBlocksIndependent = With.AreBlocksIndependent;
   Code.Variables = std::move(With.Variables);
   Code.Locations = With.Locations.all();
-  CUDA2IR_TRY_VALUE(ObjectFile, emitObjectFile(*M, Size < MaxOptimizedSize,
-                                               Settings.IsPortable));
+  CUDA2IR_TRY_VALUE(ObjectFile,
+                    emitObjectFile(*M, Size < MaxOptimizedSize, Vectorizes,
+                                   Settings.IsPortable));
   return HostCode{std::move(Code), std::move(ObjectFile)};
 }
 

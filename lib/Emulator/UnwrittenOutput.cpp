@@ -8,11 +8,18 @@ void WrittenBytes::access(const Access &Current) {
   const Object &Target = *Current.Target;
   if (Target.Id >= Buffers.size())
     Buffers.resize(Target.Id + 1);
-  llvm::BitVector &Flags = Buffers[Target.Id];
-  if (Flags.empty())
-    Flags.resize(std::min<uint64_t>(Target.Size, INT32_MAX));
-  if (uint64_t End = Current.offset() + Current.Size; End <= Flags.size())
-    Flags.set(Current.offset(), End);
+  std::vector<char> &Flags = Buffers[Target.Id];
+  Flags.resize(Target.Size);
+  std::fill_n(&Flags[Current.offset()], Current.Size, 1);
+}
+
+bool WrittenBytes::allowsShortcut(const Access &Done, Records &Of) {
+  if (Of.States || Done.Target->Id >= Buffers.size() ||
+      Buffers[Done.Target->Id].empty())
+    return false;
+  Of.States = Buffers[Done.Target->Id].data();
+  Of.IsSet = 1;
+  return true;
 }
 
 namespace {
@@ -59,9 +66,9 @@ void findUnwrittenOutput(CompiledKernel &Compiled, const KernelFacts &Kernel,
                          const KernelRun &Run, const WrittenBytes &Written,
                          double Seconds, Findings &Found) {
   uint64_t Bytes = 0, Unwritten = 0;
-  for (const llvm::BitVector &Flags : Written.Buffers) {
+  for (const std::vector<char> &Flags : Written.Buffers) {
     Bytes += Flags.size();
-    Unwritten += Flags.size() - Flags.count();
+    Unwritten += std::ranges::count(Flags, 0);
   }
   if (!Unwritten)
     return;

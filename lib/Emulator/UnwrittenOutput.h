@@ -9,8 +9,6 @@
 #include "Emulator/CompiledKernel.h"
 #include "Kernel/KernelFacts.h"
 
-#include "llvm/ADT/BitVector.h"
-
 namespace cuda2ir::emulator {
 
 /// Records which bytes of each buffer a launch writes.
@@ -20,9 +18,10 @@ public:
     return Writes && Kind == Object::Buffer;
   }
   void access(const Access &Current) override;
+  bool allowsShortcut(const Access &Done, Records &Of) override;
 
-  /// By the object's Id, a bit for each byte. Empty if nothing was written.
-  std::vector<llvm::BitVector> Buffers;
+  /// By the object's Id, a 1 for each such byte. Empty if nothing was written.
+  std::vector<std::vector<char>> Buffers;
 };
 
 /// Reports a byte that Run left unwritten and one more block would write, if

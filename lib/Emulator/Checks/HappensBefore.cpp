@@ -92,7 +92,7 @@ void HappensBefore::barrier(const Meeting &Met) {
     return;
   }
   // A warp that only arrived learns nothing, and what it did since is unknown.
-  HasGroupBarriers = true;
+  HasGroupBarriers = HasFinerOrder = true;
   Arrivals At = std::exchange(Arrived[Met.Id], {});
   uint32_t Last = ~0u;
   for (Actor Who : Met.Waiting) {
@@ -107,6 +107,7 @@ void HappensBefore::barrier(const Meeting &Met) {
 }
 
 void HappensBefore::warpBarrier(uint32_t Warp, uint32_t Lanes) {
+  HasFinerOrder = true;
   ++Now;
   Actor Met[WarpSize];
   size_t Count = 0;
@@ -131,7 +132,7 @@ void HappensBefore::warpBarrier(uint32_t Warp, uint32_t Lanes) {
 void HappensBefore::fence(Actor Who, bool IsOfBlock) {
   assert(Who.Thread < MaxThreads && "larger blocks are refused");
   Block = Who.Block;
-  HasFences = true;
+  HasFences = HasFinerOrder = true;
   HasBlockFences |= IsOfBlock;
   Fenced[Who.Thread] = ++Now;
   bool MayKnowAny =

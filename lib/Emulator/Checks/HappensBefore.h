@@ -28,14 +28,7 @@ namespace cuda2ir::emulator {
 
 constexpr unsigned MaxThreads = 1024;
 
-/// When, by whom and where an access was made. All zeros means no access.
-struct Epoch {
-  uint32_t Time, Block;
-  uint32_t Location : 21, Thread : 10;
-  uint32_t IsOfBlock : 1; ///< For an atomic, whether its scope is the block.
-};
-
-class HappensBefore : public Observer {
+class HappensBefore : public Observer, private BlockOrder {
 public:
   void switchBlock(uint32_t FromSlot, uint32_t ToSlot) override;
   void beginBlock() override;
@@ -50,6 +43,7 @@ public:
   Epoch epochOf(Actor Who, bool IsOfBlock = false) const {
     return {Now, Who.Block, Who.Location, Who.Thread, IsOfBlock};
   }
+  const BlockOrder &blockOrder() const { return *this; }
   bool isBefore(Epoch Earlier, const Access &Current) const {
     if (!Earlier.Time)
       return true;
@@ -90,8 +84,7 @@ private:
   bool isAcquired(Epoch Earlier, Actor Who) const;
   void shareFences(std::span<const Actor> Met);
 
-  uint32_t Now = 1, BlockBegan = 1, Block = 0;
-  uint32_t BlockKnown = 0;
+  uint32_t Block = 0;
   std::array<Times, WarpSize> WarpKnown = {};
   std::array<Times, MaxThreads> LaneKnown = {};
   std::array<Arrivals, BarrierCount> Arrived = {};

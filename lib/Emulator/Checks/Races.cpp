@@ -21,14 +21,17 @@ enum Slot { PlainWrite, AtomicWrite, LastRead, OlderRead, SlotCount };
 struct Shadow {
   unsigned Shift = 4;
   Zeroed Epochs[SlotCount]; ///< Each is made when it is first needed.
+  bool HasMoved = false;
 
   Epoch *of(Slot Which) const {
     return reinterpret_cast<Epoch *>(Epochs[Which].get());
   }
   Epoch *make(Slot Which, const Object &Target) {
-    if (!Epochs[Which])
+    if (!Epochs[Which]) {
       Epochs[Which] =
           allocateZeroed(((Target.Size >> Shift) + 1) * sizeof(Epoch));
+      HasMoved = true;
+    }
     return of(Which);
   }
   Epoch &at(Slot Which, const Object &Target, uint64_t Cell) {
@@ -88,6 +91,7 @@ public:
            Kind != Object::Local;
   }
   void access(const Access &Current) override;
+  bool allowsShortcut(const Access &Done, Records &Of) override;
 
 private:
   [[gnu::noinline]] bool races(const Access &Current, uint64_t Offset,
@@ -185,6 +189,22 @@ void Races::access(const Access &Current) {
       Last = Own;
     }
   }
+  if (std::exchange(Past.HasMoved, false))
+    Quick->forget();
+}
+
+bool Races::allowsShortcut(const Access &Done, Records &Of) {
+  if (Done.Flags & Ignored)
+    return true;
+  if (Of.Order || Done.Target->Id >= Count)
+    return false;
+  const Shadow &Past = Shadows[Done.Target->Id];
+  Of.Written = Past.of(PlainWrite);
+  Of.Read = Past.of(LastRead);
+  Of.OlderRead = Past.of(OlderRead);
+  Of.Order = &blockOrder();
+  return Done.Size == uint64_t(1) << Past.Shift && !Past.of(AtomicWrite) &&
+         (Done.Flags & Access::Writes ? Of.Written : Of.Read);
 }
 
 } // namespace

@@ -35,6 +35,14 @@ public:
     States[Made.Host].assign(Made.Size, Unset);
   }
   void access(const Access &Current) override;
+  bool allowsShortcut(const Access &Done, Records &Of) override {
+    auto Known = States.find(Done.Target->Host);
+    if (Known == States.end() || Of.States)
+      return false;
+    Of.States = reinterpret_cast<char *>(Known->second.data());
+    Of.IsSet = Set;
+    return true;
+  }
   void useUndefined(Actor Who, Mark Value) override;
 
 private:

@@ -5,6 +5,7 @@
 
 #include <cstring>
 #include <ranges>
+#include <utility>
 
 namespace cuda2ir::emulator {
 namespace {
@@ -18,7 +19,11 @@ public:
     return Object::isShared(Kind);
   }
 
+  bool allowsShortcut(const Access &, Records &) override { return !HasCopied; }
+
   void beginCopy(const PendingCopy &Copy) override {
+    if (!std::exchange(HasCopied, true))
+      Quick->forget();
     for (uintptr_t Cell : cellsOf(Copy.Host, Copy.Size))
       Cells[Cell].push_back(Copy);
   }
@@ -83,6 +88,7 @@ private:
   }
 
   Findings &Found;
+  bool HasCopied = false;
   std::unordered_map<uintptr_t, std::vector<PendingCopy>> Cells;
 };
 

@@ -8,6 +8,7 @@ namespace cuda2ir::emulator {
 
 void EmulatedGpu::begin(const Scheduler::Setup &Launch, bool IsCooperative) {
   Threads.begin(Launch);
+  Quick.forget();
   LaneWords.assign(Threads.residentThreads(), nullptr);
   uint32_t Size = Threads.clusterSize();
   Mem.replicateShared(Launch.Resident, Size);
@@ -24,6 +25,7 @@ void EmulatedGpu::selectBlock(uint32_t Slot) {
     Each->switchBlock(Threads.slot(), Slot);
   Threads.select(Slot);
   Mem.selectBlock(Slot);
+  Quick.forget();
 }
 
 bool EmulatedGpu::runBlocks(uint32_t First, std::span<const Dim3> Indices) {

@@ -27,8 +27,9 @@ std::string describeThread(Dim3 Block, Dim3 Thread) {
 }
 
 std::string EmulatedGpu::describeThread() const {
-  return emulator::describeThread(Threads.Regs.BlockIndex,
-                                  Threads.Regs.ThreadIndex);
+  return emulator::describeThread(
+      Threads.Regs.BlockIndex,
+      coordinatesOf(Threads.Regs.Thread, Threads.Regs.Block));
 }
 
 static bool isInItsSpace(const Access &Request) {
@@ -39,7 +40,7 @@ static bool isInItsSpace(const Access &Request) {
          !(Target.isShared() || Target.Kind == Object::Local);
 }
 
-static bool isInBounds(const Access &Request) {
+bool isInBounds(const Access &Request) {
   return Request.Target &&
          Request.Target->holds(Request.Address, Request.Size) &&
          isInItsSpace(Request);
@@ -71,6 +72,8 @@ std::string describeBadAccess(const Access &Bad) {
 
 void EmulatedGpu::observe(std::span<Observer *const> All) {
   Observers = All;
+  for (Observer *Each : All)
+    Each->Quick = &Quick;
   for (unsigned Kind = 0; Kind < std::size(Watching); ++Kind)
     for (bool Writes : {false, true}) {
       Watching[Kind][Writes].clear();

@@ -90,6 +90,7 @@ struct EmulatedGpu {
   CodeLinks Links;
   Scheduler Threads;
   Memory Mem;
+  Shortcuts Quick;
   char UnsetByte = 0;         ///< Fills new shared and local memory.
   std::string FirstBadAccess; ///< A phrase, like Execution::Detail.
   std::string Printed;
@@ -102,6 +103,8 @@ struct EmulatedGpu {
   std::map<uint32_t, ClusterBarrier> ClusterBarriers;
   /// Of each thread that waits for its warp at a matrix instruction.
   std::vector<uint64_t *> LaneWords;
+  /// One for each further core. They are kept, since each has stacks to map.
+  std::vector<std::unique_ptr<EmulatedGpu>> Helpers;
 
 private:
   void selectBlock(uint32_t Slot);
@@ -121,6 +124,7 @@ std::string toHex(uint64_t Value, int Digits = 1);
 std::string describeThread(Dim3 Block, Dim3 Thread);
 /// `reads 4 bytes at offset 400 of 'v', which has 400`
 std::string describeBadAccess(const Access &Bad);
+bool isInBounds(const Access &Request);
 /// A bad access is either misaligned or out of bounds.
 bool isMisaligned(const Access &Bad);
 

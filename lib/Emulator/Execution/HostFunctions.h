@@ -11,13 +11,17 @@
 
 namespace cuda2ir::emulator {
 
+struct View;
+
 std::span<void *const> hostFunctions();
 
 uint64_t callBarrier(EmulatedGpu &Gpu, uint32_t Id, uint32_t Count,
                      uint32_t Predicate, uint32_t Kind, uint32_t Location);
-uint64_t callWarp(EmulatedGpu &Gpu, WarpOperation Operation, uint32_t Location,
-                  uint32_t Mask, uint64_t Value, uint32_t Source,
-                  uint32_t Clamp);
+void callGiveToWarp(EmulatedGpu &Gpu, WarpOperation Operation,
+                    uint32_t Location, uint32_t Mask, uint64_t Value,
+                    uint32_t Source, uint32_t Clamp);
+void callWaitForWarp(EmulatedGpu &Gpu);
+uint64_t callTakeFromWarp(EmulatedGpu &Gpu);
 uint32_t callActiveMask(EmulatedGpu &Gpu, uint32_t Location);
 void callTick(EmulatedGpu &Gpu);
 void callYield(EmulatedGpu &Gpu);
@@ -25,6 +29,9 @@ void callExit(EmulatedGpu &Gpu);
 void callFault(EmulatedGpu &Gpu, const char *What);
 uint64_t callClock(EmulatedGpu &Gpu);
 void callUse(EmulatedGpu &Gpu, uint64_t Bits, uint32_t Location);
+char *callFrames(EmulatedGpu &Gpu, uint64_t Bytes);
+/// Fills the Index-th View with the object at Address, or with an empty one.
+const View *callView(EmulatedGpu &Gpu, uint32_t Index, uint64_t Address);
 float addAtomically(float *Host, float Value, uint64_t Address);
 
 } // namespace cuda2ir::emulator

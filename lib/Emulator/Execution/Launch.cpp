@@ -4,6 +4,7 @@
 #include "Emulator/Execution/EmulatedGpu.h"
 
 #include <algorithm>
+#include <bit>
 
 #include "Support/Assert.h"
 
@@ -11,6 +12,9 @@ namespace cuda2ir::emulator {
 
 /// More than the largest GPU runs at once.
 static constexpr uint64_t MaxResidentThreads = 1 << 19;
+/// The first blocks run alone, and tell whether the rest are worth the start of
+/// more threads.
+static constexpr double MinAloneSeconds = 100e-6, MinSharedSeconds = 1e-3;
 
 uint64_t LaunchSettings::residentBlocksOf(Dim3 Grid) const {
   return countOf(IsCooperative ? Grid : Cluster.value_or(Dim3()));
@@ -81,9 +85,22 @@ Execution runGrid(EmulatedGpu &Gpu, KernelEntry *Entry, const KernelCode &Code,
              Settings.Seconds, Settings.Observers, Settings.Cluster,
              uint32_t(Resident)},
             Settings.IsCooperative);
+  bool MayShare = Settings.SharesCores && Code.AreBlocksIndependent &&
+                  Settings.Observers.empty() && Resident == 1 &&
+                  !Settings.IsCooperative;
   std::vector<Dim3> Indices(Resident);
   for (uint64_t First = 0, Count = Settings.blocksOf(Shape.Grid); First < Count;
        First += Resident) {
+    if (MayShare && std::has_single_bit(First)) {
+      std::chrono::duration<double> Spent =
+          std::chrono::steady_clock::now() - Began;
+      if (Count - First > 1 && Spent.count() > MinAloneSeconds &&
+          Spent.count() / First * (Count - First) > MinSharedSeconds &&
+          countCores() > 1) {
+        runOnAllCores(Gpu, Settings, First);
+        break;
+      }
+    }
     for (uint64_t I = 0; I < Resident; ++I)
       Indices[I] = Settings.blockIndex(Shape.Grid, First + I);
     if (!Gpu.runBlocks(First, Indices))

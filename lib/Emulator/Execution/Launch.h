@@ -30,13 +30,15 @@ struct Variable {
 /// What compiling a kernel gives, besides its instructions.
 struct KernelCode {
   size_t FrameBytes = 0; ///< More than any one call takes of the stack.
+  /// Whether the order of the blocks can matter only through a data race.
+  bool AreBlocksIndependent = false;
   std::vector<uint64_t> ParameterSizes;
   std::vector<Variable> Variables;
   /// The code and the checks refer to a location by its index here.
   std::vector<Location> Locations;
 };
 
-/// Runs one thread. The code holds no address of ours, so any EmulatedGpu will
+/// Runs one sweep. The code holds no address of ours, so any EmulatedGpu will
 /// do.
 using KernelEntry = void(EmulatedGpu &);
 
@@ -49,6 +51,8 @@ struct LaunchSettings {
   std::vector<Observer *> Observers;
   std::optional<Dim3> Cluster;
   bool IsCooperative = false;
+  /// Whether independent blocks may run on all cores, if nothing observes them.
+  bool SharesCores = true;
 
   /// How many blocks run. Those that run at the same time are never parted.
   uint64_t blocksOf(Dim3 Grid) const;
@@ -63,6 +67,12 @@ void addVariables(EmulatedGpu &Gpu, const KernelCode &Code,
 /// Adds the next parameter. Name must outlast the launch.
 void addParameter(EmulatedGpu &Gpu, std::string_view Name,
                   std::string_view Bytes);
+/// Runs the blocks from First on, on all cores. The outcome is in Gpu, as if it
+/// had run them in order.
+void runOnAllCores(EmulatedGpu &Gpu, const LaunchSettings &Settings,
+                   uint64_t First);
+/// How many cores this process may use.
+unsigned countCores();
 /// Call it once the launch's objects are in memory. It leaves them there.
 Execution runGrid(EmulatedGpu &Gpu, KernelEntry *Entry, const KernelCode &Code,
                   const Geometry &Shape, const LaunchSettings &Settings);

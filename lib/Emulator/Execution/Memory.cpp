@@ -86,6 +86,13 @@ void Memory::clear(bool KeepsHeap) {
     Entry.first.Id = NextId++;
 }
 
+void Memory::borrow(const Memory &Other) {
+  clear(/*KeepsHeap=*/false);
+  for (const auto &[Region, Entry] : Other.Objects)
+    Objects[Region].first = Entry.first;
+  FindInProgram = Other.FindInProgram;
+}
+
 const Object *Memory::findOwn(uint64_t Start) const {
   auto Found = Objects.find(regionOf(Start));
   return Found == Objects.end() ? nullptr : &Found->second.first;

@@ -89,6 +89,9 @@ public:
               uint64_t Size);
   void remove(const Object &Gone);
   void clear(bool KeepsHeap);
+  /// Takes Other's objects, whose bytes it then shares. Call replicateShared
+  /// next.
+  void borrow(const Memory &Other);
 
   /// Gives each of the blocks that run at the same time its own shared memory.
   void replicateShared(uint32_t Blocks, uint32_t InCluster);

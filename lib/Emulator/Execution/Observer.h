@@ -5,6 +5,7 @@
 
 #include "Emulator/Execution/Mark.h"
 #include "Emulator/Execution/Memory.h"
+#include "Emulator/Execution/Shortcuts.h"
 
 #include <span>
 
@@ -89,6 +90,9 @@ public:
   virtual void beginLifetime(const Object &) {}
   /// Called before the access happens.
   virtual void access(const Access &) {}
+  /// Called after a plain access. To be spared the like from this instruction
+  /// to this object, say in Records what they do, and return true.
+  virtual bool allowsShortcut(const Access &, Records &) { return false; }
   /// Called instead of `access` if it is out of bounds or misaligned.
   virtual void badAccess(const Access &) {}
   /// A warp has reached a barrier that has a thread count.
@@ -105,6 +109,8 @@ public:
   virtual void acquire(Actor, bool /*IsOfBlock*/) {}
   /// All threads that have not exited wait for one another.
   virtual void deadlock(std::span<const Actor>) {}
+
+  Shortcuts *Quick = nullptr; ///< Of the GPU that it observes.
 };
 
 } // namespace cuda2ir::emulator

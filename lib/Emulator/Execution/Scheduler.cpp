@@ -27,7 +27,6 @@ void Scheduler::begin(const Setup &With) {
   if (With.FrameBytes > Given.FrameBytes)
     Fibers.clear();
   Given = With;
-  Began = std::chrono::steady_clock::now();
   Ending = {Execution::Completed};
   Regs = {{},
           {},
@@ -40,10 +39,12 @@ void Scheduler::begin(const Setup &With) {
   for (size_t I = 0; I < Threads.size(); ++I)
     Threads[I].Index = coordinatesOf(I, Regs.Block);
   Warps.assign((Threads.size() + WarpSize - 1) / WarpSize, {});
+  Stops.assign(Threads.size(), {});
+  Frames.reset();
   Ready.clear();
   Sleeping.clear();
-  IdleTurns = Slot = 0;
-  Parked.assign(Given.Resident, {Threads, Warps});
+  IdleTurns = Slot = Suspended = 0;
+  Parked.assign(Given.Resident, {Threads, Warps, Stops});
   Idle.clear();
   for (Fiber &Stack : Fibers) {
     Stack.rewind();
@@ -54,6 +55,9 @@ void Scheduler::begin(const Setup &With) {
 void Scheduler::swapWith(ParkedBlock &Other) {
   std::swap(Threads, Other.Threads);
   std::swap(Warps, Other.Warps);
+  std::swap(Stops, Other.Stops);
+  std::swap(Frames, Other.Frames);
+  std::swap(Suspended, Other.Suspended);
   std::swap(Barriers, Other.Barriers);
   std::swap(Ready, Other.Ready);
   std::swap(Sleeping, Other.Sleeping);
@@ -109,7 +113,8 @@ bool Scheduler::resume() {
       noteProgress();
       break;
     }
-    if (Started < Threads.size()) {
+    if (Started < Threads.size() ||
+        (!Ready.empty() && !Threads[Ready.front()].Stack)) {
       if (Idle.empty())
         Idle.push_back(&Fibers.emplace_back(
             RecursionBytes + HostBytes + 2 * Given.FrameBytes, serve, this));
@@ -117,9 +122,10 @@ bool Scheduler::resume() {
       Idle.pop_back();
       switchTo(*Stack);
     } else if (!Ready.empty()) {
-      enter(Ready.front());
+      enter(Ready.front(), Ready.front() + 1);
       Ready.pop_front();
-      switchTo(*Threads[Regs.Thread].Stack);
+      --Suspended;
+      switchTo(*std::exchange(Threads[Regs.Thread].Stack, nullptr));
     } else if (!Sleeping.empty()) {
       break;
     } else {
@@ -135,47 +141,11 @@ void Scheduler::switchTo(Fiber &Stack) {
   Main.switchTo(Stack);
 }
 
-void Scheduler::serve(void *Self) {
-  while (true)
-    static_cast<Scheduler *>(Self)->startThreads();
-}
-
-void Scheduler::startThreads() {
-  uint32_t Count = Threads.size();
-  while (Started < Count) {
-    enter(Given.Backwards ? Count - ++Started : Started++);
-    Given.Entry(*Given.Gpu);
-    leave();
-  }
-  Idle.push_back(Running);
-  Running->switchTo(Main);
-}
-
-inline void Scheduler::enter(uint32_t Index) {
-  Regs.Thread = Index;
-  Regs.ThreadIndex = Threads[Index].Index;
-  Ticks = Polls = 0;
-}
-
-inline void Scheduler::leave() {
-  --Alive;
-  Warp &Own = Warps[Regs.Thread / WarpSize];
-  Own.Alive &= ~(1u << Regs.Thread % WarpSize);
-  if (Own.Waiting | AtBarriers) [[unlikely]]
-    stopWaitingForExited();
-}
-
-void Scheduler::stopWaitingForExited() {
-  Warp &Own = Warps[Regs.Thread / WarpSize];
-  for (uint32_t Rest = Own.Waiting; Rest; Rest &= (Rest - 1) & Own.Waiting)
-    tryWarp(Regs.Thread / WarpSize, std::countr_zero(Rest));
-  for (uint32_t Rest = AtBarriers; Rest; Rest &= Rest - 1)
-    tryBarrier(std::countr_zero(Rest), Regs.Thread / WarpSize);
-}
-
 void Scheduler::exit() {
+  cutSweep();
   locals().clear();
-  leave();
+  Stops[Regs.Thread] = {};
+  leave(Regs.Thread);
   Running->rewind();
   Idle.push_back(Running);
   Running->switchTo(Main);
@@ -189,16 +159,19 @@ void Scheduler::stop(Execution::OutcomeType Outcome, std::string Detail) {
 uint64_t Scheduler::suspend() {
   Thread &Own = Threads[Regs.Thread];
   Own.Stack = Running;
+  ++Suspended;
   Running->switchTo(Main);
   return Own.Result;
 }
 
 void Scheduler::yield() {
+  cutSweep();
   Ready.push_back(Regs.Thread);
   suspend();
 }
 
 void Scheduler::poll(bool Always) {
+  countForThread();
   if (!Always && ++Polls < 64)
     return;
   HasPolled = true;
@@ -207,6 +180,7 @@ void Scheduler::poll(bool Always) {
 }
 
 void Scheduler::sleep(uint32_t Location) {
+  cutSweep();
   Threads[Regs.Thread].Location = Location;
   Sleeping.push_back(Regs.Thread);
   suspend();
@@ -217,15 +191,15 @@ void Scheduler::tick() {
   if (!checkClock())
     Running->switchTo(Main);
   // Yield rarely. Optimisation changes loop counts, so it would change the
-  // order
-  // of the threads too.
+  // order of the threads too.
+  countForThread();
   if (++Ticks == 16)
     yield();
 }
 
 bool Scheduler::checkClock() {
   std::chrono::duration<double> Spent =
-      std::chrono::steady_clock::now() - Began;
+      std::chrono::steady_clock::now() - Given.Began;
   if (Spent.count() < Given.Seconds)
     return true;
   Ending = {Execution::TimedOut, describeTimeLimit(Given.Seconds)};
@@ -237,10 +211,15 @@ bool Scheduler::checkClock() {
 
 uint64_t Scheduler::barrier(uint32_t Id, uint32_t Count, bool Predicate,
                             uint32_t Kind, uint32_t Location) {
-  Id %= BarrierCount;
+  cutSweep();
+  arrive(Regs.Thread, Id % BarrierCount, Count, Predicate, Kind, Location);
+  return suspend();
+}
+
+void Scheduler::arrive(uint32_t Index, uint32_t Id, uint32_t Count,
+                       bool Predicate, uint32_t Kind, uint32_t Location) {
   Barrier &Which = Barriers[Id];
-  uint32_t WarpIndex = Regs.Thread / WarpSize,
-           Lane = 1u << Regs.Thread % WarpSize;
+  uint32_t WarpIndex = Index / WarpSize, Lane = 1u << Index % WarpSize;
   AtBarriers |= 1u << Id;
   Which.Count = Count;
   ++(Predicate ? Which.True : Which.False);
@@ -248,9 +227,8 @@ uint64_t Scheduler::barrier(uint32_t Id, uint32_t Count, bool Predicate,
   Which.Lanes[WarpIndex] |= Lane;
   if (Kind & BarrierKind::OnlyArrives)
     Which.Passing[WarpIndex] |= Lane;
-  Threads[Regs.Thread].Location = Location;
+  Threads[Index].Location = Location;
   tryBarrier(Id, WarpIndex);
-  return suspend();
 }
 
 void Scheduler::tryBarrier(uint32_t Id, uint32_t WarpIndex) {
@@ -295,6 +273,12 @@ void Scheduler::tryBarrier(uint32_t Id, uint32_t WarpIndex) {
 
 uint64_t Scheduler::warpOperation(const LaneOperands &Operands,
                                   uint32_t Location) {
+  giveToWarp(Operands, Location);
+  waitForWarp();
+  return takeFromWarp();
+}
+
+void Scheduler::giveToWarp(const LaneOperands &Operands, uint32_t Location) {
   Warp &Own = Warps[Regs.Thread / WarpSize];
   unsigned Lane = Regs.Thread % WarpSize;
   assert(!(Own.Waiting >> Lane & 1) && "a waiting lane does not run");
@@ -307,12 +291,23 @@ uint64_t Scheduler::warpOperation(const LaneOperands &Operands,
     for (Observer *Each : Given.Observers)
       Each->outsideMask(actor(Location), Operands.Mask);
   }
-  Own.Waiting |= 1u << Lane;
   Threads[Regs.Thread].Location = Location;
-  tryWarp(Regs.Thread / WarpSize, Lane);
-  uint64_t Result = suspend();
+}
+
+void Scheduler::waitForWarp() {
+  cutSweep();
+  joinWarp(Regs.Thread);
+  suspend();
+}
+
+uint64_t Scheduler::takeFromWarp() {
   Regs.ResultMark = Threads[Regs.Thread].ResultMark;
-  return Result;
+  return Threads[Regs.Thread].Result;
+}
+
+void Scheduler::joinWarp(uint32_t Index) {
+  Warps[Index / WarpSize].Waiting |= 1u << Index % WarpSize;
+  tryWarp(Index / WarpSize, Index % WarpSize);
 }
 
 void Scheduler::tryWarp(uint32_t Index, unsigned Lane) {

@@ -1,6 +1,8 @@
-// Runs the threads of one block at a time. Threads run one after another on the
-// same fiber. One that has to wait keeps that fiber, and the rest get another.
-// So a kernel without barriers costs one call a thread. Waiting threads resume
+// Runs the threads of one block at a time. One call of the compiled code is a
+// sweep: it takes a range of threads, one after another, from a stop to their
+// next. A stop is the kernel's start, its end, or a barrier or warp operation
+// at which the code was split. A thread that has to wait anywhere else ends the
+// sweep and keeps its fiber, and the rest get another. Waiting threads resume
 // in the order in which they became ready.
 //
 // Blocks that must run at the same time each have a slot, and are set aside
@@ -20,6 +22,22 @@ namespace cuda2ir::emulator {
 
 struct EmulatedGpu;
 
+/// Where a thread is between two sweeps. All zeros for the start and the end.
+struct Stop {
+  uint32_t Location : 25 = 0;
+  uint32_t Id : 4 = 0, IsAligned : 1 = 0; ///< Of a barrier.
+  uint32_t IsBarrier : 1 = 0, IsWarpOperation : 1 = 0;
+
+  uint32_t bits() const { return std::bit_cast<uint32_t>(*this); }
+};
+
+/// An object that stays in its place for as long as a block runs.
+struct View {
+  uint64_t Start = 0, Size = 0;
+  char *Host = nullptr;
+};
+constexpr unsigned MaxViews = 32;
+
 /// The state of the running thread that compiled code accesses directly.
 struct Registers {
   Dim3 ThreadIndex, BlockIndex, Block, Grid;
@@ -30,6 +48,12 @@ struct Registers {
   /// Of the operand of the next store or warp operation, which clears it.
   Mark OperandMark;
   Mark ResultMark; ///< Of the last load or warp operation.
+  /// A sweep takes the threads from Thread up to SweepEnd, which may shrink
+  /// during any call. They start at From, and each leaves its stop in Stops.
+  uint32_t SweepEnd = 0;
+  Stop From;
+  Stop *Stops = nullptr;
+  View Views[MaxViews];
 };
 
 Dim3 coordinatesOf(uint64_t Index, Dim3 Sides);
@@ -51,6 +75,8 @@ public:
     std::span<Observer *const> Observers;
     std::optional<Dim3> Cluster;
     uint32_t Resident = 1; ///< How many blocks run at the same time.
+    std::chrono::steady_clock::time_point Began =
+        std::chrono::steady_clock::now();
   };
   void begin(const Setup &Given);
   void select(uint32_t NewSlot);
@@ -60,6 +86,7 @@ public:
   bool resume();
   bool hasEnded() const { return !Alive; }
 
+  const Setup &setup() const { return Given; }
   uint32_t slot() const { return Slot; }
   const std::optional<Dim3> &cluster() const { return Given.Cluster; }
   uint32_t clusterSize() const {
@@ -78,6 +105,8 @@ public:
     return {Block, Regs.Thread, Location};
   }
   std::vector<Object> &locals() { return Threads[Regs.Thread].Locals; }
+  /// Where the block's threads keep their values from one sweep to the next.
+  char *frames(size_t Bytes);
   void yield();
   /// For an access that may be a spin wait. Yields now and then, or Always.
   void poll(bool Always);
@@ -92,6 +121,10 @@ public:
   uint64_t barrier(uint32_t Id, uint32_t Count, bool Predicate, uint32_t Kind,
                    uint32_t Location);
   uint64_t warpOperation(const LaneOperands &Operands, uint32_t Location);
+  /// The same in three steps, so that code can be split at the second.
+  void giveToWarp(const LaneOperands &Operands, uint32_t Location);
+  void waitForWarp();
+  uint64_t takeFromWarp();
   /// The lanes that reach the same instruction before this thread resumes.
   uint32_t activeMask(uint32_t Instruction);
   void exit();
@@ -104,7 +137,7 @@ public:
 private:
   struct Thread {
     Dim3 Index;
-    Fiber *Stack = nullptr;
+    Fiber *Stack = nullptr; ///< While it is suspended.
     std::vector<Object> Locals;
     uint64_t Result = 0;
     Mark ResultMark;
@@ -124,24 +157,35 @@ private:
   };
 
   static void serve(void *Self);
-  void startThreads();
-  void enter(uint32_t Index);
-  void leave();
-  [[gnu::noinline]] void stopWaitingForExited();
+  bool beginSweep();
+  bool passTogether();
+  void recordStops(uint32_t End);
+  void cutSweep();
+  void enter(uint32_t First, uint32_t End);
+  void countForThread();
+  void leave(uint32_t Index);
+  [[gnu::noinline]] void stopWaitingForExited(uint32_t WarpIndex);
+  void arrive(uint32_t Index, uint32_t Id, uint32_t Count, bool Predicate,
+              uint32_t Kind, uint32_t Location);
   void switchTo(Fiber &Stack);
   uint64_t suspend();
   void tryBarrier(uint32_t Id, uint32_t WarpIndex);
+  void joinWarp(uint32_t Index);
   void tryWarp(uint32_t Index, unsigned Lane);
   void reportDeadlock();
   bool checkClock();
 
   Setup Given;
-  std::chrono::steady_clock::time_point Began;
   std::vector<Thread> Threads;
   std::vector<Warp> Warps;
+  std::vector<Stop> Stops;
+  std::shared_ptr<char[]> Frames;
   Barrier Barriers[BarrierCount];
   std::deque<uint32_t> Ready;
-  uint32_t Block = 0, Started = 0, Alive = 0;
+  std::vector<Actor> Met; ///< For passTogether.
+  uint32_t Block = 0, Started = 0, Alive = 0, Suspended = 0;
+  uint32_t SweepFirst = 0, Sweeps = 0;
+  uint32_t Counted = 0;          ///< The thread that Ticks and Polls are of.
   uint32_t AtBarriers = 0;       ///< A bit for each barrier that is in use.
   uint32_t Ticks = 0, Polls = 0; ///< Since the running thread resumed.
   bool HasPolled = false;        ///< In this block.
@@ -156,11 +200,13 @@ private:
   struct ParkedBlock {
     decltype(Scheduler::Threads) Threads;
     decltype(Scheduler::Warps) Warps;
+    std::vector<Stop> Stops;
+    std::shared_ptr<char[]> Frames;
     decltype(Scheduler::Barriers) Barriers;
     std::deque<uint32_t> Ready;
     std::vector<uint32_t> Sleeping;
     Dim3 Index;
-    uint32_t Block = 0, Started = 0, Alive = 0, AtBarriers = 0;
+    uint32_t Block = 0, Started = 0, Alive = 0, Suspended = 0, AtBarriers = 0;
   };
   void swapWith(ParkedBlock &Other);
   std::vector<ParkedBlock> Parked;

@@ -24,7 +24,12 @@ struct Instrumentation {
   std::vector<Variable> Variables;
   /// As in CompileSettings.
   const std::map<std::string, unsigned> *ProgramVariables = nullptr;
+  bool AreBlocksIndependent = true; ///< As in KernelCode.
 
+  /// The address of the member of Registers at Offset.
+  llvm::Constant *registerAt(llvm::IRBuilder<> &B, size_t Offset) const {
+    return hostAddress(B, reinterpret_cast<char *>(&Gpu.Threads.Regs) + Offset);
+  }
   static llvm::Constant *keep(llvm::IRBuilder<> &B, llvm::StringRef Text) {
     return B.CreateGlobalString(Text);
   }
@@ -52,7 +57,10 @@ Status instrumentMemory(llvm::Module &M, Instrumentation &With);
 
 /// Lowers special registers, barriers, warp operations and the C library, and
 /// bounds loops and recursion. Any other call ends the launch, by its name.
+/// The kernel's own loops are left to loopOverThreads.
 void instrumentThreads(llvm::Module &M, Instrumentation &With);
+/// Makes the function's loops count towards Scheduler::tick.
+void countIterations(llvm::Function &F, Instrumentation &With);
 
 /// Gives every function the EmulatedGpu as its first argument, through which it
 /// then reaches the GPU's members and hostFunctions(). Call it last.

@@ -1,5 +1,7 @@
 #include "Emulator/Instrument/Instrument.h"
+#include "Emulator/Instrument/Lookups.h"
 #include "Emulator/Instrument/Prepare.h"
+#include "Emulator/Instrument/ThreadLoop.h"
 #include "Passes/Lowering/Calls.h"
 
 #include "llvm/Analysis/LoopInfo.h"
@@ -7,11 +9,9 @@
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
-#include "llvm/IR/MDBuilder.h"
 #include "llvm/IR/Module.h"
 #include "llvm/IR/ReplaceConstant.h"
 #include "llvm/Support/NVPTXAddrSpace.h"
-#include "llvm/Transforms/Utils/BasicBlockUtils.h"
 #include "llvm/Transforms/Utils/LowerAtomic.h"
 
 using namespace llvm;
@@ -89,14 +89,12 @@ Status placeVariables(Module &M, Instrumentation &With) {
 class FunctionInstrumenter {
 public:
   FunctionInstrumenter(Function &F, Instrumentation &With)
-      : F(F), With(With), B(F.getContext()) {}
+      : F(F), With(With), B(F.getContext()), Inline(F, With) {}
   void run();
 
 private:
   Constant *describe(Instruction &I, Value *Pointer, uint32_t Flags,
                      Align Alignment);
-  Value *lookUp(Value *Pointer, uint64_t Size, Align Alignment,
-                Constant *Static);
   void redirect(Instruction &I, unsigned Operand, Type *T, uint32_t Flags,
                 Align Alignment, Value *Stored = nullptr);
   bool isOfBlock(SyncScope::ID Scope) const {
@@ -111,6 +109,7 @@ private:
   Function &F;
   Instrumentation &With;
   IRBuilder<> B;
+  Lookups Inline;
   DenseMap<Type *, AllocaInst *> NewValueSlots;
 };
 
@@ -138,60 +137,19 @@ Constant *FunctionInstrumenter::describe(Instruction &I, Value *Pointer,
                             GlobalValue::PrivateLinkage, Words);
 }
 
-/// Inlines the fast path of EmulatedGpu::resolve: a hit in Memory::Cache.
-Value *FunctionInstrumenter::lookUp(Value *Pointer, uint64_t Size,
-                                    Align Alignment, Constant *Static) {
-  Value *Address = B.CreatePtrToInt(Pointer, B.getInt64Ty());
-  Value *Page = B.CreateAnd(B.CreateLShr(Address, Memory::PageBits),
-                            Memory::CacheSize - 1);
-  Value *Entry = B.CreatePtrAdd(hostAddress(B, With.Gpu.Mem.Cache),
-                                B.CreateMul(Page, B.getInt64(sizeof(Object))));
-  auto Field = [&](Type *T, size_t Offset) {
-    return B.CreateLoad(T, B.CreatePtrAdd(Entry, B.getInt64(Offset)));
-  };
-  Value *Offset =
-      B.CreateSub(Address, Field(B.getInt64Ty(), offsetof(Object, Start)));
-  Value *Limit = Field(B.getInt64Ty(), offsetof(Object, Size));
-  Value *Host =
-      B.CreatePtrAdd(Field(B.getPtrTy(), offsetof(Object, Host)), Offset);
-  B.CreateIntrinsic(Intrinsic::prefetch, B.getPtrTy(),
-                    {B.CreatePtrAdd(Host, B.getInt64(Memory::LookAhead)),
-                     B.getInt32(0), B.getInt32(3), B.getInt32(1)});
-  SmallVector<Value *> SlowCases = {
-      B.CreateICmpUGE(Offset, Limit),
-      B.CreateICmpUGT(B.CreateAdd(Offset, B.getInt64(Size)), Limit),
-      B.CreateIsNotNull(B.CreateAnd(Address, Alignment.value() - 1))};
-  if (unsigned Space = Pointer->getType()->getPointerAddressSpace();
-      Space == ADDRESS_SPACE_GLOBAL || Space == ADDRESS_SPACE_SHARED)
-    SlowCases.push_back(B.CreateICmp(
-        Space == ADDRESS_SPACE_GLOBAL ? CmpInst::ICMP_ULT : CmpInst::ICMP_UGE,
-        Address, B.getInt64(Memory::SharedEnd)));
-
-  Instruction *Next = &*B.GetInsertPoint();
-  BasicBlock *Fast = Next->getParent();
-  B.SetInsertPoint(SplitBlockAndInsertIfThen(
-      B.CreateOr(SlowCases), Next, false,
-      MDBuilder(F.getContext()).createUnlikelyBranchWeights()));
-  CallInst *Resolved =
-      With.call(B, EmulatedGpu::resolve,
-                {Static, Address, B.getInt64(Size), hostAddress(B, nullptr)});
-  B.SetInsertPoint(Next);
-  PHINode *Either = B.CreatePHI(B.getPtrTy(), 2);
-  Either->addIncoming(Host, Fast);
-  Either->addIncoming(Resolved, Resolved->getParent());
-  return Either;
-}
-
 void FunctionInstrumenter::redirect(Instruction &I, unsigned Operand, Type *T,
                                     uint32_t Flags, Align Alignment,
                                     Value *Stored) {
   Value *Pointer = I.getOperand(Operand);
   uint64_t Size = F.getDataLayout().getTypeStoreSize(T);
   Alignment = std::min(Alignment, MaxAlignment);
+  if (Flags & (Access::Atomic | Access::Volatile) && !staysInBlock(Pointer))
+    With.AreBlocksIndependent = false;
   Constant *Static = describe(I, Pointer, Flags, Alignment);
   if (With.InlinesLookups && !With.IsObserved &&
       !(Flags & (Access::Atomic | Access::Volatile)))
-    return I.setOperand(Operand, lookUp(Pointer, Size, Alignment, Static));
+    return I.setOperand(Operand,
+                        Inline.lookUp(B, Pointer, Size, Alignment, Static));
   Value *NewValue = hostAddress(B, nullptr);
   if (Stored && With.IsObserved) {
     AllocaInst *&Slot = NewValueSlots[T];
@@ -199,8 +157,15 @@ void FunctionInstrumenter::redirect(Instruction &I, unsigned Operand, Type *T,
       Slot = createEntryAlloca(F, T, "stored");
     B.CreateStore(Stored, NewValue = Slot);
   }
+  bool MayTakeShortcut =
+      !(Flags & (Access::Atomic | Access::Volatile | Access::Polls)) &&
+      isPowerOf2_64(Size) && Log2_64(Size) < Shortcuts::SizeCount;
   I.setOperand(Operand,
-               With.call(B, EmulatedGpu::resolve,
+               With.call(B,
+                         MayTakeShortcut
+                             ? Shortcuts::Resolvers[bool(
+                                   Flags & Access::Writes)][Log2_64(Size)]
+                             : EmulatedGpu::resolve,
                          {Static, Pointer, B.getInt64(Size), NewValue}));
 }
 
@@ -261,6 +226,8 @@ void FunctionInstrumenter::lowerAccess(Instruction &I, uint32_t Flags) {
     Plain->setAlignment(Align());
   };
   if (auto *Load = dyn_cast<LoadInst>(&I)) {
+    if (Inline.readParameter(*Load))
+      return;
     Acquire(Load->getOrdering());
     redirect(I, 0, I.getType(), Flags, Load->getAlign());
     MakePlain(Load);
@@ -303,7 +270,8 @@ void FunctionInstrumenter::lowerAccess(Instruction &I, uint32_t Flags) {
 void FunctionInstrumenter::placeLocals(ArrayRef<AllocaInst *> Slots) {
   for (AllocaInst *Slot : Slots) {
     SmallVector<Use *> Uses(make_pointer_range(Slot->uses()));
-    Slot->setAlignment(std::max(Slot->getAlign(), Align(16)));
+    tag(Slot, LocalMetadata)
+        ->setAlignment(std::max(Slot->getAlign(), Align(16)));
     B.SetInsertPoint(Slot->getNextNode());
     StringRef Name = Slot->getName().split('.').first;
     Value *Address = B.CreateIntToPtr(

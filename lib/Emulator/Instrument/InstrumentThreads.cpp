@@ -1,5 +1,6 @@
 #include "Emulator/Instrument/Instrument.h"
 #include "Emulator/Instrument/Prepare.h"
+#include "Emulator/Instrument/ThreadLoop.h"
 #include "Emulator/Lowering/Lowering.h"
 #include "Kernel/DriverFunctions.h"
 #include "Passes/Lowering/Calls.h"
@@ -36,6 +37,13 @@ std::string nameOfUnsupported(const CallBase &Call) {
   return Name;
 }
 
+/// What is built next runs only if the condition holds.
+void unlikely(IRBuilder<> &B, Value *Condition) {
+  B.SetInsertPoint(SplitBlockAndInsertIfThen(
+      Condition, B.GetInsertPoint(), false,
+      MDBuilder(B.getContext()).createUnlikelyBranchWeights()));
+}
+
 class ThreadInstrumenter {
 public:
   ThreadInstrumenter(Module &M, Instrumentation &With)
@@ -60,18 +68,21 @@ private:
     return B.getInt32(With.Locations.add(Call, true));
   }
   Value *read(const uint32_t &Register) {
-    return B.CreateLoad(B.getInt32Ty(), hostAddress(B, &Register));
+    size_t At = reinterpret_cast<const char *>(&Register) -
+                reinterpret_cast<const char *>(&With.Gpu.Threads.Regs);
+    bool IsOwn = At == offsetof(Registers, Thread) ||
+                 At - offsetof(Registers, ThreadIndex) < sizeof(Dim3);
+    return tag(B.CreateLoad(B.getInt32Ty(), hostAddress(B, &Register)),
+               IsOwn ? ThreadMetadata : FixedMetadata, At);
   }
-  /// What is built next runs only if the condition holds.
-  void unlikely(Value *Condition) {
-    B.SetInsertPoint(SplitBlockAndInsertIfThen(
-        Condition, B.GetInsertPoint(), false,
-        MDBuilder(B.getContext()).createUnlikelyBranchWeights()));
+  /// For a call whose effect depends on the order of the blocks.
+  Value *ordered(Value *Call) {
+    With.AreBlocksIndependent = false;
+    return Call;
   }
   void fault(const char *What) {
     With.call(B, callFault, {With.keep(B, What)});
   }
-  void countIteration(BasicBlock::iterator At);
 
   Instrumentation &With;
   IRBuilder<> B;
@@ -102,7 +113,7 @@ auto ThreadInstrumenter::lowerRegister(StringRef Name) -> Lowered {
   if (Name == "smid" || Name == "nsmid")
     return B.getInt32(Name == "nsmid");
   if (Name.starts_with("clock") || Name.starts_with("globaltimer"))
-    return With.call(B, callClock);
+    return ordered(With.call(B, callClock));
   if (!Name.starts_with("lane"))
     return std::nullopt;
   Value *Lane = B.CreateAnd(read(Regs.Thread), WarpSize - 1);
@@ -122,12 +133,21 @@ auto ThreadInstrumenter::lowerBarrier(StringRef Name, CallBase &Call)
   uint32_t Kind =
       (Name.contains("aligned") ? uint32_t(BarrierKind::Aligned) : 0) |
       (Name.starts_with("arrive") ? uint32_t(BarrierKind::OnlyArrives) : 0);
-  Value *Counts = With.call(
+  uint32_t Location = With.Locations.add(Call, true);
+  CallInst *Counts = With.call(
       B, callBarrier,
       {Call.getArgOperand(0),
        Name.ends_with("count") ? Call.getArgOperand(1) : B.getInt32(0),
        Reduces ? Call.getArgOperand(Call.arg_size() - 1) : B.getFalse(),
-       B.getInt32(Kind), locationOf(Call)});
+       B.getInt32(Kind), B.getInt32(Location)});
+  if (auto *Id = dyn_cast<ConstantInt>(Call.getArgOperand(0));
+      Id && Name.starts_with("sync") && !Name.ends_with("count"))
+    tag(Counts, StopMetadata,
+        Stop{Location, uint32_t(Id->getZExtValue() % BarrierCount),
+             Kind == BarrierKind::Aligned, true}
+            .bits());
+  if (!Reduces)
+    return nullptr;
   if (Name.starts_with("red.and"))
     return B.CreateIsNull(B.CreateLShr(Counts, 32));
   Value *True = B.CreateTrunc(Counts, B.getInt32Ty());
@@ -173,9 +193,13 @@ auto ThreadInstrumenter::lowerWarp(StringRef Name, CallBase &Call) -> Lowered {
   Arguments.resize(4, B.getInt32(0));
   if (Arguments[1]->getType()->isFloatTy())
     Arguments[1] = B.CreateBitCast(Arguments[1], B.getInt32Ty());
+  uint32_t Location = With.Locations.add(Call, true);
   Arguments.insert(Arguments.begin(),
-                   {B.getInt32(uint32_t(*Operation)), locationOf(Call)});
-  Value *Both = With.call(B, callWarp, Arguments);
+                   {B.getInt32(uint32_t(*Operation)), B.getInt32(Location)});
+  With.call(B, callGiveToWarp, Arguments);
+  tag(With.call(B, callWaitForWarp), StopMetadata,
+      Stop{.Location = Location, .IsWarpOperation = true}.bits());
+  Value *Both = With.call(B, callTakeFromWarp);
   auto *Pair = dyn_cast<StructType>(Call.getType());
   Type *T = Pair ? Pair->getElementType(0) : Call.getType();
   if (T->isVoidTy())
@@ -230,16 +254,16 @@ auto ThreadInstrumenter::lowerLibrary(StringRef Name, CallBase &Call)
     return SmallVector<Value *>(Call.arg_begin(), Call.arg_begin() + Count);
   };
   if (Name == driver_functions::Printf && Takes(2))
-    return With.call(B, EmulatedGpu::print, First(2));
+    return ordered(With.call(B, EmulatedGpu::print, First(2)));
   if (Name == driver_functions::AssertFail && Takes(3))
     return With.call(B, EmulatedGpu::failAssertion, First(3));
   if ((Name == driver_functions::Malloc ||
        Name == "__cuda_syscall_aligned_malloc") &&
       Takes(1))
-    return B.CreateIntToPtr(With.call(B, EmulatedGpu::allocate, First(1)),
-                            B.getPtrTy());
+    return B.CreateIntToPtr(
+        ordered(With.call(B, EmulatedGpu::allocate, First(1))), B.getPtrTy());
   if (Name == driver_functions::Free && Takes(1))
-    return With.call(B, EmulatedGpu::release, First(1));
+    return ordered(With.call(B, EmulatedGpu::release, First(1)));
   if (Name != "llvm.trap" && Name != "llvm.debugtrap")
     return std::nullopt;
   fault("traps");
@@ -270,7 +294,7 @@ void ThreadInstrumenter::lowerCall(CallBase &Call) {
       if (Target->arg_size() == Call.arg_size())
         IsWild = B.CreateAnd(IsWild,
                              B.CreateICmpNE(Call.getCalledOperand(), Target));
-    unlikely(IsWild);
+    unlikely(B, IsWild);
     return fault("calls what is not such a function");
   }
   Function *Callee = Call.getCalledFunction();
@@ -297,21 +321,17 @@ void ThreadInstrumenter::lowerCall(CallBase &Call) {
   Call.eraseFromParent();
 }
 
-void ThreadInstrumenter::countIteration(BasicBlock::iterator At) {
-  B.SetInsertPoint(At);
+void countIteration(BasicBlock::iterator At, Instrumentation &With) {
+  IRBuilder<> B(At->getParent(), At);
   Value *Budget = hostAddress(B, &With.Gpu.Threads.Regs.Budget);
   Value *Left =
       B.CreateSub(B.CreateLoad(B.getInt32Ty(), Budget), B.getInt32(1));
   B.CreateStore(Left, Budget);
-  unlikely(B.CreateIsNull(Left));
+  unlikely(B, B.CreateIsNull(Left));
   With.call(B, callTick);
 }
 
 void ThreadInstrumenter::run(Function &F) {
-  SmallVector<std::pair<const BasicBlock *, const BasicBlock *>> BackEdges;
-  FindFunctionBackedges(F, BackEdges);
-  SetVector<const BasicBlock *> Headers(from_range,
-                                        make_second_range(BackEdges));
   SmallVector<Instruction *> Work;
   SmallVector<AllocaInst *> Slots;
   for (Instruction &I : instructions(F))
@@ -331,22 +351,32 @@ void ThreadInstrumenter::run(Function &F) {
     else
       fault("reaches code that the compiler took to be unreachable");
   }
-  for (const BasicBlock *Header : Headers)
-    countIteration(const_cast<BasicBlock *>(Header)->getFirstInsertionPt());
   if (F.use_empty())
     return;
+  countIterations(F, With);
   // A function that is called may recurse, so check the stack and the time.
   BasicBlock::iterator First = F.getEntryBlock().getFirstNonPHIOrDbgOrAlloca();
   B.SetInsertPoint(First);
-  unlikely(B.CreateICmpULT(
-      B.CreateIntrinsic(Intrinsic::frameaddress, B.getPtrTy(), B.getInt32(0)),
-      B.CreateLoad(B.getPtrTy(),
-                   hostAddress(B, &With.Gpu.Threads.Regs.StackLimit))));
+  unlikely(
+      B, B.CreateICmpULT(
+             B.CreateIntrinsic(Intrinsic::frameaddress, B.getPtrTy(),
+                               B.getInt32(0)),
+             B.CreateLoad(B.getPtrTy(),
+                          hostAddress(B, &With.Gpu.Threads.Regs.StackLimit))));
   With.call(B, EmulatedGpu::giveUp, {With.keep(B, "so deep a recursion")});
-  countIteration(First);
+  countIteration(First, With);
 }
 
 } // namespace
+
+void countIterations(Function &F, Instrumentation &With) {
+  SmallVector<std::pair<const BasicBlock *, const BasicBlock *>> BackEdges;
+  FindFunctionBackedges(F, BackEdges);
+  for (const BasicBlock *Header :
+       SetVector<const BasicBlock *>(from_range, make_second_range(BackEdges)))
+    countIteration(const_cast<BasicBlock *>(Header)->getFirstInsertionPt(),
+                   With);
+}
 
 void instrumentThreads(Module &M, Instrumentation &With) {
   ThreadInstrumenter Instrumenter(M, With);
