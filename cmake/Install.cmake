@@ -9,9 +9,11 @@ if(CUDA2IR_RUNTIME_ONLY)
 endif()
 
 # In `lib` on every system, since that is where the programs look for it.
-if(TARGET cuda2ir-injected)
-  install(TARGETS cuda2ir-injected LIBRARY DESTINATION lib)
-endif()
+foreach(library cuda2ir-cudart cuda2ir-injected)
+  if(TARGET ${library})
+    install(TARGETS ${library} LIBRARY DESTINATION lib)
+  endif()
+endforeach()
 
 # Adds the comment in `header` that has its copyright to `notice`.
 function(cuda2ir_quote_notice what header)

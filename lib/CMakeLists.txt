@@ -18,10 +18,12 @@ target_link_libraries(cuda2ir-target PRIVATE cuda2ir-cuda-headers)
 target_include_directories(cuda2ir-validate SYSTEM PRIVATE ${CUDA2IR_TOML_HEADERS})
 target_include_directories(cuda2ir-tune SYSTEM PRIVATE ${CUDA2IR_TOML_HEADERS})
 target_compile_definitions(cuda2ir-target PRIVATE CUDA2IR_BUILD_TOOLKIT="${CUDA2IR_TOOLKIT}")
+target_compile_definitions(cuda2ir-execution PRIVATE CUDA2IR_VERSION="${PROJECT_VERSION}")
 target_compile_definitions(cuda2ir-report PRIVATE CUDA2IR_VERSION="${PROJECT_VERSION}")
 if(CUDA2IR_RUNTIME_ONLY)
   # Only the unit tests need these there.
-  set_target_properties(cuda2ir-tune cuda2ir-validate PROPERTIES EXCLUDE_FROM_ALL ON)
+  set_target_properties(cuda2ir-checks cuda2ir-execution cuda2ir-tune cuda2ir-validate
+    PROPERTIES EXCLUDE_FROM_ALL ON)
   return()
 endif()
 

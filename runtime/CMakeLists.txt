@@ -17,6 +17,19 @@ target_include_directories(cuda2ir-run PRIVATE ${PROJECT_SOURCE_DIR}/tool)
 # of ours would ask for the newest glibc, so drop them.
 target_link_options(cuda2ir-run PRIVATE -static-libstdc++ -static-libgcc LINKER:--gc-sections)
 
+# What a program that is built with `--device=cpu` loads in place of cudart.
+if(NOT CUDA2IR_RUNTIME_ONLY)
+  file(GLOB_RECURSE cudart CONFIGURE_DEPENDS Cpu/*.cpp)
+  add_library(cuda2ir-cudart MODULE ${cudart})
+  cuda2ir_link_rules(cuda2ir-cudart ${CMAKE_CURRENT_SOURCE_DIR}/Cpu
+    USES Bundle Checks Execution Report Target HEADERS_OF Emulator)
+  target_link_libraries(cuda2ir-cudart PRIVATE
+    cuda2ir-cuda-headers Threads::Threads ${CMAKE_DL_LIBS})
+  # It must call neither the program's C++ library nor the program's stand-ins for cudart.
+  target_link_options(cuda2ir-cudart PRIVATE -static-libstdc++ -static-libgcc
+    LINKER:--gc-sections,-Bsymbolic,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/Cpu/Exports.map)
+endif()
+
 find_path(CUDA2IR_CUPTI_INCLUDE cupti_callbacks.h
   HINTS ${CUDA2IR_CUDA_INCLUDE} ${CUDA2IR_TOOLKIT}/extras/CUPTI/include)
 if(NOT CUDA2IR_CUPTI_INCLUDE)

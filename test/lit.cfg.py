@@ -53,6 +53,8 @@ if not program:
 doctor = subprocess.run([program, "doctor", "--format=json"], env=environment, capture_output=True)
 found = {c["name"]: c["detail"] for c in json.loads(doctor.stdout)["components"] if c["found"]}
 config.available_features.update(name.lower() for name in ["GPU", "nvcc"] if name in found)
+if os.uname().machine == "x86_64":
+    config.available_features.add("cpu-runtime")
 # So that a test can say `REQUIRES: sm_110`.
 config.available_features.update(found.get("architectures", "").split())
 config.available_features.update(

@@ -9,5 +9,5 @@ target_compile_options(cuda2ir PRIVATE -O1)
 
 add_executable(cuda2ir-nvcc Forwarder/Main.cpp)
 # ccache tells one compiler from another by this file's time.
-add_dependencies(cuda2ir-nvcc cuda2ir)
+add_dependencies(cuda2ir-nvcc cuda2ir cuda2ir-cudart)
 set_target_properties(cuda2ir-nvcc PROPERTIES LINK_DEPENDS $<TARGET_FILE:cuda2ir>)

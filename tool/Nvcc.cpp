@@ -16,6 +16,8 @@ static constexpr const char *Summary =
     "Does what nvcc does, with all device code from cuda2ir";
 
 static constexpr OptionHelp Options[] = {
+    {"--device", "gpu|cpu",
+     "With cpu, the program runs its kernels in our emulator"},
     {"--profile", "FILE", "Compile kernels as `cuda2ir tune --program` chose"},
     {"--passes", "PIPELINE", "Run this pipeline, written as for opt"},
     {"--load-pass-plugin", "FILE", "Load passes from a plug-in, as opt does"},

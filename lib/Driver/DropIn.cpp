@@ -1,5 +1,6 @@
 #include "Driver/DropIn.h"
 
+#include "Driver/CpuProgram.h"
 #include "Host/NvccPlan.h"
 #include "Host/Request.h"
 #include "Options/FlagTable.h"
@@ -91,6 +92,8 @@ NvccBuild::makeRequest(const std::vector<std::string> &Words) {
   CUDA2IR_TRY_VALUE(Help, runProcess({Nvcc, "--help"}));
   if (StringRef(Help.Text).contains("--fdevice-syntax-only"))
     Request.Cicc.emplace_back("--device-syntax-only");
+  if (Command.isForCpu())
+    CUDA2IR_TRY(requestCpu(Plan, Request));
   return Request;
 }
 

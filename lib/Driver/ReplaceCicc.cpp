@@ -7,6 +7,7 @@
 #include "Backend/Backend.h"
 #include "Backend/UndefinedValues.h"
 #include "Driver/ApplyProfile.h"
+#include "Driver/CpuProgram.h"
 #include "Driver/DeviceLibrary.h"
 #include "Driver/Translate.h"
 #include "Host/Bind.h"
@@ -91,6 +92,17 @@ Status compile(const CiccStep &Step, const CiccRequest &Request,
   CUDA2IR_TRY_VALUE(Work, makeJob(Step, Request, Command));
   CUDA2IR_TRY_VALUE(StubText, readFile(Step.Stub));
   CUDA2IR_TRY_VALUE(Host, readStub(StubText));
+  if (Command.isForCpu()) {
+    if (Step.Architecture == Request.HostArchitecture) {
+      CUDA2IR_TRY_VALUE(ForCpu, compileForCpu(Work, Host, Request, Messages));
+      CUDA2IR_TRY(writeFileAtomically(Step.Stub, ForCpu));
+    }
+    Work.Input = Folder / "empty.ll";
+    CUDA2IR_TRY(writeFileAtomically(Work.Input, ""));
+    CUDA2IR_TRY_VALUE(Empty, Translation::create(Work, Messages));
+    CUDA2IR_TRY_VALUE(Ptx, Empty.emit(OutputKind::Ptx, Messages));
+    return writeFileAtomically(Step.Output, Ptx);
+  }
 
   std::optional<SavedIr> Saved;
   std::optional<std::string> UsedIr;

@@ -1,5 +1,6 @@
 #include "Check/Checks.h"
 #include "Driver/Comparison.h"
+#include "Driver/CpuProgram.h"
 #include "Driver/DeviceLibrary.h"
 #include "Driver/RunSupport.h"
 #include "Frontend/Frontend.h"
@@ -83,22 +84,12 @@ static Status addPtx(BundleModule &Module, Translation &Ours, const Job &Work,
 static Status addIr(EmulatedModule &Code, Translation &Ours, Job Work,
                     std::vector<ModuleVariable> &Variables,
                     Diagnostics &Messages) {
-  const Toolkit &Kit = Ours.target().Kit;
   Code.Kernels = Ours.facts();
   Code.Architecture = Ours.target().Arch.Number;
   Code.ApplyFlags = [Options = Work.Options](Diagnostics &Found) {
     applyWarningFlags(Found, Options);
   };
-  std::vector<std::string> Folders = {Kit.Include, Kit.Cccl, preludeFolder(),
-                                      "/usr/include", "/usr/lib"};
-  append_range(Folders, Kit.MoreIncludes);
-  for (const std::string &Folder : Work.Options.SystemIncludeDirs)
-    Folders.push_back(std::filesystem::path(Work.Options.WorkingDirectory) /
-                      Folder);
-  for (const std::string &Folder : Folders)
-    if (!Folder.empty())
-      Code.LibraryFolders.push_back(
-          (std::filesystem::path(Folder) / "").lexically_normal());
+  Code.LibraryFolders = libraryFolders(Ours.target().Kit, Work.Options);
   Work.Options.LineInfo = true;
   Work.Options.PrefixMaps.clear();
   CUDA2IR_TRY_VALUE(Plain, unoptimized(Work, Ours.target()));

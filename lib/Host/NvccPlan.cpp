@@ -4,11 +4,18 @@
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Path.h"
 
 using namespace llvm;
 
 namespace cuda2ir {
 namespace {
+
+/// The stub's file name, without its folder.
+StringRef stubOf(ArrayRef<std::string> Words) {
+  const auto *Flag = find(Words, "--stub_file_name");
+  return Flag + 1 < Words.end() ? sys::path::filename(Flag[1]) : "";
+}
 
 Status readCiccStep(ArrayRef<std::string> Words, NvccPlan &Plan) {
   const auto *Arch = find(Words, "-arch");
@@ -45,6 +52,8 @@ bool isHarmless(ArrayRef<std::string> Words) {
 
 NvccPlan readNvccPlan(StringRef DryRun) {
   NvccPlan Plan;
+  std::map<std::string, std::string> ArchitectureOfStub;
+  std::string HostStub;
   SmallVector<StringRef> Lines;
   DryRun.split(Lines, '\n');
   erase_if(Lines, [](StringRef Line) { return !Line.starts_with("#$ "); });
@@ -67,6 +76,9 @@ NvccPlan readNvccPlan(StringRef DryRun) {
       continue;
     } else if (Words[0] == "cicc" || Words[0] == "$CICC_PATH/cicc") {
       Step = readCiccStep(Words, Plan);
+      ArchitectureOfStub[stubOf(Words).str()] = Plan.Architectures.back();
+    } else if (Words[0] == "cudafe++") {
+      HostStub = stubOf(Words);
     } else if (!isHarmless(Words) && &Whole != &Lines.back()) {
       // The last step links or runs what the others made.
       Step = inputError("nvcc would run '" + Words[0] +
@@ -75,6 +87,8 @@ NvccPlan readNvccPlan(StringRef DryRun) {
     if (Plan.Supported)
       Plan.Supported = Step;
   }
+  if (!HostStub.empty())
+    Plan.HostArchitecture = ArchitectureOfStub[HostStub];
   return Plan;
 }
 

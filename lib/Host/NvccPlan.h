@@ -24,6 +24,8 @@ struct NvccPlan {
   std::string VariableLines;
   /// The virtual architecture of each step of cicc, such as `compute_90`.
   std::vector<std::string> Architectures;
+  /// The one whose stub the host code includes. Empty if there is no host code.
+  std::string HostArchitecture;
   /// The files that `-MD` writes, in the order of the sources.
   std::vector<std::string> DependencyFiles;
   /// Fails if a step would put device code that is not ours into the output.

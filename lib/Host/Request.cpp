@@ -22,6 +22,7 @@ Result<NvccCommand> NvccCommand::parse(std::vector<std::string> Words) {
     std::string *Value =
         Name == "--passes"                ? &Command.Passes
         : Word->starts_with("--profile=") ? &Command.Profile
+        : Name == "--device"              ? &Command.Device
         : Name == "--save-ir"             ? &Command.SaveIr
         : Name == "--use-ir"              ? &Command.UseIr
         : Name == "--load-pass-plugin"    ? &Command.PassPlugins.emplace_back()
@@ -37,6 +38,21 @@ Result<NvccCommand> NvccCommand::parse(std::vector<std::string> Words) {
                  .empty())
       return usageError("'" + Name.str() + "' needs a value");
   }
+  if (!is_contained({"", "gpu", "cpu"}, Command.Device))
+    return usageError("--device is 'gpu' or 'cpu', not '" + Command.Device +
+                      "'");
+  for (auto [Name, IsGiven] :
+       {std::pair("--fallback", Command.Fallback),
+        {"--profile", !Command.Profile.empty()},
+        {"--passes", !Command.Passes.empty()},
+        {"--load-pass-plugin", !Command.PassPlugins.empty()},
+        {"--device-library", !Command.DeviceLibraries.empty()},
+        {"--save-ir", !Command.SaveIr.empty()},
+        {"--use-ir", !Command.UseIr.empty()}})
+    if (IsGiven && Command.isForCpu())
+      return usageError(std::string(Name) +
+                        " cannot be used with --device=cpu, which runs the "
+                        "source as it is written");
   return Command;
 }
 
@@ -56,7 +72,8 @@ Result<CompileOptions> NvccCommand::compileOptions() const {
 
 auto fieldsOf(CiccRequest &Request) {
   return std::tie(Request.Words, Request.Toolkit, Request.Cicc,
-                  Request.Architectures, Request.LeftToNvcc);
+                  Request.Architectures, Request.LeftToNvcc, Request.CpuRuntime,
+                  Request.Cudart, Request.HostArchitecture);
 }
 
 Status CiccRequest::write(const fs::path &Folder) const {

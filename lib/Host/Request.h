@@ -15,7 +15,10 @@ struct NvccCommand {
   std::vector<std::string> NvccWords; ///< All that is not an option of ours.
   std::vector<std::string> PassPlugins, DeviceLibraries;
   std::string Passes, Profile, SaveIr, UseIr;
+  std::string Device; ///< `gpu`, `cpu` or empty.
   bool Fallback = false;
+
+  bool isForCpu() const { return Device == "cpu"; }
 
   static Result<NvccCommand> parse(std::vector<std::string> Words);
 
@@ -30,6 +33,9 @@ struct CiccRequest {
   std::vector<std::string> Cicc;
   std::vector<std::string> Architectures; ///< All that nvcc compiles for.
   std::vector<std::string> LeftToNvcc;    ///< Sources, under `--fallback`.
+  /// For `--device=cpu`: our runtime library, and the toolkit's static one.
+  std::string CpuRuntime, Cudart;
+  std::string HostArchitecture; ///< As in NvccPlan.
 
   Status write(const std::filesystem::path &Folder) const;
   static Result<CiccRequest> read(const std::filesystem::path &Folder);

@@ -65,6 +65,11 @@ public:
   /// Returns whether the call was understood.
   bool take(const MacroCall &Call) {
     ArrayRef<StringRef> Arguments = Call.Arguments;
+    if (Call.Name.starts_with("__cudaRegister") && Arguments.size() > 1 &&
+        Read.Handle.empty()) {
+      Read.FirstRegistration = Call.Text;
+      Read.Handle = Arguments[0];
+    }
     if (Call.Name.starts_with("__cudaSetupArg") && Arguments.size() == 2) {
       Pending.push_back({0, Call.Text, Arguments[0]});
       return readNumber(Arguments[1], Pending.back().Offset);

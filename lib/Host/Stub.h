@@ -36,6 +36,8 @@ struct Stub {
   llvm::StringRef Text;
   std::vector<StubKernel> Kernels;
   std::vector<StubVariable> Variables;
+  /// The first call that registers either, and the module's handle in it.
+  llvm::StringRef FirstRegistration, Handle;
 };
 
 /// Fails if the stub registers anything in a way that we do not know.

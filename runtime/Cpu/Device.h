@@ -89,7 +89,7 @@ struct KernelLaunch {
   std::optional<Dim3> Cluster; ///< Also where the kernel itself sets it.
   bool IsCooperative = false;
   std::vector<std::string> Parameters; ///< The bytes of each.
-  /// Bad accesses are found either way. Without checks, IsSet is not kept.
+  /// Without checks, a bad access gives no finding and IsSet is not kept.
   bool Checks = true;
   double Seconds = 0;           ///< The time limit, or 0 for none.
   uint64_t HeapBytes = 8 << 20; ///< The most that `malloc` gives in all.

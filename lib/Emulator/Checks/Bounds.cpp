@@ -1,5 +1,6 @@
-// out-of-bounds and misaligned-access. The emulator refuses such accesses with
-// or without checks, so this has only to report them.
+// out-of-bounds, misaligned-access, use-after-free and host-pointer. The
+// emulator refuses such accesses with or without checks, so this has only to
+// report them.
 
 #include "Emulator/Checks/Checks.h"
 #include "Emulator/Execution/EmulatedGpu.h"
@@ -13,8 +14,12 @@ public:
 
   void badAccess(const Access &Bad) override {
     bool IsInside = isMisaligned(Bad);
-    Finding *New = Found.report(
-        IsInside ? Rule::MisalignedAccess : Rule::OutOfBounds, Bad.Who);
+    Finding *New =
+        Found.report(IsInside ? Rule::MisalignedAccess
+                     : Bad.Target && Bad.Target->IsFreed    ? Rule::UseAfterFree
+                     : Bad.Target && Bad.Target->IsTheHosts ? Rule::HostPointer
+                                                            : Rule::OutOfBounds,
+                     Bad.Who);
     if (!New)
       return;
     New->Message.Message =

@@ -55,6 +55,8 @@ std::unique_ptr<Observer> checkRaces(Findings &Found);
 /// Leaves out the reads that an optimiser may have made in advance.
 std::unique_ptr<Observer> checkCertainRaces(Findings &Found);
 std::unique_ptr<Observer> checkUndefinedValues(Findings &Found);
+/// Also reads and keeps Object::IsSet.
+std::unique_ptr<Observer> checkUndefinedValuesInProgram(Findings &Found);
 std::unique_ptr<Observer> checkUnfinishedCopies(Findings &Found);
 
 } // namespace cuda2ir::emulator

@@ -2,7 +2,8 @@
 // used. warp-mask: so is one that a shuffle took from an absent lane.
 //
 // Each byte of shared and local memory is set, is unset, or holds a copy of an
-// undefined value. Reading either of the last two gives a Mark.
+// undefined value. Reading either of the last two gives a Mark. So does
+// reading a byte of a whole program's device memory that nothing has set.
 
 #include "Emulator/Checks/Checks.h"
 
@@ -26,10 +27,12 @@ Actor readerOf(Actor User, Mark Value) {
 
 class UndefinedValues final : public Observer {
 public:
-  explicit UndefinedValues(Findings &Found) : Found(Found) {}
+  UndefinedValues(Findings &Found, bool InProgram)
+      : Found(Found), InProgram(InProgram) {}
 
   bool watches(Object::KindType Kind, bool) const override {
-    return Object::isShared(Kind) || Kind == Object::Local;
+    return Object::isShared(Kind) || Kind == Object::Local ||
+           (InProgram && Kind == Object::Buffer);
   }
   void beginLifetime(const Object &Made) override {
     States[Made.Host].assign(Made.Size, Unset);
@@ -47,15 +50,18 @@ public:
 
 private:
   [[gnu::noinline]] Mark markOf(const Access &Read, const State *First);
+  Mark unsetMark(const Access &Read);
+  void accessBuffer(const Access &Current);
   std::string describe(Mark Value) const;
   void report(Actor Who, Mark Value);
 
   Findings &Found;
+  bool InProgram;
   /// By the host's address of the object.
   std::unordered_map<const char *, std::vector<State>> States;
   std::unordered_map<const State *, Mark> Held;
-  /// Of objects, with whether each is shared.
-  std::vector<std::pair<std::string_view, bool>> Names;
+  /// Of objects, with the kind of each and whether its offsets fit in a mark.
+  std::vector<std::tuple<std::string_view, Object::KindType, bool>> Names;
 };
 
 Mark UndefinedValues::markOf(const Access &Read, const State *First) {
@@ -64,7 +70,12 @@ Mark UndefinedValues::markOf(const Access &Read, const State *First) {
     return {};
   if (*First == HoldsMark)
     return Held[First];
-  std::pair Own(Read.Target->Name, Read.Target->isShared());
+  return unsetMark(Read);
+}
+
+Mark UndefinedValues::unsetMark(const Access &Read) {
+  std::tuple Own(Read.Target->Name, Read.Target->Kind,
+                 !(Read.offset() >> OffsetBits));
   size_t Name = std::ranges::find(Names, Own) - Names.begin();
   if (Name == Names.size())
     Names.push_back(Own);
@@ -73,7 +84,23 @@ Mark UndefinedValues::markOf(const Access &Read, const State *First) {
           Mark::Memory};
 }
 
+void UndefinedValues::accessBuffer(const Access &Current) {
+  char *IsSet = Current.Target->IsSet + Current.offset();
+  bool IsUnset = !*IsSet && !std::memchr(IsSet, 1, Current.Size);
+  if (!(Current.Flags & Access::Writes)) {
+    if (IsUnset) [[unlikely]]
+      Current.Undefined = unsetMark(Current);
+    return;
+  }
+  if (IsUnset && Current.Flags & Access::Atomic &&
+      Current.Flags & Access::Updates)
+    report(Current.Who, unsetMark(Current));
+  std::memset(IsSet, 1, Current.Size);
+}
+
 void UndefinedValues::access(const Access &Current) {
+  if (Current.Target->IsSet)
+    return accessBuffer(Current);
   auto Known = States.find(Current.Target->Host);
   if (Known == States.end())
     return;
@@ -100,11 +127,14 @@ std::string UndefinedValues::describe(Mark Value) const {
   if (Value.Origin == Mark::Register)
     return "reads '" + Found.locations()[Detail].Variable +
            "', which it has not set";
-  return "reads offset " + std::to_string(Detail % (1 << OffsetBits)) +
-         " of '" + std::string(Names[Detail >> OffsetBits].first) +
-         "', which " +
-         (Names[Detail >> OffsetBits].second ? "its block has not written"
-                                             : "it has not set");
+  auto [Name, Kind, HasOffset] = Names[Detail >> OffsetBits];
+  return "reads " +
+         (HasOffset ? "offset " + std::to_string(Detail % (1 << OffsetBits))
+                    : "a part") +
+         " of '" + std::string(Name) + "', which " +
+         (Object::isShared(Kind)  ? "its block has not written"
+          : Kind == Object::Local ? "it has not set"
+                                  : "nothing has set");
 }
 
 void UndefinedValues::useUndefined(Actor Who, Mark Value) {
@@ -130,7 +160,11 @@ void UndefinedValues::report(Actor Who, Mark Value) {
 } // namespace
 
 std::unique_ptr<Observer> checkUndefinedValues(Findings &Found) {
-  return std::make_unique<UndefinedValues>(Found);
+  return std::make_unique<UndefinedValues>(Found, false);
+}
+
+std::unique_ptr<Observer> checkUndefinedValuesInProgram(Findings &Found) {
+  return std::make_unique<UndefinedValues>(Found, true);
 }
 
 } // namespace cuda2ir::emulator

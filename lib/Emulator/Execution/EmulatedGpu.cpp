@@ -107,8 +107,10 @@ void EmulatedGpu::fault(const std::string &What) {
 void EmulatedGpu::refuse(const Access &Request) {
   if (Request.Address - Memory::GridWorkspace < 64)
     fault("synchronises its grid, but the launch is not cooperative");
-  if (FirstBadAccess.empty())
+  if (FirstBadAccess.empty()) {
     FirstBadAccess = describeBadAccess(Request) + ", in " + describeThread();
+    WasMisaligned = isMisaligned(Request);
+  }
   for (Observer *Each : Observers)
     Each->badAccess(Request);
 }

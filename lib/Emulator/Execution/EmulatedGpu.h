@@ -97,6 +97,7 @@ struct EmulatedGpu {
   uint64_t HeapBytes = 0, Allocations = 0;
   uint64_t HeapLimit = 8 << 20; ///< The driver's default.
   bool HasFailedAssertion = false;
+  bool WasMisaligned = false; ///< Whether FirstBadAccess was.
   std::vector<const char *> Parameters;
   std::vector<Texture> Textures; ///< A texture object is an index here, plus 1.
   AsyncCopies Copies{*this};

@@ -1,0 +1,119 @@
+// Runs a registered kernel on the emulator, with the checks of `validate`.
+
+#include "Cpu/Program.h"
+#include "Emulator/Checks/Checks.h"
+#include "Emulator/Execution/EmulatedGpu.h"
+#include "Support/Files.h"
+
+#include <cmath>
+#include <cstring>
+#include <dlfcn.h>
+#include <mutex>
+#include <sys/mman.h>
+
+namespace cuda2ir::cpu {
+using namespace emulator;
+namespace {
+
+struct Processor {
+  Processor() { Gpu.Mem.FindInProgram = findObject; }
+  std::mutex Lock;
+  EmulatedGpu Gpu; ///< Only its heap lasts from one launch to the next.
+};
+
+Processor &processor() {
+  static auto *Only = new Processor;
+  return *Only;
+}
+
+Result<KernelEntry *> loadEntry(const LoadedKernel &Which, bool IsObserved) {
+  LoadedImage &Image = *Which.Image;
+  if (!Image.Code) {
+    // The file stays open, since the loader tells libraries apart by their
+    // paths.
+    int File = memfd_create("cuda2ir-kernels", MFD_CLOEXEC);
+    if (File < 0)
+      return unavailable(std::strerror(errno));
+    CUDA2IR_TRY(writeAll(File, Image.Library, "a file in memory"));
+    Image.Code =
+        dlopen(("/proc/self/fd/" + std::to_string(File)).c_str(), RTLD_LAZY);
+  }
+  void *Entry =
+      Image.Code
+          ? dlsym(Image.Code,
+                  ProgramImage::entrySymbol(Which.Index, IsObserved).c_str())
+          : nullptr;
+  if (!Entry)
+    return unavailable(dlerror());
+  return reinterpret_cast<KernelEntry *>(Entry);
+}
+
+LaunchResult::OutcomeType outcomeOf(const Execution &Seen,
+                                    const EmulatedGpu &Gpu) {
+  if (Seen.Outcome == Execution::Completed)
+    return LaunchResult::Completed;
+  if (Seen.Outcome == Execution::TimedOut)
+    return LaunchResult::TimedOut;
+  if (Seen.Outcome != Execution::Faulted)
+    return LaunchResult::Unsupported;
+  if (Gpu.FirstBadAccess.empty())
+    return Gpu.HasFailedAssertion ? LaunchResult::FailedAssertion
+                                  : LaunchResult::Faulted;
+  return Gpu.WasMisaligned ? LaunchResult::MisalignedAddress
+                           : LaunchResult::IllegalAddress;
+}
+
+} // namespace
+
+void emptyHeap() {
+  std::scoped_lock Held(processor().Lock);
+  processor().Gpu.endLaunch(/*KeepsHeap=*/false);
+  processor().Gpu.HeapBytes = 0;
+}
+
+LaunchResult runKernel(const Kernel &Which, const KernelLaunch &Launch) {
+  const auto &Loaded = static_cast<const LoadedKernel &>(Which);
+  const ImageKernel &Stored = Loaded.Image->Kernels[Loaded.Index];
+  if (!Stored.Problem.empty())
+    return {LaunchResult::Unsupported, Stored.Problem};
+  std::scoped_lock Held(processor().Lock);
+  Result<KernelEntry *> Entry = loadEntry(Loaded, Launch.Checks);
+  if (!Entry)
+    return {LaunchResult::Unsupported,
+            "cannot be loaded: " + Entry.failure().Message};
+
+  const KernelCode &Code = Launch.Checks ? Stored.Observed : Stored.Plain;
+  Geometry Shape{Launch.Grid, Launch.Block, Launch.SharedBytes};
+  LaunchSettings How{.Seconds = Launch.Seconds > 0 ? Launch.Seconds : HUGE_VAL,
+                     .Cluster = Launch.Cluster,
+                     .IsCooperative = Launch.IsCooperative};
+  Findings Collected(Code.Locations, Shape, How);
+  std::vector<std::unique_ptr<Observer>> Checks;
+  for (auto *Make : {checkBounds, checkBarriers, checkRaces,
+                     checkUnfinishedCopies, checkUndefinedValuesInProgram})
+    if (Launch.Checks)
+      How.Observers.push_back(Checks.emplace_back(Make(Collected)).get());
+
+  EmulatedGpu &Gpu = processor().Gpu;
+  Gpu.Links.Variables = Loaded.Image->Addresses.data();
+  Gpu.Textures = allTextures();
+  Gpu.HeapLimit = Launch.HeapBytes;
+  addVariables(Gpu, Code, Launch.SharedBytes);
+  for (size_t I = 0; I < Launch.Parameters.size(); ++I)
+    addParameter(Gpu,
+                 I < Stored.ParameterNames.size()
+                     ? Stored.ParameterNames[I].c_str()
+                     : "a parameter",
+                 Launch.Parameters[I]);
+  Execution Seen = runGrid(Gpu, *Entry, Code, Shape, How);
+  Gpu.endLaunch(/*KeepsHeap=*/true);
+
+  LaunchResult Ended{outcomeOf(Seen, Gpu), std::move(Seen.Detail),
+                     std::move(Seen.Printed)};
+  for (Finding &Each : Collected.take())
+    if (!isSuppressed(Each.Message))
+      Ended.Findings.push_back(std::move(Each.Message));
+  return Ended;
+}
+
+} // namespace cuda2ir::cpu

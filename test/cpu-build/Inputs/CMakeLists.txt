@@ -1,0 +1,11 @@
+cmake_minimum_required(VERSION 3.22)
+project(app LANGUAGES CXX CUDA)
+find_package(CUDAToolkit REQUIRED)
+
+foreach(kind STATIC SHARED)
+  add_library(fill-${kind} ${kind} fill.cu)
+  target_link_libraries(fill-${kind} PUBLIC CUDA::cudart)
+  add_executable(app-${kind} main.cpp)
+  target_link_libraries(app-${kind} PRIVATE fill-${kind})
+endforeach()
+set_target_properties(fill-SHARED PROPERTIES CUDA_SEPARABLE_COMPILATION ON)
