@@ -28,15 +28,19 @@ namespace {
 /// Set while we ask nvcc for its steps, in case that nvcc is a link to us.
 constexpr char PlanningVariable[] = "CUDA2IR_NVCC_PLANNING";
 
-/// As a launcher, we are given nvcc as the first word.
+/// As a launcher, we are given nvcc as the first word after our own options.
 Result<std::string> takeNvcc(std::vector<std::string> &Words) {
-  if (!Words.empty() && !Words[0].starts_with('-'))
-    if (StringRef Name = sys::path::filename(Words[0]);
+  auto First = find_if_not(Words, [](const std::string &Word) {
+    Result<NvccCommand> Alone = NvccCommand::parse({Word});
+    return Alone && Alone->NvccWords.empty();
+  });
+  if (First != Words.end() && !First->starts_with('-'))
+    if (StringRef Name = sys::path::filename(*First);
         Name == "nvcc" ||
-        (Name.contains("nvcc") && sys::fs::can_execute(Words[0]))) {
-      std::string Given = Words[0];
+        (Name.contains("nvcc") && sys::fs::can_execute(*First))) {
+      std::string Given = *First;
       bool IsOurs = Name == "cuda2ir-nvcc";
-      Words.erase(Words.begin());
+      Words.erase(First);
       if (!IsOurs)
         return Given;
     }

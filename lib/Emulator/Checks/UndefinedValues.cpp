@@ -39,6 +39,13 @@ public:
   }
   void access(const Access &Current) override;
   bool allowsShortcut(const Access &Done, Records &Of) override {
+    if (Done.Target->IsSet) {
+      Of.States = Done.Target->IsSet;
+      Of.IsSet = 1;
+      return true;
+    }
+    if (Done.Target->Kind == Object::Buffer)
+      return true;
     auto Known = States.find(Done.Target->Host);
     if (Known == States.end() || Of.States)
       return false;

@@ -98,6 +98,7 @@ void runOnAllCores(EmulatedGpu &Gpu, const LaunchSettings &Settings,
              &Bad = *std::ranges::min_element(Cores, {}, &Core::BadAt);
   Gpu.Threads.Ending = Stopped.Gpu->Threads.Ending;
   Gpu.HasFailedAssertion = Stopped.Gpu->HasFailedAssertion;
+  Gpu.WasMisaligned = Bad.Gpu->WasMisaligned;
   Gpu.FirstBadAccess =
       Bad.BadAt <= Stopped.StoppedAt ? Bad.Gpu->FirstBadAccess : "";
 }

@@ -123,7 +123,7 @@ public:
                                                 : search(Address, Locals);
   }
 
-  /// The object that `add` put at Start. Later lookups leave it where it is.
+  /// The object that `add` put at Start. Unlike `find`, it gives no copy.
   const Object *findOwn(uint64_t Start) const;
 
   /// Finds the memory of a whole program, which outlasts a launch.

@@ -18,7 +18,8 @@ static auto fieldsOf(Variable &S) {
   return std::tie(S.Kind, S.Name, S.Start, S.Size);
 }
 static auto fieldsOf(KernelCode &S) {
-  return std::tie(S.FrameBytes, S.ParameterSizes, S.Variables, S.Locations);
+  return std::tie(S.FrameBytes, S.AreBlocksIndependent, S.ParameterSizes,
+                  S.Variables, S.Locations);
 }
 static auto fieldsOf(ImageVariable &S) {
   return std::tie(S.Symbol, S.Name, S.Size, S.IsConstant, S.Bytes, S.Pointers);

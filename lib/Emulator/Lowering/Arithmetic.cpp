@@ -204,7 +204,7 @@ void defineBFloatHelper(Module &M) {
   IRBuilder<> B(M.getContext());
   Function *F =
       Function::Create(FunctionType::get(B.getHalfTy(), B.getFloatTy(), false),
-                       GlobalValue::ExternalLinkage, "__truncsfbf2", M);
+                       GlobalValue::WeakAnyLinkage, "__truncsfbf2", M);
   B.SetInsertPoint(BasicBlock::Create(M.getContext(), "", F));
   Value *Bits = toBits(B, F->getArg(0));
   Value *Odd = B.CreateAnd(B.CreateLShr(Bits, 16), 1);
