@@ -16,6 +16,7 @@
 // STRAYS-DAG: writes 4 bytes at offset -4 of 'v', which has 1600004 bytes, in block (0, 0, 0), thread (255, 0, 0)
 // STRAYS-DAG: writes 4 bytes at offset 6 of 'v', which is not a multiple of 4, in block (0, 0, 0), thread (1, 0, 0)
 // STRAYS-DAG: writes 4 bytes at offset 17179869184 of 'v', {{.*}} in block (0, 0, 0), thread (8, 0, 0)
+// STRAYS-DAG: writes 4 bytes at offset 32 of '{{.*}}', which has 32 bytes, in block (0, 0, 0), thread (8, 0, 0)
 
 #include <cassert>
 
@@ -34,6 +35,11 @@ __global__ void pastTheEnd(int *v) { v[blockIdx.x * 256 + threadIdx.x] = 1; }
 __global__ void beforeTheStart(int *v) { v[254 - int(threadIdx.x)] = 1; }
 __global__ void misaligned(int *v) { *(int *)((char *)v + 6 * threadIdx.x) = 1; }
 __global__ void farAway(int *v) { v[size_t(threadIdx.x / 8) << 32] = 1; }
+__global__ void pastLocal(int *v) {
+  int kept[8] = {};
+  kept[threadIdx.x] = 1;
+  v[threadIdx.x] = kept[v[256]];
+}
 
 #else
 __global__ void inPlace(int *v) { own(v) = own(v) * 3 + threadIdx.z; }

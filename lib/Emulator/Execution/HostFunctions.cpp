@@ -34,7 +34,7 @@ char *callFrames(EmulatedGpu &Gpu, uint64_t Bytes) {
 }
 
 const View *callView(EmulatedGpu &Gpu, uint32_t Index, uint64_t Address) {
-  const Object *Found = Gpu.Mem.find(Address, {});
+  const Object *Found = Address ? Gpu.Mem.find(Address, {}) : nullptr;
   // A thread may free what malloc gave, and another block may exit.
   bool Stays = Found && Found->Kind != Object::Heap &&
                !Gpu.Mem.isInAnotherBlock(Address);

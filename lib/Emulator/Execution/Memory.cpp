@@ -152,6 +152,11 @@ const Object *Memory::search(uint64_t Address,
   if (uint64_t Index = (Region - LocalStart) >> GapBits; Region >= LocalStart)
     return Index < Locals.size() ? &Locals[Index] : nullptr;
   const Object *Nearest = findOwn(Address);
+  // Managed objects may share a page, and then keep missing the cache.
+  if (auto After = OfProgram.upper_bound(Address);
+      !Nearest && After != OfProgram.begin() &&
+      std::prev(After)->second.holds(Address, 1))
+    Nearest = &std::prev(After)->second;
   if (!Nearest && FindInProgram)
     if (std::optional<Object> Found = FindInProgram(Address)) {
       auto [Known, IsNew] = OfProgram.try_emplace(Found->Start, *Found);

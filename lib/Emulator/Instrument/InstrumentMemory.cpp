@@ -282,6 +282,7 @@ void FunctionInstrumenter::placeLocals(ArrayRef<AllocaInst *> Slots) {
         Slot->getType());
     for (Use *U : Uses)
       U->set(Address);
+    Inline.addLocal(B, Address, *Slot);
   }
   for (BasicBlock &Block : F)
     if (!Slots.empty() && isa<ReturnInst>(Block.getTerminator())) {

@@ -52,6 +52,12 @@ bool Lookups::readParameter(LoadInst &Load) {
   return true;
 }
 
+void Lookups::addLocal(IRBuilder<> &B, Value *Address, AllocaInst &Slot) {
+  Locals[Address] = {cast<IntToPtrInst>(Address)->getOperand(0),
+                     B.getInt64(*Slot.getAllocationSize(F.getDataLayout())),
+                     &Slot};
+}
+
 /// Whether all threads of a block give V the same value.
 static bool isFixed(const Value *V, unsigned Depth = 6) {
   const auto *I = dyn_cast<Instruction>(V);
@@ -61,14 +67,20 @@ static bool isFixed(const Value *V, unsigned Depth = 6) {
                 }));
 }
 
-/// The object that Pointer most likely is in, if that is known before any
-/// thread runs. A wrong guess costs only time.
+/// The object that Pointer most likely is in, if that is a local variable or
+/// is known before any thread runs. A wrong guess costs only time.
 auto Lookups::viewFor(Value *Pointer) -> std::optional<Range> {
   SmallVector<const Value *> Bases;
   getUnderlyingObjects(Pointer, Bases);
-  if (!isKernel() || Bases.size() != 1 || !isFixed(Bases.front()))
+  if (Bases.size() != 1)
     return std::nullopt;
   auto *Base = const_cast<Value *>(Bases.front());
+  if (auto Known = Locals.find(Base);
+      Known != Locals.end() &&
+      Pointer->getType()->getPointerAddressSpace() != ADDRESS_SPACE_GLOBAL)
+    return Known->second;
+  if (!isKernel() || !isFixed(Base))
+    return std::nullopt;
   if (auto Known = Views.find(Base); Known != Views.end())
     return Known->second;
   if (Views.size() == MaxViews)
@@ -107,7 +119,7 @@ Value *Lookups::lookUp(IRBuilder<> &B, Value *Pointer, uint64_t Size,
   Range In = Viewed ? *Viewed : cachedFor(B, Address);
   Value *Offset = B.CreateSub(Address, In.Start),
         *Host = B.CreatePtrAdd(In.Host, Offset);
-  if (!staysInBlock(Pointer))
+  if (!staysInBlock(Pointer) && !isa<AllocaInst>(In.Host))
     prefetchAfter(B, Host);
 
   Value *Tested = Viewed ? In.Start : Address;

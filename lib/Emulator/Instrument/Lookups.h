@@ -21,6 +21,9 @@ public:
   /// If Load reads a member of a struct that the kernel was given, makes it
   /// read the launch's own bytes, and returns true.
   bool readParameter(llvm::LoadInst &Load);
+  /// Says that the local variable at Address has these bytes of the host's.
+  void addLocal(llvm::IRBuilder<> &B, llvm::Value *Address,
+                llvm::AllocaInst &Slot);
 
 private:
   /// The members of an Object or a View.
@@ -34,7 +37,7 @@ private:
 
   llvm::Function &F;
   Instrumentation &With;
-  llvm::DenseMap<const llvm::Value *, Range> Views;
+  llvm::DenseMap<const llvm::Value *, Range> Views, Locals;
 };
 
 } // namespace cuda2ir::emulator
