@@ -81,6 +81,12 @@ Result<std::string> compileForCpu(Job Work, const Stub &Host,
                                   const CiccRequest &Request,
                                   Diagnostics &Messages) {
   CUDA2IR_TRY_VALUE(Functions, readCudartFunctions(Request.Cudart));
+  // The toolkit's headers then define this one in each file.
+  if (Work.Options.PerThreadStream ||
+      any_of(Work.Options.Macros, [](StringRef Macro) {
+        return Macro.starts_with("-DCUDA_API_PER_THREAD_DEFAULT_STREAM");
+      }))
+    erase(Functions, "cudaGraphLaunch_ptsz");
   if (Host.Handle.empty())
     return stubForCpu(Host, "", Functions, Request.CpuRuntime);
   // The checks must see each access that the source makes, with its line.

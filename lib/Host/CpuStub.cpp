@@ -74,7 +74,7 @@ jmp *%rax
 )";
 
 constexpr char StandIn[] = R"(
-.pushsection .data.cuda2ir_cudart,"awG",@progbits,cuda2ir_cudart,comdat
+.pushsection .data.cuda2ir_cudart,"awG",@progbits,{1},comdat
 .balign 8
 .Lcuda2ir_{0}: .quad .Lcuda2ir_bind
 .asciz "{0}"
@@ -119,12 +119,14 @@ std::string stubForCpu(const Stub &Host, StringRef Image,
                        std::vector<std::string> Functions, StringRef Runtime) {
   append_range(Functions, OtherLibraries);
   Functions.emplace_back("__cuda2irRegisterImage");
+  // The linker keeps one copy of each list of stand-ins.
+  std::string Group = "cuda2ir_cudart" + std::to_string(Functions.size());
   std::string Assembly =
-      ".pushsection "
-      ".text.cuda2ir_cudart,\"axG\",@progbits,cuda2ir_cudart,comdat";
+      ".pushsection .text.cuda2ir_cudart,\"axG\",@progbits," + Group +
+      ",comdat";
   Assembly += FirstCall;
   for (const std::string &Name : Functions)
-    Assembly += formatv(StandIn, Name);
+    Assembly += formatv(StandIn, Name, Group);
   // Nobody can act on a warning about this code.
   std::string Text =
       "#pragma GCC system_header\n__asm__(" +

@@ -1,7 +1,7 @@
 // Runs a registered kernel on the emulator, with the checks of `validate`.
 
 #include "Cpu/Program.h"
-#include "Emulator/Checks/Checks.h"
+#include "Emulator/Checks/Speculation.h"
 #include "Emulator/Execution/EmulatedGpu.h"
 #include "Support/Files.h"
 
@@ -9,16 +9,25 @@
 #include <cstring>
 #include <dlfcn.h>
 #include <mutex>
+#include <set>
 #include <sys/mman.h>
 
 namespace cuda2ir::cpu {
 using namespace emulator;
 namespace {
 
+constexpr MakeCheck *AllChecks[] = {checkBounds, checkBarriers, checkRaces,
+                                    checkUnfinishedCopies,
+                                    checkUndefinedValuesInProgram};
+/// A smaller launch seldom repays the start of more cores.
+constexpr uint64_t MinSpeculatedThreads = 2048;
+
 struct Processor {
   Processor() { Gpu.Mem.FindInProgram = findObject; }
   std::mutex Lock;
   EmulatedGpu Gpu; ///< Only its heap lasts from one launch to the next.
+  /// The kernels for which a run on all cores has had to be undone.
+  std::set<const KernelCode *> OnOneCore;
 };
 
 Processor &processor() {
@@ -87,26 +96,37 @@ LaunchResult runKernel(const Kernel &Which, const KernelLaunch &Launch) {
   LaunchSettings How{.Seconds = Launch.Seconds > 0 ? Launch.Seconds : HUGE_VAL,
                      .Cluster = Launch.Cluster,
                      .IsCooperative = Launch.IsCooperative};
-  Findings Collected(Code.Locations, Shape, How);
-  std::vector<std::unique_ptr<Observer>> Checks;
-  for (auto *Make : {checkBounds, checkBarriers, checkRaces,
-                     checkUnfinishedCopies, checkUndefinedValuesInProgram})
-    if (Launch.Checks)
-      How.Observers.push_back(Checks.emplace_back(Make(Collected)).get());
-
   EmulatedGpu &Gpu = processor().Gpu;
   Gpu.Links.Variables = Loaded.Image->Addresses.data();
   Gpu.Textures = allTextures();
   Gpu.HeapLimit = Launch.HeapBytes;
-  addVariables(Gpu, Code, Launch.SharedBytes);
-  for (size_t I = 0; I < Launch.Parameters.size(); ++I)
-    addParameter(Gpu,
-                 I < Stored.ParameterNames.size()
-                     ? Stored.ParameterNames[I].c_str()
-                     : "a parameter",
-                 Launch.Parameters[I]);
+  auto Prepare = [&] {
+    Gpu.endLaunch(/*KeepsHeap=*/true);
+    addVariables(Gpu, Code, Launch.SharedBytes);
+    for (size_t I = 0; I < Launch.Parameters.size(); ++I)
+      addParameter(Gpu,
+                   I < Stored.ParameterNames.size()
+                       ? Stored.ParameterNames[I].c_str()
+                       : "a parameter",
+                   Launch.Parameters[I]);
+  };
+  if (Launch.Checks && Code.AreBlocksIndependent && countCores() > 1 &&
+      !Launch.IsCooperative && !Launch.Cluster && countOf(Launch.Grid) > 1 &&
+      countOf(Launch.Grid) >= MinSpeculatedThreads / countOf(Launch.Block) &&
+      !processor().OnOneCore.contains(&Code)) {
+    Prepare();
+    if (auto Seen = runSpeculatively(Gpu, *Entry, Code, Shape, How, AllChecks))
+      return {outcomeOf(*Seen, Gpu), Seen->Detail};
+    processor().OnOneCore.insert(&Code);
+  }
+
+  Findings Collected(Code.Locations, Shape, How);
+  std::vector<std::unique_ptr<Observer>> Checks;
+  for (MakeCheck *Make : AllChecks)
+    if (Launch.Checks)
+      How.Observers.push_back(Checks.emplace_back(Make(Collected)).get());
+  Prepare();
   Execution Seen = runGrid(Gpu, *Entry, Code, Shape, How);
-  Gpu.endLaunch(/*KeepsHeap=*/true);
 
   LaunchResult Ended{outcomeOf(Seen, Gpu), std::move(Seen.Detail),
                      std::move(Seen.Printed)};

@@ -23,9 +23,10 @@ struct Finding {
 
 class Findings {
 public:
+  /// With an Alarm, a violation only sets that, and all cores may share this.
   Findings(const std::vector<Location> &Locations, const Geometry &Shape,
-           const LaunchSettings &Settings)
-      : Locations(Locations), Shape(Shape), Settings(Settings) {}
+           const LaunchSettings &Settings, std::atomic<bool> *Alarm = nullptr)
+      : Locations(Locations), Shape(Shape), Settings(Settings), Alarm(Alarm) {}
 
   /// Counts a violation. For the first on its line, returns the finding to fill
   /// in.
@@ -45,10 +46,12 @@ private:
   const std::vector<Location> &Locations;
   Geometry Shape;
   const LaunchSettings &Settings;
+  std::atomic<bool> *Alarm;
   std::map<std::tuple<std::string, unsigned, Rule>, Finding> ByLine;
   std::unordered_map<uint64_t, Finding *> ByLocation;
 };
 
+using MakeCheck = std::unique_ptr<Observer>(Findings &);
 std::unique_ptr<Observer> checkBounds(Findings &Found);
 std::unique_ptr<Observer> checkBarriers(Findings &Found);
 std::unique_ptr<Observer> checkRaces(Findings &Found);

@@ -6,6 +6,10 @@
 namespace cuda2ir::emulator {
 
 Finding *Findings::report(Rule Which, Actor Who) {
+  if (Alarm) {
+    *Alarm = true;
+    return nullptr;
+  }
   Finding *&Known = ByLocation[uint64_t(Which) << 32 | Who.Location];
   const SourcePosition &At = Locations[Who.Location].Position;
   if (!Known)

@@ -3,6 +3,7 @@
 // free. Of the blocks that fail, the first in the launch's order is reported,
 // so the message does not depend on which core came first.
 
+#include "Emulator/Execution/Claims.h"
 #include "Emulator/Execution/EmulatedGpu.h"
 #include "Emulator/Execution/Launch.h"
 
@@ -49,6 +50,8 @@ void Blocks::runOn(Core &Own) {
       bool GoesOn = Own.Gpu->runBlocks(Serial, {&Index, 1});
       if (Own.BadAt == Never && !Own.Gpu->FirstBadAccess.empty())
         Own.BadAt = Serial;
+      if (Settings.isAbandoned())
+        return;
       if (GoesOn)
         continue;
       Own.StoppedAt = Serial;
@@ -59,7 +62,9 @@ void Blocks::runOn(Core &Own) {
     }
 }
 
-void join(EmulatedGpu &Helper, const EmulatedGpu &Gpu) {
+void join(EmulatedGpu &Helper, const EmulatedGpu &Gpu,
+          std::span<Observer *const> Observers) {
+  Helper.observe(Observers);
   Helper.Links = Gpu.Links;
   Helper.Textures = Gpu.Textures;
   Helper.UnsetByte = Gpu.UnsetByte;
@@ -68,6 +73,7 @@ void join(EmulatedGpu &Helper, const EmulatedGpu &Gpu) {
   Helper.Mem.borrow(Gpu.Mem);
   Scheduler::Setup Same = Gpu.Threads.setup();
   Same.Gpu = &Helper;
+  Same.Observers = Observers;
   Helper.begin(Same, /*IsCooperative=*/false);
 }
 
@@ -77,7 +83,8 @@ void runOnAllCores(EmulatedGpu &Gpu, const LaunchSettings &Settings,
                    uint64_t First) {
   Dim3 Grid = Gpu.Threads.Regs.Grid;
   uint64_t End = Settings.blocksOf(Grid),
-           Count = std::min<uint64_t>(countCores(), End - First);
+           Count =
+               std::min<uint64_t>({countCores(), Claims::MaxCore, End - First});
   Blocks Left{Settings, Grid, 1 + (End - First) / (Count * BatchesPerCore),
               First, End};
   std::vector<Core> Cores = {
@@ -86,7 +93,9 @@ void runOnAllCores(EmulatedGpu &Gpu, const LaunchSettings &Settings,
     if (Gpu.Helpers.size() < Cores.size())
       Gpu.Helpers.push_back(std::make_unique<EmulatedGpu>());
     Cores.push_back({Gpu.Helpers[Cores.size() - 1].get()});
-    join(*Cores.back().Gpu, Gpu);
+    join(*Cores.back().Gpu, Gpu,
+         Settings.ObserveCore ? Settings.ObserveCore()
+                              : std::span<Observer *const>());
   }
   std::vector<std::jthread> Running;
   for (Core &Each : std::span(Cores).subspan(1))

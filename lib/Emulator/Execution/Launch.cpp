@@ -86,8 +86,8 @@ Execution runGrid(EmulatedGpu &Gpu, KernelEntry *Entry, const KernelCode &Code,
              uint32_t(Resident)},
             Settings.IsCooperative);
   bool MayShare = Settings.SharesCores && Code.AreBlocksIndependent &&
-                  Settings.Observers.empty() && Resident == 1 &&
-                  !Settings.IsCooperative;
+                  (Settings.Observers.empty() || Settings.ObserveCore) &&
+                  Resident == 1 && !Settings.IsCooperative;
   std::vector<Dim3> Indices(Resident);
   for (uint64_t First = 0, Count = Settings.blocksOf(Shape.Grid); First < Count;
        First += Resident) {
@@ -103,7 +103,7 @@ Execution runGrid(EmulatedGpu &Gpu, KernelEntry *Entry, const KernelCode &Code,
     }
     for (uint64_t I = 0; I < Resident; ++I)
       Indices[I] = Settings.blockIndex(Shape.Grid, First + I);
-    if (!Gpu.runBlocks(First, Indices))
+    if (!Gpu.runBlocks(First, Indices) || Settings.isAbandoned())
       break;
   }
   std::chrono::duration<double, std::micro> Spent =

@@ -8,6 +8,9 @@
 #include "Emulator/Execution/Observer.h"
 #include "Support/Diagnostic.h"
 
+#include <atomic>
+#include <functional>
+
 namespace cuda2ir::emulator {
 
 struct EmulatedGpu;
@@ -51,9 +54,14 @@ struct LaunchSettings {
   std::vector<Observer *> Observers;
   std::optional<Dim3> Cluster;
   bool IsCooperative = false;
-  /// Whether independent blocks may run on all cores, if nothing observes them.
+  /// Whether independent blocks may run on all cores. If they are observed,
+  /// they need ObserveCore too, which makes the observers of one more core.
   bool SharesCores = true;
+  std::function<std::span<Observer *const>()> ObserveCore;
+  /// Once this is set, no more blocks start.
+  const std::atomic<bool> *Abandons = nullptr;
 
+  bool isAbandoned() const { return Abandons && *Abandons; }
   /// How many blocks run. Those that run at the same time are never parted.
   uint64_t blocksOf(Dim3 Grid) const;
   uint64_t residentBlocksOf(Dim3 Grid) const;

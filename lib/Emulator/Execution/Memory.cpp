@@ -90,6 +90,7 @@ void Memory::borrow(const Memory &Other) {
   clear(/*KeepsHeap=*/false);
   for (const auto &[Region, Entry] : Other.Objects)
     Objects[Region].first = Entry.first;
+  NextId = Other.NextId;
   FindInProgram = Other.FindInProgram;
 }
 

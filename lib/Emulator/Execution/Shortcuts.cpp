@@ -1,7 +1,9 @@
+#include "Emulator/Execution/Claims.h"
 #include "Emulator/Execution/EmulatedGpu.h"
 
 #include <bit>
 #include <cstring>
+#include <tuple>
 
 namespace cuda2ir::emulator {
 
@@ -53,6 +55,11 @@ char *Shortcuts::resolve(EmulatedGpu &Gpu, const StaticAccess &At,
   if (Own.At != &At || Cell >= Own.Cells || (Writes && Regs.OperandMark))
     return Slowly();
   const Records &Of = Own.Of;
+  using Word = std::tuple_element_t<
+      Shift, std::tuple<uint8_t, uint16_t, uint32_t, uint64_t, uint64_t>>;
+  for (uint64_t Part = 0; Of.Claimed && Part < Size; Part += sizeof(Word))
+    if (!Of.Claimed->claim<Word>(Cell * Size + Part, Of.Core, Writes))
+      return Slowly();
   if (!Writes && Of.States) {
     char Set[Size];
     std::memset(Set, Of.IsSet, Size);

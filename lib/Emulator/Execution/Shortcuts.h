@@ -9,6 +9,7 @@
 
 namespace cuda2ir::emulator {
 
+class Claims;
 struct EmulatedGpu;
 struct StaticAccess;
 
@@ -36,6 +37,9 @@ struct Records {
   /// no shortcut.
   char *States = nullptr;
   char IsSet = 0;
+  /// An access that this core cannot claim takes no shortcut.
+  Claims *Claimed = nullptr;
+  uint8_t Core = 0;
 };
 
 class Shortcuts {

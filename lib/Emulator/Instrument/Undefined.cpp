@@ -61,11 +61,13 @@ bool isMatrixProduct(const Value *V) {
          routineOf(*cast<CallBase>(V)) == multiplyMatrices;
 }
 
-bool isOrigin(const Instruction &I) {
+/// The buffers that `validate` gives a kernel are all set, unlike a program's.
+bool isOrigin(const Instruction &I, const Instrumentation &With) {
   if (const auto *Load = dyn_cast<LoadInst>(&I)) {
     const auto *Parameter =
         dyn_cast<Argument>(getUnderlyingObject(Load->getPointerOperand(), 0));
-    return !Parameter || !Parameter->getParent()->hasExternalLinkage();
+    return With.ProgramVariables || !Parameter ||
+           !Parameter->getParent()->hasExternalLinkage();
   }
   return I.hasMetadata(UnsetMetadata) || crossesLanes(&I);
 }
@@ -177,7 +179,7 @@ BasicBlock *MarkCarrier::joinOfChoice(BasicBlock &From) const {
 void MarkCarrier::findMarked() {
   for (Instruction &I : instructions(F)) {
     // An inserted value reaches this through instructions that have no mark.
-    if (isOrigin(I) ||
+    if (isOrigin(I, With) ||
         (isa<ExtractValueInst>(I) && isa<InsertValueInst>(I.getOperand(0))))
       Marked.insert(&I);
   }
@@ -264,7 +266,7 @@ Value *MarkCarrier::resultMark(Instruction &I) {
                                  markOf(Choice->getTrueValue()),
                                  markOf(Choice->getFalseValue())));
   Value *All = B.getInt64(0);
-  if (isOrigin(I)) {
+  if (isOrigin(I, With)) {
     All = B.CreateLoad(B.getInt64Ty(),
                        hostAddress(B, &With.Gpu.Threads.Regs.ResultMark));
     cast<LoadInst>(All)->setNoSanitizeMetadata();

@@ -1,0 +1,99 @@
+#include "Emulator/Checks/Speculation.h"
+
+#include "Emulator/Execution/Claims.h"
+
+#include <deque>
+#include <mutex>
+#include <unistd.h>
+
+namespace cuda2ir::emulator {
+namespace {
+
+/// The most that the checks' records take for a byte that is accessed in words.
+constexpr uint64_t RecordsPerByte = 13;
+
+/// What all cores share.
+struct Attempt {
+  std::atomic<bool> HasFailed = false;
+  std::mutex Lock;
+  std::map<uint64_t, Claims> ByAddress;
+  /// Each core has records of its own, and all must fit in half the memory.
+  int64_t Room = sysconf(_SC_PHYS_PAGES) / 2 * sysconf(_SC_PAGESIZE);
+
+  Claims &claimsOf(const Object &Target) {
+    std::scoped_lock Held(Lock);
+    if ((Room -= Target.Size * RecordsPerByte) < 0)
+      HasFailed = true;
+    return ByAddress.try_emplace(Target.Start, Target).first->second;
+  }
+};
+
+class Claimant final : public Observer {
+public:
+  Claimant(Attempt &Shared, uint8_t Core) : Shared(Shared), Core(Core) {}
+
+  bool watches(Object::KindType Kind, bool) const override {
+    return Kind == Object::Buffer || Kind == Object::Variable ||
+           Kind == Object::Heap;
+  }
+  void access(const Access &Current) override {
+    Claims &Of = claimsOf(*Current.Target);
+    bool Writes = Current.Flags & Access::Writes;
+    for (uint64_t At = Current.offset(), End = At + Current.Size; At < End;)
+      if (At % 4 == 0 && At + 4 <= End && Of.claim<uint32_t>(At, Core, Writes))
+        At += 4;
+      else if (!Of.claim<uint8_t>(At++, Core, Writes))
+        Shared.HasFailed = true;
+  }
+  bool allowsShortcut(const Access &Done, Records &Of) override {
+    Of.Claimed = &claimsOf(*Done.Target);
+    Of.Core = Core;
+    return true;
+  }
+
+private:
+  Claims &claimsOf(const Object &Target) {
+    if (Target.Id >= ById.size())
+      ById.resize(Target.Id + 1);
+    Claims *&Known = ById[Target.Id];
+    return *(Known ? Known : Known = &Shared.claimsOf(Target));
+  }
+
+  Attempt &Shared;
+  uint8_t Core;
+  std::vector<Claims *> ById;
+};
+
+} // namespace
+
+std::optional<Execution> runSpeculatively(EmulatedGpu &Gpu, KernelEntry *Entry,
+                                          const KernelCode &Code,
+                                          const Geometry &Shape,
+                                          LaunchSettings Settings,
+                                          std::span<MakeCheck *const> Checks) {
+  Attempt Shared;
+  Findings Found(Code.Locations, Shape, Settings, &Shared.HasFailed);
+  std::vector<std::unique_ptr<Observer>> Owned;
+  std::deque<std::vector<Observer *>> OfCore;
+  Settings.Abandons = &Shared.HasFailed;
+  Settings.ObserveCore = [&]() -> std::span<Observer *const> {
+    std::vector<Observer *> &Own = OfCore.emplace_back();
+    // The claim comes first, since a check may change Object::IsSet.
+    Owned.push_back(std::make_unique<Claimant>(Shared, OfCore.size()));
+    Own.push_back(Owned.back().get());
+    for (MakeCheck *Make : Checks)
+      Own.push_back(Owned.emplace_back(Make(Found)).get());
+    return Own;
+  };
+  Settings.ObserveCore();
+  Settings.Observers = OfCore.front();
+  Execution Seen = runGrid(Gpu, Entry, Code, Shape, Settings);
+  if (!Shared.HasFailed && (Seen.Outcome == Execution::Completed ||
+                            Seen.Outcome == Execution::TimedOut))
+    return Seen;
+  for (const auto &[Address, Each] : Shared.ByAddress)
+    Each.rollBack();
+  return std::nullopt;
+}
+
+} // namespace cuda2ir::emulator
