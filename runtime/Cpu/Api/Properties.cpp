@@ -85,6 +85,10 @@ Description::Description() {
   SET(MaxTexture2DGatherHeight, maxTexture2DGather[1], 32768);
   SET(GlobalMemoryBusWidth, memoryBusWidth, 256);
   SET(L2CacheSize, l2CacheSize, 4 << 20);
+  SET(MaxPersistingL2CacheSize, persistingL2CacheMaxSize,
+      Architecture >= 80 ? 2 << 20 : 0);
+  SET(MaxAccessPolicyWindowSize, accessPolicyMaxWindowSize,
+      Architecture >= 80 ? 128 << 20 : 0);
   SET(AsyncEngineCount, asyncEngineCount, 1);
   SET(CanMapHostMemory, canMapHostMemory, 1);
   SET(UnifiedAddressing, unifiedAddressing, 1);
