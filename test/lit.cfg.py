@@ -64,10 +64,26 @@ mock_program = build / "test" / "unit" / "runtime" / "libcuda2ir-mock-program.so
 if mock_program.exists():
     config.available_features.add("mock-program")
 
+config.available_features.update(
+    name
+    for name in ["chromedriver", "nvdisasm", *(f"llc-{release}" for release in range(14, 22))]
+    if shutil.which(name, path=environment["PATH"])
+)
+# `./dev test` makes this environment and the wheel.
+venv = tests.parent / ".deps" / "venv"
+libnvvm = next(venv.glob("lib/*/site-packages/nvidia/*/lib/libnvvm.so*"), None)
+wheel = next(build.glob("wheel/*.whl"), None)
+config.available_features.update(
+    name for name, path in {"libnvvm": libnvvm, "wheel": wheel}.items() if path
+)
+
 python = shlex.quote(sys.executable)
 config.substitutions += [
     ("%samples", str(tests.parent / "samples")),
     ("%python", python),
+    ("%nvvm", f"{python} {tests / 'export' / 'Inputs' / 'nvvm.py'} {libnvvm}"),
+    ("%venv", str(venv)),
+    ("%wheel", str(wheel)),
     ("%mock_driver", str(build / "test" / "unit" / "runtime" / "mock")),
     ("%mock_program", str(mock_program)),
     ("%plugin", str(build / "lib" / "cuda2ir-test-plugin.so")),

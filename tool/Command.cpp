@@ -184,7 +184,7 @@ void addCompileOptions(CLI::App &App, Session &S) {
       ->type_name("NAME")
       ->allow_extra_args(false);
   App.add_option("--instantiate", Options.Instantiations,
-                 "Instantiate a kernel template, as in 'k<float, 256>'")
+                 "Instantiate a template, as in 'k<float, 256>'")
       ->type_name("NAME<ARGS>")
       ->allow_extra_args(false);
   App.add_flag("--specialize", Options.Specialize,

@@ -38,6 +38,38 @@ static Result<ExitStatus> translate(Batch &Inputs, Session &S) {
   return Worst;
 }
 
+static std::map<std::string, Consumer> allConsumers() {
+  std::map<std::string, Consumer> All = {{"libnvvm", {Consumer::LibNvvm}},
+                                         {"triton", {Consumer::Triton}}};
+  for (unsigned N = Consumer::OldestLlvm; N <= Consumer::OwnLlvm; ++N)
+    All["llvm-" + std::to_string(N)] = {Consumer::Llvm, N};
+  return All;
+}
+
+static void addExportOptions(CLI::App &App, CompileOptions &Options) {
+  static const std::map<std::string, Consumer> Consumers = allConsumers();
+  App.add_option_function<std::string>(
+         "--for",
+         [&](const std::string &Name) {
+           Options.For = Consumers.at(Name);
+           Options.Library |= Options.For.Kind == Consumer::Triton;
+         },
+         "Write IR that this consumer takes as it is")
+      ->check(CLI::IsMember(Consumers));
+  App.add_flag("--library", Options.Library,
+               "Keep every external __device__ function");
+  App.add_option_function<std::vector<std::string>>(
+         "--function",
+         [&](const std::vector<std::string> &Names) {
+           Options.Library = true;
+           Options.Kernels.insert(Options.Kernels.end(), Names.begin(),
+                                  Names.end());
+         },
+         "Make a library of only this function, named as for --kernel")
+      ->type_name("NAME")
+      ->allow_extra_args(false);
+}
+
 Action defineTranslate(CLI::App &App, Session &S) {
   auto Inputs = std::make_shared<Batch>(
       App, S, "CUDA source, .ll, .bc, or - for standard input");
@@ -66,6 +98,7 @@ Action defineTranslate(CLI::App &App, Session &S) {
                  "Fold this grid into the kernel; nothing guards it")
       ->type_name("X[,Y,Z]");
   addCompileOptions(App, S);
+  addExportOptions(App, S.Options);
   addFormatOption(App, S);
   return [Inputs, &S] { return translate(*Inputs, S); };
 }

@@ -79,6 +79,10 @@ struct CodeGenPasses : legacy::PassManager {
 
 Result<std::string> emitPtx(Module &M, const CompileOptions &Options,
                             const Target &For, Diagnostics &Messages) {
+  // NVPTX would call it as an external function.
+  for (const Function &F : M)
+    if (F.isIntrinsic() && !F.getIntrinsicID() && !F.use_empty())
+      return inputError("LLVM 22 has no intrinsic '" + F.getName().str() + "'");
   std::vector<std::string> Exposed = exposeStaticKernels(M);
   CUDA2IR_TRY(guardSymbols(M));
   MessageScope Scope(M.getContext(), Messages);

@@ -47,8 +47,14 @@ void renumberTypes(Module &M) {
   }
 }
 
-Status keepKernels(Module &M, ArrayRef<std::string> Selectors) {
-  std::vector<KernelSignature> Kernels = readSignatures(M);
+/// In a library, other external functions can be selected too.
+Status keepSelected(Module &M, ArrayRef<std::string> Selectors,
+                    bool IsLibrary) {
+  std::vector<KernelSignature> Kernels;
+  for (const Function &F : M)
+    if (isKernel(F) ||
+        (IsLibrary && !F.isDeclaration() && !F.hasLocalLinkage()))
+      Kernels.push_back(readSignature(F));
   StringSet<> Kept;
   for (const std::string &Selector : Selectors) {
     bool Found = false;
@@ -62,8 +68,8 @@ Status keepKernels(Module &M, ArrayRef<std::string> Selectors) {
     std::string Known;
     for (const KernelSignature &Kernel : Kernels)
       Known += "\n  " + Kernel.Name;
-    return usageError("no kernel '" + Selector + "' in '" +
-                      M.getSourceFileName() + "', which has" +
+    return usageError((IsLibrary ? "no function '" : "no kernel '") + Selector +
+                      "' in '" + M.getSourceFileName() + "', which has" +
                       (Known.empty() ? " none" : ":" + Known));
   }
 
@@ -82,8 +88,13 @@ Status keepKernels(Module &M, ArrayRef<std::string> Selectors) {
       appendToCompilerUsed(M, F);
   removeUnused(M);
   for (auto &[Global, Linkage] : Hidden)
-    if (Global)
+    if (auto *F = dyn_cast_or_null<Function>(Global);
+        F && IsLibrary && !isKernel(*F)) {
+      F->setLinkage(GlobalValue::InternalLinkage);
+      F->setComdat(nullptr);
+    } else if (Global) {
       cast<GlobalValue>(Global)->setLinkage(Linkage);
+    }
   return success();
 }
 
@@ -162,7 +173,7 @@ Status prepareModule(Module &M, Origin From, const CompileOptions &Options,
     M.setModuleFlag(Module::Max, RelocatableFlag, 1);
 
   if (!Options.Kernels.empty())
-    CUDA2IR_TRY(keepKernels(M, Options.Kernels));
+    CUDA2IR_TRY(keepSelected(M, Options.Kernels, Options.Library));
   if (From == Origin::Cuda) {
     removeUnused(M);
     renumberTypes(M);

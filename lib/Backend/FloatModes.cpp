@@ -23,6 +23,12 @@ void recordFloatModes(Module &M, const MathOptions &Math) {
   M.setModuleFlag(Module::Min, FmadFlag, Math.contracts());
 }
 
+void reconcileFloatModes(Module &One, Module &Other) {
+  if (One.getModuleFlag(FtzFlag) != Other.getModuleFlag(FtzFlag))
+    for (Module *Each : {&One, &Other})
+      Each->setModuleFlag(Module::Override, FtzFlag, 0U);
+}
+
 MathOptions floatModesOf(const Module &M, MathOptions Given) {
   auto Fill = [&](std::optional<bool> &Mode, StringRef Flag) {
     if (auto *Value =

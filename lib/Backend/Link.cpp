@@ -16,7 +16,9 @@ Status preparePart(Module &M, Origin From, CompileOptions Options,
                    const Target &For, Diagnostics &Messages) {
   Options.Kernels.clear();
   Options.PassPlugins.clear();
-  Options.Passes = "no-op-module";
+  // The answers depend on the part's own module flags.
+  Options.Passes =
+      M.getFunction("__nvvm_reflect") ? "nvvm-reflect" : "no-op-module";
   Options.OptLevel.reset();
   Options.Specialize = false;
   Options.Block = Options.Grid = "";
@@ -47,6 +49,7 @@ Status linkModule(Module &Whole, std::unique_ptr<Module> Part,
   MessageScope Scope(Whole.getContext(), Messages);
   std::string Name = Part->getModuleIdentifier();
   renameClashingKernels(Whole, *Part);
+  reconcileFloatModes(Whole, *Part);
   if (Linker::linkModules(Whole, std::move(Part)))
     return inputError("cannot link '" + Name + "'");
   return success();

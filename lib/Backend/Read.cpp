@@ -1,7 +1,9 @@
 #include "Backend/Backend.h"
 
+#include "Backend/Import.h"
 #include "Backend/Steps.h"
 
+#include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/IR/Module.h"
 #include "llvm/IR/Verifier.h"
 #include "llvm/IRReader/IRReader.h"
@@ -17,8 +19,13 @@ Result<std::unique_ptr<Module>> readModule(const std::string &Name,
                                            Diagnostics &Messages) {
   MessageScope Scope(Context, Messages);
   SMDiagnostic Problem;
+  StringRef Bytes = Contents;
+  std::string Typed = isBitcode(Bytes.bytes_begin(), Bytes.bytes_end())
+                          ? ""
+                          : addPointeeTypes(respellFloats(Bytes));
   std::unique_ptr<Module> M =
-      parseIR(MemoryBufferRef(Contents, Name), Problem, Context);
+      parseIR(MemoryBufferRef(Typed.empty() ? Contents : Typed, Name), Problem,
+              Context);
   if (!M) {
     Messages.push_back({Severity::Error,
                         {Name, unsigned(std::max(Problem.getLineNo(), 0)),
@@ -37,6 +44,8 @@ Result<std::unique_ptr<Module>> readModule(const std::string &Name,
   if (verifyModule(*M, &Out))
     return inputError("'" + Name +
                       "' is not valid IR: " + StringRef(Broken).trim().str());
+  upgradeNvvmIntrinsics(*M);
+  CUDA2IR_TRY(widenShortPointers(*M));
   return M;
 }
 

@@ -32,6 +32,10 @@ createTargetMachine(const Target &For, unsigned OptLevel, bool Contracts);
 
 void recordFloatModes(llvm::Module &M, const MathOptions &Math);
 
+/// Lets two modules be linked though only one flushes denormals. Each function
+/// keeps its own mode.
+void reconcileFloatModes(llvm::Module &One, llvm::Module &Other);
+
 /// Given, with what it leaves open filled in from the module. IR that records
 /// nothing is contracted only where its own instructions allow it.
 MathOptions floatModesOf(const llvm::Module &M, MathOptions Given);

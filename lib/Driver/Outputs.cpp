@@ -1,5 +1,6 @@
 #include "Driver/Outputs.h"
 
+#include "Backend/Export/Export.h"
 #include "Options/ArchitectureFlags.h"
 #include "Options/FlagTable.h"
 #include "Support/DeferredStop.h"
@@ -42,6 +43,12 @@ static bool namesOtherProduct(const fs::path &Output) {
 static Result<Output> outputOf(const Job &Work, bool IsAlone) {
   const CompileOptions &Options = Work.Options;
   OutputKind Kind = kindOf(Options);
+  if (!Options.For.isOwn() && Kind != OutputKind::Llvm &&
+      (Kind != OutputKind::Bitcode || Options.For.Kind == Consumer::LibNvvm))
+    return usageError(
+        Kind == OutputKind::Bitcode
+            ? "--for=libnvvm writes only text, which libNVVM reads"
+            : "--for is for IR, and not for PTX or a cubin");
   if (!Options.Output.empty()) {
     if (!IsAlone || !Options.OutputDirectory.empty())
       return usageError("-o names one output; for several inputs or "
@@ -151,12 +158,26 @@ Result<std::vector<Output>> planOutputs(const std::vector<Job> &Jobs) {
   return Outputs;
 }
 
+/// Writes the Python module that goes with a library for Triton.
+static Status writeTritonModule(const Translation &Translated,
+                                const fs::path &Library,
+                                Diagnostics &Messages) {
+  std::string Text =
+      declareToTriton(Translated.module(), Library.filename(), Messages);
+  fs::path Path = fs::path(Library).replace_extension(".py");
+  if (Result<std::string> Old = readFile(Path);
+      Old && !Old->starts_with(Text.substr(0, Text.find('\n'))))
+    return usageError(
+        "'" + Path.string() +
+        "' is not ours to replace; give the library another name");
+  return writeFileAtomically(Path, Text);
+}
+
 Status translateTo(const Job &Work, const Output &To, Diagnostics &Messages) {
   CUDA2IR_TRY_VALUE(Translated, Translation::create(Work, Messages));
   CUDA2IR_TRY_VALUE(Bytes, Translated.emit(To.Kind, Messages));
   llvm::TimeTraceScope Timed("Write", To.Path);
   std::vector<std::string> Dependencies = Translated.dependencies();
-  llvm::BuryPointer(std::make_unique<Translation>(std::move(Translated)));
   // Check again, since the headers are known as inputs only now.
   CUDA2IR_TRY(refuseOverwriting(To.Path));
   std::error_code Ignored;
@@ -167,6 +188,10 @@ Status translateTo(const Job &Work, const Output &To, Diagnostics &Messages) {
     Tidy.emplace();
   if (!Work.Options.OutputDirectory.empty())
     fs::create_directories(Work.Options.OutputDirectory, Ignored);
+  if (Work.Options.For.Kind == Consumer::Triton && !To.Path.empty() &&
+      !fs::is_other(To.Path, Ignored))
+    CUDA2IR_TRY(writeTritonModule(Translated, To.Path, Messages));
+  llvm::BuryPointer(std::make_unique<Translation>(std::move(Translated)));
   // A new output beside old rules could look up to date when it is not.
   if (!To.DependencyFile.empty())
     CUDA2IR_TRY(writeFileAtomically(

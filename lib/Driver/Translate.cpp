@@ -1,6 +1,7 @@
 #include "Driver/Translate.h"
 
 #include "Backend/Backend.h"
+#include "Backend/Export/Export.h"
 #include "Backend/UndefinedValues.h"
 #include "Driver/ApplyProfile.h"
 #include "Driver/FatalErrors.h"
@@ -65,10 +66,10 @@ Diagnostic describeUnresolved(const GlobalValue &Symbol,
 }
 
 /// With -rdc another file may define a symbol, and so may whoever takes the IR
-/// of a file that has no kernels.
+/// of a library or of a file that has no kernels.
 void reportUnresolved(const ParsedUnit &Unit, const CompileOptions &Options,
                       Diagnostics &Messages) {
-  if (Options.Relocatable || none_of(*Unit.Module, isKernel))
+  if (Options.Relocatable || Options.Library || none_of(*Unit.Module, isKernel))
     return;
   for (const GlobalValue *Symbol : unresolvedSymbols(*Unit.Module)) {
     if (!Options.LinkLibdevice && Symbol->getName().starts_with("__nv_"))
@@ -161,7 +162,7 @@ Result<ParsedUnit> Translation::load(const std::string &Path, const Job &Work,
       For.Host = askHostCompiler(With, For.Kit, Messages);
     CUDA2IR_TRY_VALUE(Parsed, parseCuda(Input, With, For, *Context, Messages));
     Unit = std::move(Parsed);
-    if (Work.Linked.empty() && !With.NoWarnings &&
+    if (Work.Linked.empty() && !With.NoWarnings && !With.Library &&
         none_of(*Unit.Module, isKernel))
       reportNoKernels(Unit, Input.Path, Messages);
   }
@@ -248,7 +249,9 @@ Result<Translation> Translation::create(const Job &Work, Diagnostics &Messages,
 
 Result<std::string> Translation::emit(OutputKind Kind, Diagnostics &Messages) {
   TimeTraceScope Timed("Emit");
-  if (IsCuda && Kernels.empty() && !Options.Relocatable &&
+  if (!Options.For.isOwn())
+    return exportModule(*Module, Kind, Options, For, Messages);
+  if (IsCuda && Kernels.empty() && !Options.Relocatable && !Options.Library &&
       !Options.KeepDeviceFunctions && Options.LinkLibdevice &&
       (Kind == OutputKind::Ptx || Kind == OutputKind::Cubin))
     removeUnlinkableCode(*Module, Options, Messages);

@@ -5,6 +5,7 @@
 #include "Frontend/Internals/Internals.h"
 #include "Frontend/Invocation.h"
 #include "Frontend/Launches/LaunchReader.h"
+#include "Frontend/Library.h"
 #include "Frontend/Positions.h"
 #include "Kernel/Metadata.h"
 
@@ -97,8 +98,12 @@ private:
   /// of the source, which does not depend on what was precompiled.
   std::vector<DeclaratorDecl *> roots() {
     const SourceManager &SM = CI.getSourceManager();
-    KeepsFunctions = Options.KeepDeviceFunctions ||
-                     llvm::none_of(Definitions, definesKernel);
+    KeepsFunctions =
+        Options.KeepDeviceFunctions ||
+        (!Options.Library && llvm::none_of(Definitions, definesKernel));
+    if (Options.Library)
+      LibraryFunctions =
+          findLibraryFunctions(Definitions.getArrayRef(), Options);
     std::vector<DeclaratorDecl *> Roots;
     for (size_t I = 0; I < Definitions.size(); ++I) {
       DeclaratorDecl *D = Definitions[I];
@@ -113,6 +118,7 @@ private:
         continue;
       ExecutionSpace Space = declaredSpace(*F);
       if (definesKernel(F) ||
+          LibraryFunctions.contains(F->getCanonicalDecl()) ||
           (Space.Device && KeepsFunctions &&
            SM.isInMainFile(F->getLocation())) ||
           (Space.Device && (!Space.Host || Options.Relocatable) &&
@@ -201,7 +207,14 @@ private:
 
   void finishFunction(llvm::Function &F, const FunctionDecl &D) {
     Attributes.apply(D, F);
-    if (isKernel(F)) {
+    bool IsOfLibrary = LibraryFunctions.contains(D.getCanonicalDecl());
+    if (IsOfLibrary) {
+      attachResultType(F, describeResult(D));
+      F.setLinkage(F.hasExternalLinkage() || F.hasLocalLinkage()
+                       ? llvm::GlobalValue::ExternalLinkage
+                       : llvm::GlobalValue::WeakODRLinkage);
+    }
+    if (isKernel(F) || IsOfLibrary) {
       KernelSignature Signature = describeKernel(D);
       Signature.Position.File = Options.shownPath(Signature.Position.File);
       attachSignature(F, Signature);
@@ -277,7 +290,8 @@ private:
       auto *Global = cast<llvm::GlobalValue>(Value->stripPointerCasts());
       if (isa<VarDecl>(Root) || definesKernel(Root))
         exportUnderNvccName(*Global, *Root, Options.Relocatable);
-      else if (!KeepsFunctions)
+      else if (!KeepsFunctions &&
+               !LibraryFunctions.contains(Root->getCanonicalDecl()))
         continue;
       if (definesKernel(Root))
         attachLaunches(*cast<llvm::Function>(Global),
@@ -309,6 +323,7 @@ private:
   std::vector<llvm::WeakTrackingVH> RootValues;
   ReachedCode Reached;
   KernelAttributes Attributes;
+  llvm::DenseSet<const Decl *> LibraryFunctions;
   bool KeepsFunctions = false;
 };
 

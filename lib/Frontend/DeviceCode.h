@@ -20,6 +20,7 @@ createDeviceCodeConsumer(clang::CompilerInstance &CI,
                          ParsedUnit &Unit);
 
 /// Leaves the symbol empty: the function in the module has it.
-KernelSignature describeKernel(const clang::FunctionDecl &Kernel);
+KernelSignature describeKernel(const clang::FunctionDecl &Declared);
+ValueType describeResult(const clang::FunctionDecl &F);
 
 } // namespace cuda2ir

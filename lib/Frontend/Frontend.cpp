@@ -6,6 +6,7 @@
 #include "Frontend/Dialect/Dialect.h"
 #include "Frontend/HostOnly.h"
 #include "Frontend/Invocation.h"
+#include "Frontend/Library.h"
 #include "Frontend/MessageCollector.h"
 #include "Frontend/NvccWarnings.h"
 #include "Support/InputFiles.h"
@@ -155,7 +156,8 @@ void report(Diagnostics Found, const CompileOptions &Options,
 
 std::string preludeFolder() { return PreludeFolder.str(); }
 
-std::string instantiationsOf(const std::vector<std::string> &Kernels) {
+std::string instantiationsOf(const std::vector<std::string> &Kernels,
+                             bool MayReturn) {
   std::string Text;
   for (auto [Index, Given] : llvm::enumerate(Kernels)) {
     // Parameter types choose among overloads: `k<float>(float *, int)`.
@@ -168,13 +170,14 @@ std::string instantiationsOf(const std::vector<std::string> &Kernels) {
     }
     // Two newlines, because the file's last line may end in a backslash.
     Text += llvm::formatv("\n\n#line {0} \"--instantiate\"\n", Index + 1);
-    Text +=
-        End == Whole.size()
-            ? llvm::formatv("auto cuda2ir_instance{0} = &{1};\n", Index, Whole)
-                  .str()
-            : llvm::formatv("void (*cuda2ir_instance{0}){1} = &{2};\n", Index,
-                            Whole.substr(End), Whole.take_front(End))
-                  .str();
+    Text += End == Whole.size()
+                ? llvm::formatv("auto {0}{1} = &{2};\n", InstancePrefix, Index,
+                                Whole)
+                      .str()
+                : llvm::formatv("{4} (*{0}{1}){2} = &{3};\n", InstancePrefix,
+                                Index, Whole.substr(End), Whole.take_front(End),
+                                MayReturn ? "auto" : "void")
+                      .str();
   }
   return Text;
 }
@@ -183,7 +186,7 @@ Result<ParsedUnit> parseCuda(Source Input, const CompileOptions &Options,
                              const Target &For, llvm::LLVMContext &Context,
                              Diagnostics &Messages) {
   CUDA2IR_TRY_VALUE(Invocation, createPreludeInvocation(Options, For));
-  Input.Text += instantiationsOf(Options.Instantiations);
+  Input.Text += instantiationsOf(Options.Instantiations, Options.Library);
   auto [Headers, Rest] = loadHeaders(*Invocation, Input, Options);
   Attempt Made =
       parse(*Invocation, {Input.Path, Rest}, Headers, Options, Context);

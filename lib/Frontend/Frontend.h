@@ -36,7 +36,8 @@ Result<ParsedUnit> parseCuda(Source Input, const CompileOptions &Options,
                              Diagnostics &Messages);
 
 /// Text that, after a source file, instantiates these kernels in any compiler.
-std::string instantiationsOf(const std::vector<std::string> &Kernels);
+std::string instantiationsOf(const std::vector<std::string> &Kernels,
+                             bool MayReturn = false);
 
 /// Header folders outside the toolkit, for `doctor`. Empty means not found.
 struct HostHeaders {

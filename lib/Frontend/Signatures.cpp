@@ -112,6 +112,10 @@ private:
 
 } // namespace
 
+ValueType describeResult(const FunctionDecl &F) {
+  return TypeDescriber(F.getASTContext()).describe(F.getReturnType());
+}
+
 KernelSignature describeKernel(const FunctionDecl &Declared) {
   const FunctionDecl &Kernel = *Declared.getDefinition();
   const ASTContext &AST = Kernel.getASTContext();

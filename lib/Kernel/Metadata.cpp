@@ -11,6 +11,7 @@ namespace cuda2ir {
 namespace {
 
 constexpr StringRef SignatureKind = "cuda2ir.signature";
+constexpr StringRef ResultKind = "cuda2ir.result";
 constexpr uint64_t SignatureVersion = 1;
 /// In the order of ValueType::KindType.
 constexpr StringRef KindNames[] = {"bool",   "signed",  "unsigned", "float",
@@ -57,17 +58,12 @@ std::vector<Field> readFields(TupleReader &In, unsigned Depth = 0) {
   return Fields;
 }
 
-ValueType typeFromIr(const Argument &Parameter, const DataLayout &Layout) {
-  bool ByValue = Parameter.hasByValAttr();
-  Type *T = ByValue ? Parameter.getParamByValType() : Parameter.getType();
+ValueType typeFromIr(Type *T, Align Least, const DataLayout &Layout) {
   ValueType Described;
   raw_string_ostream Spelling(Described.Spelling);
   T->print(Spelling, /*IsForDebug=*/false, /*NoDetails=*/true);
   Described.Size = Layout.getTypeAllocSize(T);
-  Described.Alignment =
-      std::max(Layout.getABITypeAlign(T),
-               ByValue ? Parameter.getParamAlign().valueOrOne() : Align())
-          .value();
+  Described.Alignment = std::max(Layout.getABITypeAlign(T), Least).value();
   if (T->isPointerTy()) {
     Described.Kind = ValueType::Pointer;
     Described.Fields.push_back({"", 0, {ValueType::Opaque, "void"}});
@@ -89,7 +85,11 @@ KernelSignature signatureFromIr(const Function &Kernel) {
     }
   uint64_t Offset = 0;
   for (const Argument &Parameter : Kernel.args()) {
-    ValueType Type = typeFromIr(Parameter, Kernel.getDataLayout());
+    bool ByValue = Parameter.hasByValAttr();
+    ValueType Type = typeFromIr(
+        ByValue ? Parameter.getParamByValType() : Parameter.getType(),
+        ByValue ? Parameter.getParamAlign().valueOrOne() : Align(),
+        Kernel.getDataLayout());
     Offset = alignTo(Offset, Type.Alignment);
     Signature.Parameters.push_back(
         {Parameter.hasName() ? Parameter.getName().str()
@@ -124,6 +124,25 @@ KernelSignature readSignature(const Function &Kernel) {
   if (Malformed || Signature.Parameters.size() != Kernel.arg_size())
     return signatureFromIr(Kernel);
   return Signature;
+}
+
+void attachResultType(Function &F, const ValueType &Type) {
+  TupleWriter Out(F.getContext());
+  writeFields(Out.number(SignatureVersion), F.getContext(), Field{"", 0, Type});
+  F.setMetadata(ResultKind, Out.done());
+}
+
+ValueType readResultType(const Function &F) {
+  if (F.getReturnType()->isVoidTy())
+    return {ValueType::Opaque, "void"};
+  bool Malformed = false;
+  TupleReader In(F.getMetadata(ResultKind), Malformed);
+  if (In.number() != SignatureVersion)
+    In.reject();
+  std::vector<Field> Fields = readFields(In);
+  return Malformed || Fields.size() != 1
+             ? typeFromIr(F.getReturnType(), Align(), F.getDataLayout())
+             : Fields[0].Type;
 }
 
 std::vector<KernelSignature> readSignatures(const Module &M) {

@@ -24,6 +24,10 @@ void attachSignature(llvm::Function &Kernel, const KernelSignature &Signature);
 /// function, as much as the IR's own types tell.
 KernelSignature readSignature(const llvm::Function &Kernel);
 
+/// For a function of a library, which has a signature too.
+void attachResultType(llvm::Function &F, const ValueType &Type);
+ValueType readResultType(const llvm::Function &F);
+
 /// The signature of each kernel that the module defines, in order.
 std::vector<KernelSignature> readSignatures(const llvm::Module &M);
 

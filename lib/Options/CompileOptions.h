@@ -13,6 +13,15 @@ namespace cuda2ir {
 enum class OutputKind { Llvm, Bitcode, Ptx, Cubin };
 enum class Dialect { Nvcc, Clang };
 
+/// Who is to read the IR, as `--for` says.
+struct Consumer {
+  static constexpr unsigned OldestLlvm = 14, OwnLlvm = 22;
+  enum KindType { Llvm, LibNvvm, Triton } Kind = Llvm;
+  unsigned Release = OwnLlvm; ///< Of LLVM.
+
+  bool isOwn() const { return Kind == Llvm && Release == OwnLlvm; }
+};
+
 /// `--use_fast_math` only moves the defaults of the other four, as in nvcc.
 struct MathOptions {
   bool Fast = false;
@@ -96,6 +105,7 @@ struct CompileOptions {
   bool ExtensibleProgram = false; ///< `-ewp`, which sets Relocatable too.
   bool Restrict = false;
   bool KeepDeviceFunctions = false;
+  bool Library = false; ///< `--library`; Kernels then selects functions too.
   bool LinkLibdevice = true;
   MathOptions Math;
   Words Kernels;        ///< `--kernel` selectors; empty keeps every kernel.
@@ -118,6 +128,7 @@ struct CompileOptions {
   RemarkOptions Remarks;
   bool UseCache = true;
   std::optional<OutputKind> Emit;
+  Consumer For;
   std::string Output, OutputDirectory;
   DependencyOptions Dependencies;
   std::vector<PrefixMap> PrefixMaps;

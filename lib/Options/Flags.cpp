@@ -155,6 +155,11 @@ private:
       takeWerror(Value);
       return success();
     }
+    if (Word == "--library" && Origin == FlagOrigin::Cuda2ir &&
+        !isLibraryNameNext()) {
+      Options.Library = true;
+      return success();
+    }
     if (takeWarning(Word))
       return success();
 
@@ -173,6 +178,17 @@ private:
     else if (!applyBareHostFlag(Options, Word))
       Rest.push_back(Text);
     return success();
+  }
+
+  /// Our `--library` stands alone, and nvcc's takes a name, as `-l` does.
+  bool isLibraryNameNext() const {
+    if (Pending.empty() || Pending.front().starts_with('-'))
+      return false;
+    std::filesystem::path Next = Pending.front();
+    std::error_code Ignored;
+    return !std::filesystem::is_regular_file(Next, Ignored) &&
+           Next.extension().string().find_first_not_of(".0123456789") ==
+               std::string::npos;
   }
 
   /// Unlike nvcc's, our `-Werror` may stand alone.

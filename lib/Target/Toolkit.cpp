@@ -1,6 +1,7 @@
 #include "Target/Toolkit.h"
 
 #include "Support/Files.h"
+#include "Support/Process.h"
 
 #include <algorithm>
 #include <sstream>
@@ -168,8 +169,10 @@ Result<Toolkit> findToolkit(const std::string &Path, bool WithAdvice) {
   for (const char *Variable : {"VIRTUAL_ENV", "CONDA_PREFIX"})
     if (std::string Value = variable(Variable); !Value.empty())
       Candidates.push_back(Value);
+  // pip may have installed us together with a toolkit.
   Candidates.insert(Candidates.end(),
-                    {"/usr/local/cuda", "/opt/cuda", CUDA2IR_BUILD_TOOLKIT});
+                    {executableFolder().parent_path(), "/usr/local/cuda",
+                     "/opt/cuda", CUDA2IR_BUILD_TOOLKIT});
   for (const fs::path &Candidate : Candidates)
     if (Result<Toolkit> Kit = toolkitAt(Candidate))
       return Kit;

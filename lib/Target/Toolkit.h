@@ -24,9 +24,10 @@ struct Toolkit {
 };
 
 /// Uses Path if it is given. Otherwise tries $CUDA_PATH, $CUDA_HOME, the
-/// toolkit on PATH, the active Python and conda environments, the usual places,
-/// and the one that we were built with. If there is none, the message says what
-/// to do next, unless WithAdvice is false.
+/// toolkit on PATH, the active Python and conda environments, the folder that
+/// we are installed in, the usual places, and the one that we were built with.
+/// If there is none, the message says what to do next, unless WithAdvice is
+/// false.
 Result<Toolkit> findToolkit(const std::string &Path, bool WithAdvice = true);
 
 struct HostEnvironment;
