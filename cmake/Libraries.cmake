@@ -42,3 +42,13 @@ function(cuda2ir_link_rules target path)
     COMMAND ${CMAKE_COMMAND} -E touch ${target}.checked)
   target_sources(${target} PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/${target}.checked)
 endfunction()
+
+# Gives `target` a function, declared in `header`, that returns the files that match `pattern`.
+function(cuda2ir_embed_files target function header pattern)
+  file(GLOB files CONFIGURE_DEPENDS ${pattern})
+  set(script ${PROJECT_SOURCE_DIR}/cmake/EmbedFiles.cmake)
+  add_custom_command(OUTPUT ${function}.cpp DEPENDS ${files} ${script} VERBATIM
+    COMMAND ${CMAKE_COMMAND} "-DFILES=${files}" -DFUNCTION=${function} -DHEADER=${header}
+            -DOUTPUT=${function}.cpp -P ${script})
+  target_sources(${target} PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/${function}.cpp)
+endfunction()

@@ -20,6 +20,7 @@ target_include_directories(cuda2ir-tune SYSTEM PRIVATE ${CUDA2IR_TOML_HEADERS})
 target_compile_definitions(cuda2ir-target PRIVATE CUDA2IR_BUILD_TOOLKIT="${CUDA2IR_TOOLKIT}")
 target_compile_definitions(cuda2ir-execution PRIVATE CUDA2IR_VERSION="${PROJECT_VERSION}")
 target_compile_definitions(cuda2ir-report PRIVATE CUDA2IR_VERSION="${PROJECT_VERSION}")
+cuda2ir_embed_files(cuda2ir-report pageFiles Report/Page.h Report/Page/*)
 if(CUDA2IR_RUNTIME_ONLY)
   # Only the unit tests need these there.
   set_target_properties(cuda2ir-checks cuda2ir-execution cuda2ir-tune cuda2ir-validate
@@ -35,9 +36,10 @@ cuda2ir_library(Passes LLVM USES Kernel Ptx Target)
 cuda2ir_library(Backend LLVM USES Kernel Options Passes Ptx Target)
 cuda2ir_library(Emulator LLVM EXCLUDE Checks Execution
   USES Backend Bundle Checks Execution Kernel Passes Ptx Report Target Validate)
+cuda2ir_library(Explain LLVM USES Backend Emulator Kernel Passes Ptx Report Target)
 cuda2ir_library(Host LLVM USES Kernel Options Target)
 cuda2ir_library(Driver LLVM
-  USES Backend Bundle Check Emulator Frontend Gpu Host Inject Kernel Options Passes Ptx Report Target Tune Validate)
+  USES Backend Bundle Check Emulator Explain Frontend Gpu Host Inject Kernel Options Passes Ptx Report Target Tune Validate)
 
 target_compile_definitions(cuda2ir-driver PUBLIC CUDA2IR_VERSION="${PROJECT_VERSION}")
 
@@ -45,17 +47,13 @@ target_precompile_headers(cuda2ir-passes PRIVATE
   <llvm/IR/IRBuilder.h> <llvm/IR/IntrinsicInst.h> <llvm/IR/Module.h> <llvm/IR/PassManager.h>)
 target_precompile_headers(cuda2ir-backend REUSE_FROM cuda2ir-passes)
 target_precompile_headers(cuda2ir-emulator REUSE_FROM cuda2ir-passes)
+target_precompile_headers(cuda2ir-explain REUSE_FROM cuda2ir-passes)
 target_precompile_headers(cuda2ir-frontend PRIVATE Frontend/ClangHeaders.h)
 set_source_files_properties(Frontend/Cache/Store.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
 set_source_files_properties(Frontend/Internals/PragmaState.cpp PROPERTIES
   COMPILE_OPTIONS -fno-access-control SKIP_PRECOMPILE_HEADERS ON)
 
-file(GLOB prelude CONFIGURE_DEPENDS Frontend/Prelude/*.h)
-add_custom_command(OUTPUT PreludeFiles.cpp
-  COMMAND ${CMAKE_COMMAND} "-DFILES=${prelude}" -DOUTPUT=PreludeFiles.cpp
-          -P ${PROJECT_SOURCE_DIR}/cmake/EmbedPrelude.cmake
-  DEPENDS ${prelude} ${PROJECT_SOURCE_DIR}/cmake/EmbedPrelude.cmake VERBATIM)
-target_sources(cuda2ir-frontend PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/PreludeFiles.cpp)
+cuda2ir_embed_files(cuda2ir-frontend preludeFiles Frontend/Invocation.h Frontend/Prelude/*.h)
 target_compile_definitions(cuda2ir-frontend PRIVATE
   CUDA2IR_LLVM_BIN="${LLVM_TOOLS_BINARY_DIR}"
   CUDA2IR_CLANG_RESOURCES="${LLVM_LIBRARY_DIR}/clang/${LLVM_VERSION_MAJOR}")

@@ -20,7 +20,8 @@ struct Subcommand {
 };
 
 constexpr Subcommand Subcommands[] = {
-    {"inspect", "Shows kernels, their launches and resources", defineInspect},
+    {"inspect", "Shows kernels, their resources and costly lines",
+     defineInspect},
     {"check", "Translates, assembles and checks each launch", defineCheck},
     {"validate", "Runs kernels and compares them with nvcc's", defineValidate},
     {"tune", "Finds the fastest block size, or variants of kernels",

@@ -52,6 +52,9 @@ void addProfileOption(CLI::App &App, std::string &Path);
 void addInputOptions(CLI::App &App, JobSource &From, const std::string &What);
 /// Our own options that steer a translation.
 void addCompileOptions(CLI::App &App, Session &S);
+/// `--grid`, `--arg` and the other options that describe a launch.
+struct BundleRequest;
+void addLaunchOptions(CLI::App &App, BundleRequest &Request);
 void addBaselineOptions(CLI::App &App, std::string &Known, std::string &New);
 void addDisableOption(CLI::App &App, Session &S);
 void addFormatOption(CLI::App &App, Session &S,

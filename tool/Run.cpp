@@ -9,7 +9,7 @@
 
 namespace cuda2ir {
 
-static void addRunOptions(CLI::App &App, BundleRequest &Request) {
+void addLaunchOptions(CLI::App &App, BundleRequest &Request) {
   RunRequest &Run = Request.Run;
   App.add_option("--grid", Run.Grid,
                  "Blocks in the grid; by default as the file launches it")
@@ -24,13 +24,18 @@ static void addRunOptions(CLI::App &App, BundleRequest &Request) {
       ->type_name("NAME=VALUE")
       ->allow_extra_args(false);
   App.add_option("--seed", Run.Seed, "Seeds the input")->type_name("N");
+  App.add_option("--timeout", Request.Settings.TimeoutSeconds,
+                 "Seconds that one launch may take")
+      ->check(CLI::PositiveNumber);
+}
+
+static void addRunOptions(CLI::App &App, BundleRequest &Request) {
+  addLaunchOptions(App, Request);
+  RunRequest &Run = Request.Run;
   App.add_option("--rtol", Run.RelativeTolerance, "Relative tolerance")
       ->type_name("X");
   App.add_option("--atol", Run.AbsoluteTolerance, "Absolute tolerance")
       ->type_name("X");
-  App.add_option("--timeout", Request.Settings.TimeoutSeconds,
-                 "Seconds that one launch may take")
-      ->check(CLI::PositiveNumber);
   App.add_option("--bundle", Request.BundleFolder,
                  "Write the job there for cuda2ir-run, and do not run it")
       ->type_name("DIR")

@@ -4,6 +4,7 @@
 #include "Passes/Variants/Variants.h"
 
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/Module.h"
 
 #include "Support/Assert.h"
@@ -59,6 +60,18 @@ void raiseVersion(PrintedPtx &Ptx, Version Cuda) {
     Ptx.replace(First.Words[0], versionName(Cuda - 40));
 }
 
+/// NVPTX writes `.target sm_90, debug` for mere line tables too, as Triton's IR
+/// has, and ptxas then does not optimise.
+void keepOptimizing(PrintedPtx &Ptx, const Module &M) {
+  if (any_of(M.debug_compile_units(), [](const DICompileUnit *Unit) {
+        return Unit->getEmissionKind() == DICompileUnit::FullDebug;
+      }))
+    return;
+  const ptx::Statement &Target = Ptx.Statements[1];
+  if (Target.Name == ".target" && is_contained(Target.Words, "debug"))
+    Ptx.replace(Target.Text, ".target " + std::string(Target.Words[0]));
+}
+
 } // namespace
 
 std::string amendPtx(PrintedPtx &Ptx, const Module &M,
@@ -66,6 +79,7 @@ std::string amendPtx(PrintedPtx &Ptx, const Module &M,
   addLocalMaxRegisters(Ptx, M);
   allowSpillingToShared(Ptx, M);
   signEqualityTests(Ptx);
+  keepOptimizing(Ptx, M);
   if (Options.PtxVersion.empty())
     raiseVersion(Ptx, For.Kit.Cuda);
   if (Options.SourceInPtx)

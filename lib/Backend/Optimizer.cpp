@@ -1,6 +1,7 @@
 #include "Backend/Optimizer.h"
 
 #include "Backend/Faults/Faults.h"
+#include "Backend/Steps.h"
 #include "Backend/UndefinedValues.h"
 #include "Passes/Pipeline.h"
 #include "Passes/Variants/Variants.h"
@@ -66,6 +67,11 @@ Status runPipeline(Module &M, TargetMachine &Machine,
                    const std::string &Pipeline, const CompileOptions &Options,
                    Diagnostics &Messages) {
   return runOn(M, &Machine, Pipeline, Options, &Messages);
+}
+
+Status runPipeline(Module &M, const Target &For, const std::string &Pipeline) {
+  return runOn(M, createTargetMachine(For, 2, false).get(), Pipeline, {},
+               nullptr);
 }
 
 Status runPipeline(Module &M, const std::string &Pipeline) {

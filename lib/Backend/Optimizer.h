@@ -15,6 +15,9 @@ Status runPipeline(llvm::Module &M, llvm::TargetMachine &Machine,
                    const std::string &Pipeline, const CompileOptions &Options,
                    Diagnostics &Messages);
 
+Status runPipeline(llvm::Module &M, const Target &For,
+                   const std::string &Pipeline);
+
 /// For passes that need to know nothing of the target.
 Status runPipeline(llvm::Module &M, const std::string &Pipeline);
 

@@ -40,22 +40,24 @@ static Diagnostics withLines(Diagnostics EarlyReads, Job Work) {
 
 CheckedFile checkJob(const Job &Work) {
   CheckedFile File{Work.Input, Work.gpu().name()};
-  Result<AssembledKernels> Seen = assembleKernels(Work, File.Messages);
-  if (!Seen) {
+  if (Result<AssembledKernels> Seen = assembleKernels(Work, File.Messages))
+    checkAssembled(*Seen, Work, File);
+  else
     File.fail(Seen.failure(), Work.Input);
-    return File;
-  }
+  return File;
+}
 
-  File.Architecture = Seen->Arch.name();
-  Diagnostics Findings = withLines(Seen->EarlyReads, Work), Explained;
-  for (const KernelFacts &Kernel : Seen->Kernels) {
+void checkAssembled(AssembledKernels Seen, const Job &Work, CheckedFile &File) {
+  File.Architecture = Seen.Arch.name();
+  Diagnostics Findings = withLines(Seen.EarlyReads, Work), Explained;
+  for (const KernelFacts &Kernel : Seen.Kernels) {
     File.Kernels.push_back(summarize(Kernel));
-    append_range(Findings, checkLaunches(Kernel, Seen->Arch));
-    if (Seen->Refusal)
-      if (auto Finding = explainRefusal(Kernel, Seen->Refusal->Message))
+    append_range(Findings, checkLaunches(Kernel, Seen.Arch));
+    if (Seen.Refusal)
+      if (auto Finding = explainRefusal(Kernel, Seen.Refusal->Message))
         Explained.push_back(*Finding);
   }
-  if (std::optional<Failure> &Why = Seen->Refusal) {
+  if (std::optional<Failure> &Why = Seen.Refusal) {
     Why->Diagnosed = !Explained.empty();
     File.fail(*Why, Work.Input);
   }
@@ -74,7 +76,6 @@ CheckedFile checkJob(const Job &Work) {
                    [&](auto &A, auto &B) { return Key(A) == Key(B); }),
       Findings.end());
   append_range(File.Messages, Findings);
-  return File;
 }
 
 Baseline withRealArchitectures(Baseline Known, const std::vector<Job> &Jobs) {

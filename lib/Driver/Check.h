@@ -9,6 +9,9 @@ namespace cuda2ir {
 
 /// Whatever goes wrong is among the result's messages.
 CheckedFile checkJob(const Job &Work);
+/// The second half of that, which adds to File.
+struct AssembledKernels;
+void checkAssembled(AssembledKernels Seen, const Job &Work, CheckedFile &File);
 
 /// A baseline may file a result under its virtual architecture. This moves each
 /// such result to the real architecture that the jobs assemble for.

@@ -2,6 +2,9 @@
 
 #include "Backend/Ptxas.h"
 #include "Check/DependencyWait.h"
+#include "Driver/Check.h"
+#include "Driver/LineCosts.h"
+#include "Explain/Explain.h"
 
 #include <algorithm>
 
@@ -16,6 +19,7 @@ Result<AssembledKernels> assembleKernels(const Job &Work,
   AssembledKernels Seen{Translated.target().gpu(), Translated.facts()};
   Seen.EarlyReads = checkDependencyWaits(Translated.module(), Seen.Kernels,
                                          Translated.target().Arch);
+  Seen.NarrowsDoubles = narrowsDoubles(Translated.module());
   CUDA2IR_TRY_VALUE(Ptx, Translated.emit(OutputKind::Ptx, Messages));
   Result<Assembly> Assembled = assemble(Ptx, Work.Options, Translated.target());
   if (!Assembled) {
@@ -92,7 +96,8 @@ static KernelInspection inspectKernel(const KernelFacts &Kernel,
   return Seen;
 }
 
-Result<Inspection> inspect(const Job &Work, Diagnostics &Messages) {
+Result<Inspection> inspect(const Job &Work, const InspectRequest &Request,
+                           Diagnostics &Messages) {
   CUDA2IR_TRY_VALUE(Assembled, assembleKernels(Work, Messages));
   Inspection Seen{Work.Input == "-" ? "<stdin>" : Work.Input,
                   Assembled.Arch,
@@ -101,6 +106,19 @@ Result<Inspection> inspect(const Job &Work, Diagnostics &Messages) {
   for (const KernelFacts &Kernel : Assembled.Kernels)
     if (isSelected(Kernel.Signature, Work.Options))
       Seen.Kernels.push_back(inspectKernel(Kernel, Seen.Arch.Number));
+  // Lines take a second translation, so that the first is the one users get.
+  if (Request.Lists || Request.Run || Assembled.NarrowsDoubles ||
+      std::ranges::any_of(Assembled.Kernels, [](const KernelFacts &Kernel) {
+        return Kernel.Resources && Kernel.Resources->Local;
+      }))
+    CUDA2IR_TRY(addLineCosts(Seen, Work, Request, Messages));
+  if (Request.Lists) {
+    CheckedFile Checked;
+    checkAssembled(std::move(Assembled), Work, Checked);
+    Diagnostics &Shown = Seen.Code.Messages;
+    Shown.insert(Shown.begin(), Checked.Messages.begin(),
+                 Checked.Messages.end());
+  }
   return Seen;
 }
 

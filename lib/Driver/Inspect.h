@@ -8,7 +8,16 @@
 
 namespace cuda2ir {
 
-Result<Inspection> inspect(const Job &Work, Diagnostics &Messages);
+struct ValidateRequest;
+
+struct InspectRequest {
+  bool Lists = false; ///< Whether Inspection::Code is wanted.
+  /// If set, kernels are run on the CPU, on the input that this describes.
+  const ValidateRequest *Run = nullptr;
+};
+
+Result<Inspection> inspect(const Job &Work, const InspectRequest &Request,
+                           Diagnostics &Messages);
 
 struct AssembledKernels {
   Architecture Arch;
@@ -17,6 +26,7 @@ struct AssembledKernels {
   std::optional<Failure> Refusal;
   /// The findings of `read-before-dependency-wait`, which needs the IR.
   Diagnostics EarlyReads;
+  bool NarrowsDoubles = false;
 };
 
 /// Translates and assembles the job, to learn what resources each kernel uses.

@@ -2,6 +2,7 @@
 #include "Driver/Comparison.h"
 #include "Driver/CpuProgram.h"
 #include "Driver/DeviceLibrary.h"
+#include "Driver/RunPlanner.h"
 #include "Driver/RunSupport.h"
 #include "Frontend/Frontend.h"
 #include "Gpu/Runner.h"
@@ -142,70 +143,25 @@ namespace {
 /// What `check` has against the launches of each source's kernels, by symbol.
 using LaunchErrors = std::map<std::pair<std::string, std::string>, Diagnostics>;
 
-/// Plans the runs of all files. It records which `--arg` values and launch file
-/// entries were used, since one that fits no kernel is the user's mistake.
-class Planner {
+/// Makes the module of a bundle for each file.
+class Planner : RunPlanner {
 public:
   Planner(const ValidateRequest &Request, std::vector<LaunchEntry> Entries,
           bool AmongMany, LaunchErrors &Illegal)
-      : Request(Request), Entries(std::move(Entries)), AmongMany(AmongMany),
-        Illegal(Illegal) {}
+      : RunPlanner(Request, std::move(Entries), AmongMany), Illegal(Illegal) {}
 
   Result<BundleModule> makeModule(const Job &Work, EmulatedModule *ForCpu,
                                   Diagnostics &Messages);
   Status checkAllUsed() const;
 
 private:
-  Result<std::vector<KernelRun>>
-  runsOf(const KernelFacts &Kernel,
-         const std::vector<ModuleVariable> &Variables, bool IsAlone,
-         Diagnostics &Messages);
   void checkOwnLaunches(const Job &Work, const KernelFacts &Kernel,
                         Architecture Arch);
-  Failure errorIn(const LaunchEntry &Entry, const std::string &Message) const {
-    return inputError(Request.LaunchFile + ":" + std::to_string(Entry.Line) +
-                      ": " + Message);
-  }
 
-  const ValidateRequest &Request;
-  std::vector<LaunchEntry> Entries;
-  bool AmongMany;
   LaunchErrors &Illegal;
-  std::set<std::string> UsedValues, UsedSelectors, UsedIgnored;
+  std::set<std::string> UsedIgnored;
 };
 } // namespace
-
-Result<std::vector<KernelRun>>
-Planner::runsOf(const KernelFacts &Kernel,
-                const std::vector<ModuleVariable> &Variables, bool IsAlone,
-                Diagnostics &Messages) {
-  const KernelSignature &Signature = Kernel.Signature;
-  if (!Entries.empty()) {
-    std::vector<KernelRun> Runs;
-    for (const LaunchEntry &Entry : Entries) {
-      if (!selects(Entry.Kernel, Signature))
-        continue;
-      UsedSelectors.insert(Entry.Kernel);
-      Result<KernelRun> Run =
-          makeKernelRun(Signature, Entry.Request, Variables);
-      if (!Run)
-        return errorIn(Entry, Run.failure().Message);
-      Run->Label = "launch file, line " + std::to_string(Entry.Line);
-      Runs.push_back(std::move(*Run));
-    }
-    return Runs;
-  }
-  // Among several kernels, each takes the arguments that it has.
-  RunRequest Own =
-      IsAlone ? Request.Run : narrowRequest(Request.Run, Kernel, Variables);
-  UsedValues.insert(Own.Arguments.begin(), Own.Arguments.end());
-  UsedValues.insert(Own.Expectations.begin(), Own.Expectations.end());
-  auto Runs = planRuns(Kernel, Own, Variables, Messages);
-  if (Runs || !AmongMany)
-    return Runs;
-  return std::vector<KernelRun>{
-      {Signature.Name, Signature.Symbol, "", Runs.failure().Message}};
-}
 
 /// A launch that no GPU accepts is run in a legal form, or not at all. That
 /// must not pass for a match, unless the user has asked for another launch.
@@ -227,14 +183,7 @@ Status Planner::checkAllUsed() const {
   // The kernel may be in another shard.
   if (!Request.From.Shard.empty())
     return success();
-  for (const LaunchEntry &Entry : Entries)
-    if (!UsedSelectors.contains(Entry.Kernel))
-      return errorIn(Entry, "no kernel '" + Entry.Kernel + "'");
-  for (const std::string &Text : concat<const std::string>(
-           Request.Run.Arguments, Request.Run.Expectations))
-    if (!UsedValues.contains(Text))
-      return usageError("no kernel has a parameter '" +
-                        std::string(ownerOf(Text)) + "'");
+  CUDA2IR_TRY(RunPlanner::checkAllUsed());
   for (const std::string &Name : Request.Ignored)
     if (!UsedIgnored.contains(Name))
       return usageError("--ignore " + Name +
@@ -340,23 +289,6 @@ Result<BundleModule> Planner::makeModule(const Job &Work,
                       "parameter types of a kernel to validate");
   Module.ReferenceName = "'" + Name + "' (" + Module.ReferenceName + ")";
   return Module;
-}
-
-static Result<std::vector<LaunchEntry>>
-readEntries(const ValidateRequest &Request) {
-  if (Request.LaunchFile.empty())
-    return std::vector<LaunchEntry>();
-  if (Request.Run != RunRequest())
-    return usageError("--launch gives the launches and their arguments, so "
-                      "leave out the options that do");
-  std::filesystem::path Path = Request.LaunchFile;
-  noteInput(Path);
-  CUDA2IR_TRY_VALUE(Text, readText(Path, 16 << 20));
-  auto Entries = parseLaunchFile(Text, Path.parent_path());
-  if (!Entries)
-    return inputError("cannot use '" + Request.LaunchFile +
-                      "': " + Entries.failure().Message);
-  return Entries;
 }
 
 namespace {

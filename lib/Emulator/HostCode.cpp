@@ -1,6 +1,7 @@
 #include "Emulator/HostCode.h"
 
 #include "Backend/Optimizer.h"
+#include "Emulator/Counters.h"
 #include "Emulator/Instrument/Instrument.h"
 #include "Emulator/Instrument/Prepare.h"
 #include "Emulator/Instrument/ThreadLoop.h"
@@ -112,6 +113,8 @@ Result<HostCode> compileForHost(const Module &Whole, const std::string &Symbol,
   unsigned Size = M->getInstructionCount();
   if (HasMarks)
     carryMarks(*M, With);
+  if (Settings.Traced)
+    *Settings.Traced = traceBlocks(*M->getFunction(Symbol), With);
   With.InlinesLookups = Size < MaxInlineSize;
   CUDA2IR_TRY(instrumentMemory(*M, With));
   lowerArithmetic(*M, Settings.Fuses);

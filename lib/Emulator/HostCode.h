@@ -12,6 +12,8 @@ class Module;
 
 namespace cuda2ir::emulator {
 
+struct TracedBlock;
+
 struct CompileSettings {
   bool Fuses = true;       ///< Whether to fuse multiply-adds, as a GPU does.
   bool IsObserved = false; ///< Whether observers must see every access.
@@ -24,6 +26,8 @@ struct CompileSettings {
   /// Whether the code may run on another machine than this one.
   bool IsPortable = false;
   std::string EntrySymbol = "cuda2ir.entry"; ///< Names the KernelEntry.
+  /// If set, observers hear of each basic block, by its index here.
+  std::vector<TracedBlock> *Traced = nullptr;
 };
 
 struct HostCode {

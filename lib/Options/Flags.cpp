@@ -160,6 +160,12 @@ private:
       Options.Library = true;
       return success();
     }
+    // nvcc's `--run` builds a program, and ours is an option of `inspect`.
+    if (Word == "--run" && Origin == FlagOrigin::Cuda2ir && !Rest.empty() &&
+        Rest.front() == "inspect") {
+      Rest.push_back(Text);
+      return success();
+    }
     if (takeWarning(Word))
       return success();
 

@@ -1,9 +1,10 @@
-// What `inspect` shows: the facts about each kernel, its largest block and its
-// occupancy. The text and the JSON show the same values.
+// What `inspect` shows: the facts about each kernel, its largest block, its
+// occupancy and the costs of its lines. All formats show the same values.
 
 #pragma once
 
 #include "Kernel/KernelFacts.h"
+#include "Report/Listing.h"
 #include "Target/Architecture.h"
 #include "Target/Occupancy.h"
 
@@ -23,6 +24,7 @@ struct KernelInspection {
   /// A row for each legal block size that is a multiple of a warp or is
   /// launched. Empty if the kernel was not assembled.
   std::vector<Occupancy> Chart;
+  KernelCosts Costs;
 };
 
 struct Inspection {
@@ -30,6 +32,7 @@ struct Inspection {
   Architecture Arch;
   std::vector<KernelInspection> Kernels;
   std::optional<Failure> Refusal; ///< Why there are no resources.
+  Listing Code;                   ///< Only for HTML.
 };
 
 /// Each is unset unless the sides that it needs are known.
@@ -37,7 +40,8 @@ std::optional<uint64_t> threadsPerBlock(const LaunchSite &Site);
 std::optional<uint64_t> totalThreads(const KernelFacts &Kernel,
                                      const LaunchSite &Site);
 
-/// Both end in a newline.
+/// Each ends in a newline.
+std::string formatInspectionsHtml(const std::vector<Inspection> &All);
 std::string formatInspectionsText(const std::vector<Inspection> &All);
 std::string formatInspectionsJson(const std::vector<Inspection> &All);
 

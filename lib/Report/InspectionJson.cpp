@@ -75,6 +75,54 @@ static Json occupancyJson(const KernelInspection &Kernel) {
   return {{"dynamic_shared_bytes", Kernel.DynamicShared}, {"sizes", Sizes}};
 }
 
+static Json toJson(const Traffic &Counted, const std::string &Unit) {
+  if (!Counted.Requests)
+    return nullptr;
+  Json Made = {{"requests", Counted.Requests},
+               {Unit, Counted.Units},
+               {"ideal_" + Unit, Counted.Ideal}};
+  if (Unit == "passes")
+    Made["conflicts"] = Counted.Units - Counted.Ideal;
+  return Made;
+}
+
+static Json toJson(const CountedRun &Run) {
+  auto Sides = [&](Dim3 Of) {
+    return Run.Blocks ? Json{Of.X, Of.Y, Of.Z} : Json();
+  };
+  return {{"grid", Sides(Run.Grid)},
+          {"block", Sides(Run.Block)},
+          {"counted_blocks", Run.Blocks},
+          {"invented", orNull(Run.Invented)},
+          {"problem", orNull(Run.Problem)}};
+}
+
+static Json linesJson(const KernelCosts &Costs) {
+  Json Lines = Json::array();
+  auto Advised = adviceFor(Costs);
+  for (const auto &[Where, Line] : Costs.Lines) {
+    Json Given = Json::array();
+    for (const Advice &Each : Advised[Where])
+      Given.push_back({{"cause", Each.Cause},
+                       {"message", Each.Message},
+                       {"on_invented_input",
+                        Each.IsCounted && !Costs.Run->Invented.empty()}});
+    Lines.push_back(
+        {{"file", Where.File},
+         {"line", Where.Line},
+         {"executions", Costs.Run ? Json(Line.Executions) : Json()},
+         {"instructions", Costs.Run ? Json(Line.Instructions) : Json()},
+         {"active_lanes",
+          Line.Instructions ? Json(Line.activeLanes()) : Json()},
+         {"global_loads", toJson(Line.GlobalLoads, "sectors")},
+         {"global_stores", toJson(Line.GlobalStores, "sectors")},
+         {"shared_loads", toJson(Line.SharedLoads, "passes")},
+         {"shared_stores", toJson(Line.SharedStores, "passes")},
+         {"advice", Given}});
+  }
+  return Lines;
+}
+
 static Json toJson(const KernelInspection &Kernel) {
   const KernelFacts &Facts = Kernel.Facts;
   Json Parameters = Json::array(), Launches = Json::array();
@@ -103,7 +151,9 @@ static Json toJson(const KernelInspection &Kernel) {
           {"largest_block",
            {{"threads", Kernel.Largest.Threads},
             {"limited_by", Kernel.Largest.LimitedBy}}},
-          {"occupancy", occupancyJson(Kernel)}};
+          {"occupancy", occupancyJson(Kernel)},
+          {"run", Kernel.Costs.Run ? toJson(*Kernel.Costs.Run) : Json()},
+          {"lines", linesJson(Kernel.Costs)}};
 }
 
 static Json limitsJson(const Limits &Most) {

@@ -178,6 +178,57 @@ std::string formatChart(const KernelInspection &Kernel) {
   return section("occupancy", Title) + formatTable(Rows, "rlrrll", "    ");
 }
 
+std::string formatRun(const CountedRun &Run) {
+  std::string Text;
+  if (Run.Blocks)
+    Text = "on the CPU, " + counted(Run.Blocks, "block") + " of a grid of " +
+           formatDim3(Run.Grid) + ", with blocks of " + formatDim3(Run.Block) +
+           "\n";
+  if (!Run.Invented.empty())
+    Text += "the counts rest on invented input: " + Run.Invented + "\n";
+  if (!Run.Problem.empty())
+    Text +=
+        (Run.Blocks ? "the counts are partial: " : "nothing: ") + Run.Problem;
+  return section("counted", Text);
+}
+
+std::string formatCounts(const KernelCosts &Costs) {
+  std::vector<TableRow> Rows = {{"line", "executions", "lanes",
+                                 "sectors/request", "ideal", "bank conflicts"}};
+  for (const auto &[Where, Line] : Costs.Lines) {
+    if (!Line.Instructions)
+      continue;
+    const Traffic &Loads = Line.GlobalLoads, &Stores = Line.GlobalStores;
+    auto PerRequest = [&](uint64_t Traffic::*Part) {
+      uint64_t Requests = Loads.Requests + Stores.Requests;
+      return Requests
+                 ? formatFixed(double(Loads.*Part + Stores.*Part) / Requests, 1)
+                 : "";
+    };
+    const Traffic &Reads = Line.SharedLoads, &Writes = Line.SharedStores;
+    Rows.push_back({formatPosition({Where.File, Where.Line}),
+                    to_string(Line.Executions),
+                    formatFixed(Line.activeLanes(), 1),
+                    PerRequest(&Traffic::Units), PerRequest(&Traffic::Ideal),
+                    Reads.Requests + Writes.Requests
+                        ? to_string(Reads.Units + Writes.Units - Reads.Ideal -
+                                    Writes.Ideal)
+                        : ""});
+  }
+  return Rows.size() > 1 ? formatTable(Rows, "lrrrrr", "    ") : "";
+}
+
+std::string formatCosts(const KernelCosts &Costs) {
+  std::string Text =
+                  Costs.Run ? formatRun(*Costs.Run) + formatCounts(Costs) : "",
+              Lines;
+  for (const auto &[Where, Given] : adviceFor(Costs))
+    for (const Advice &Each : Given)
+      Lines += formatPosition({Where.File, Where.Line}) + ": " + Each.Message +
+               " [" + Each.Cause + "]\n";
+  return Lines.empty() && !Costs.Run ? Text : Text + section("advice", Lines);
+}
+
 std::string formatKernel(const KernelInspection &Kernel) {
   const KernelFacts &Facts = Kernel.Facts;
   const KernelSignature &Signature = Facts.Signature;
@@ -192,7 +243,9 @@ std::string formatKernel(const KernelInspection &Kernel) {
     Text += section("requires", Demands);
   Text += formatLaunches(Facts) + formatResources(Facts) +
           section("largest block", formatLargest(Kernel));
-  return Kernel.Chart.empty() ? Text : Text + formatChart(Kernel);
+  if (!Kernel.Chart.empty())
+    Text += formatChart(Kernel);
+  return Text + formatCosts(Kernel.Costs);
 }
 
 } // namespace

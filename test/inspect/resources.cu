@@ -37,7 +37,7 @@ __global__ void recurses(int *v) { *v = fib(*v); }
 // CHECK: spills {{[1-9][0-9]*}} bytes stored, {{[1-9][0-9]*}} loaded
 // CHECK-NEXT: largest block 512 threads, limited by the registers
 // CHECK: 512 {{[#.]+ [0-9]+}}% 1 registers
-// CHECK-EMPTY:
+// CHECK-NEXT: advice {{.*}} [spill]
 __global__ void __maxnreg__(104) spilling(float *v) { hoard<150>(v); }
 
 // CHECK-LABEL: {{^}}bounded

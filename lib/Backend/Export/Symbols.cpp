@@ -73,7 +73,8 @@ Status annotateGridConstants(Function &F, const IrDialect &To) {
     F.removeParamAttr(Parameter.getArgNo(), Name);
     if (To.Release >= 19 || To.isNvvm())
       Numbers.push_back(number(F.getContext(), Parameter.getArgNo() + 1));
-    else if (PointerMayBeCaptured(&Parameter, /*ReturnCaptures=*/true))
+    else if (PointerMayBeCaptured(&Parameter, /*ReturnCaptures=*/true,
+                                  /*MaxUsesToExplore=*/UINT_MAX))
       return inexpressible(To, "the address of a __grid_constant__", F);
   }
   if (!Numbers.empty())
@@ -89,6 +90,11 @@ Status adaptFunction(Function &F, const IrDialect &To) {
     if (auto *Slot = dyn_cast<AllocaInst>(&I);
         Slot && !Slot->isStaticAlloca() && To.Release < 19 && !To.isNvvm())
       return inexpressible(To, "alloca of a size that varies", F);
+    // Its llc crashes on these.
+    if (auto *Call = dyn_cast<CallBase>(&I); Call && To.Release == 15 &&
+                                             Call->isIndirectCall() &&
+                                             Call->hasByValArgument())
+      return inexpressible(To, "an indirect call with a struct by value", F);
     if (isa<VAArgInst, InvokeInst, CallBrInst, IndirectBrInst>(I))
       return inexpressible(To, "'" + Twine(I.getOpcodeName()) + "'", F);
   }

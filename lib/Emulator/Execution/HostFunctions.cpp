@@ -46,6 +46,11 @@ void callUse(EmulatedGpu &Gpu, uint64_t Bits, uint32_t Location) {
   Gpu.useUndefined(Gpu.Threads.actor(Location), std::bit_cast<Mark>(Bits));
 }
 
+void callEnter(EmulatedGpu &Gpu, uint32_t BasicBlock) {
+  for (Observer *Each : Gpu.observers())
+    Each->enter(Gpu.Threads.actor(0), BasicBlock);
+}
+
 float addAtomically(float *Host, float Value, uint64_t Address) {
   // In global memory, this instruction flushes denormals.
   auto Flushed = [&](float X) {
@@ -72,10 +77,10 @@ std::span<void *const> hostFunctions() {
       EmulatedGpu::allocate, EmulatedGpu::release, EmulatedGpu::print,
       EmulatedGpu::failAssertion, callBarrier, callGiveToWarp, callWaitForWarp,
       callTakeFromWarp, callActiveMask, callTick, callYield, callExit,
-      callFault, callClock, callUse, callFrames, callView, addAtomically,
-      multiplyMatrices, loadFragment, storeFragment, loadTiles, storeTiles,
-      transposeTile, copyAsync, copyBulk, storeAsync, commitCopies, awaitCopies,
-      initBarrier, arriveAtBarrier, arriveAfterCopies, testBarrier,
+      callFault, callClock, callUse, callEnter, callFrames, callView,
+      addAtomically, multiplyMatrices, loadFragment, storeFragment, loadTiles,
+      storeTiles, transposeTile, copyAsync, copyBulk, storeAsync, commitCopies,
+      awaitCopies, initBarrier, arriveAtBarrier, arriveAfterCopies, testBarrier,
       countPending, readClusterRegister, arriveInCluster, waitInCluster,
       mapToRank, rankOfAddress, isInCluster, readTexture, host::widen,
       host::narrow, host::oddSum, host::oddInteger, host::directed,

@@ -29,6 +29,7 @@ void callExit(EmulatedGpu &Gpu);
 void callFault(EmulatedGpu &Gpu, const char *What);
 uint64_t callClock(EmulatedGpu &Gpu);
 void callUse(EmulatedGpu &Gpu, uint64_t Bits, uint32_t Location);
+void callEnter(EmulatedGpu &Gpu, uint32_t BasicBlock);
 char *callFrames(EmulatedGpu &Gpu, uint64_t Bytes);
 /// Fills the Index-th View with the object at Address, or with an empty one.
 const View *callView(EmulatedGpu &Gpu, uint32_t Index, uint64_t Address);

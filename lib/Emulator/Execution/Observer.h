@@ -36,6 +36,7 @@ struct Access {
     Acquires = 1 << 11, ///< An atomic that needs no fence after it.
     /// An optimiser may read this when the source does not.
     Speculable = 1 << 12,
+    Sampled = 1 << 13, ///< Through a texture.
   };
   Actor Who;
   uint32_t Flags = 0, Alignment = 1;
@@ -79,6 +80,8 @@ public:
   /// a slot and shared objects of its own, and slot 0 runs first.
   virtual void beginBlock() {}
   virtual void switchBlock(uint32_t /*FromSlot*/, uint32_t /*ToSlot*/) {}
+  /// Only code that is compiled to be traced tells of its basic blocks.
+  virtual void enter(Actor, uint32_t /*BasicBlock*/) {}
   virtual void beginCopy(const PendingCopy &) {}
   /// A thread has waited for the copy.
   virtual void endCopy(const PendingCopy &) {}

@@ -16,7 +16,8 @@ void readTexture(EmulatedGpu &Gpu, uint32_t Location, uint64_t *Words) {
                  ? "floating-point coordinates on a texture that is a 'buffer'"
                  : "tex1Dfetch on a texture that is not a 'buffer'");
   Sampler From(Image, [&](uint64_t Address, unsigned Size) {
-    return Gpu.access({Location, Access::InGlobal}, Address, Size);
+    return Gpu.access({Location, Access::InGlobal | Access::Sampled}, Address,
+                      Size);
   });
   TexturePoint Point{Form.Dimensions, {}, uint32_t(Words[2])};
   for (unsigned Axis = 0; Axis < Form.Dimensions; ++Axis)

@@ -15,6 +15,8 @@ class LoopInfo;
 
 namespace cuda2ir::emulator {
 
+struct TracedBlock;
+
 struct Instrumentation {
   EmulatedGpu &Gpu; ///< The model, which never runs.
   LocationTable Locations;
@@ -48,6 +50,10 @@ uint32_t idiomFlags(llvm::Instruction &I, const llvm::LoopInfo &Loops);
 
 /// Makes the code report each use of an undefined value. Call it first.
 void carryMarks(llvm::Module &M, Instrumentation &With);
+
+/// Makes the code report each basic block, by its index in the result.
+std::vector<TracedBlock> traceBlocks(llvm::Function &Kernel,
+                                     Instrumentation &With);
 
 /// What findings call a variable: its name without its scope.
 std::string variableName(llvm::StringRef Symbol);

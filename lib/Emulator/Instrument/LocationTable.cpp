@@ -83,6 +83,16 @@ bool LocationTable::findUsersLine(const Instruction &I, unsigned Depth,
          findUsersLine(*cast<CallBase>(*Call), Depth - 1, Made);
 }
 
+std::vector<SourcePosition>
+LocationTable::usersLines(const Instruction &I) const {
+  std::vector<SourcePosition> Lines;
+  for (const DILocation *At = I.getDebugLoc(); At; At = At->getInlinedAt())
+    if (At->getLine() && !isInLibrary(*At->getScope(), *I.getFunction()))
+      Lines.push_back(
+          {pathOf(*At->getScope()), At->getLine(), At->getColumn()});
+  return Lines;
+}
+
 uint32_t LocationTable::addVariable(std::string Name) {
   Locations.push_back({.Variable = std::move(Name)});
   return Locations.size() - 1;

@@ -23,6 +23,8 @@ public:
   /// unless IsUnique.
   uint32_t add(const llvm::Instruction &I, bool IsUnique = false);
   uint32_t addVariable(std::string Name);
+  /// The lines of the user's own that I came through, from the innermost.
+  std::vector<SourcePosition> usersLines(const llvm::Instruction &I) const;
   bool isInLibrary(const llvm::Function &F) const;
   const Location &operator[](uint32_t Index) const { return Locations[Index]; }
   const std::vector<Location> &all() const { return Locations; }
