@@ -2,6 +2,7 @@
 
 #include "Frontend/Cache/Chain.h"
 #include "Frontend/Dialect/Dialect.h"
+#include "Frontend/HostOnly.h"
 #include "Frontend/Invocation.h"
 
 #include "clang/AST/Attr.h"
@@ -55,7 +56,8 @@ bool mustBeListed(const DeclaratorDecl &D) {
   if (F && !F->doesThisDeclarationHaveABody())
     return false;
   ASTContext &AST = D.getASTContext();
-  if (!AST.getSourceManager().isInSystemHeader(D.getLocation()))
+  if (!AST.getSourceManager().isInSystemHeader(D.getLocation()) &&
+      !isOfPyTorchHost(D))
     return true;
   if (!F)
     return isDeviceVariable(cast<VarDecl>(D)) ||

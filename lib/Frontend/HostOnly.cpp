@@ -11,9 +11,14 @@ using namespace clang;
 namespace cuda2ir {
 namespace {
 
-constexpr StringRef CxxLibrary[] = {"std", "__gnu_cxx"};
+/// This one is known by its folders, since users add to its namespaces.
+constexpr StringRef PyTorch = "<PyTorch>";
+constexpr StringRef CxxLibrary[] = {"std", "__gnu_cxx"},
+                    HostLibraries[] = {"std", "__gnu_cxx", PyTorch};
 
 bool isOfLibrary(const Decl &D, ArrayRef<StringRef> Libraries) {
+  if (llvm::is_contained(Libraries, PyTorch) && isOfPyTorchHost(D))
+    return true;
   const DeclContext *Outermost = D.getDeclContext()->getRedeclContext();
   if (Outermost->isTranslationUnit())
     return false;
@@ -60,13 +65,13 @@ public:
 
   bool shouldSkipFunctionBody(Decl *D) override {
     const auto *F = dyn_cast<FunctionDecl>(D);
-    return F && !F->isTemplated() && isOfLibrary(*F, CxxLibrary) &&
+    return F && !F->isTemplated() && isOfLibrary(*F, HostLibraries) &&
            !runsOnDevice(*F);
   }
 
   void HandleCXXImplicitFunctionInstantiation(FunctionDecl *F) override {
     cancelInstantiationIf(CI.getSema(), *F, [&] {
-      return namesOnlyLibraryCode(*F, CxxLibrary) && !runsOnDevice(*F);
+      return namesOnlyLibraryCode(*F, HostLibraries) && !runsOnDevice(*F);
     });
   }
 
@@ -76,12 +81,22 @@ private:
 
 } // namespace
 
+bool isOfPyTorchHost(const Decl &D) {
+  const SourceManager &SM = D.getASTContext().getSourceManager();
+  StringRef Inside = SM.getFilename(SM.getExpansionLoc(D.getLocation()))
+                         .split("/torch/include/")
+                         .second;
+  return Inside.ends_with(".h") && !Inside.contains("/native/") &&
+         !Inside.contains("/test/") && !Inside.contains("cuda/") &&
+         !Inside.contains("CUDA");
+}
+
 bool isOfCxxLibrary(const Decl &D) { return isOfLibrary(D, CxxLibrary); }
 
 bool namesOnlyLibraryCode(const Decl &D, ArrayRef<StringRef> Libraries) {
   if (!isOfLibrary(D, Libraries))
     return false;
-  for (const Decl *Part = &D; !isa<NamespaceDecl>(Part);
+  for (const Decl *Part = &D; !isa<NamespaceDecl, TranslationUnitDecl>(Part);
        Part = cast<Decl>(Part->getDeclContext()->getRedeclContext())) {
     const TemplateArgumentList *Arguments = nullptr;
     if (const auto *F = dyn_cast<FunctionDecl>(Part))

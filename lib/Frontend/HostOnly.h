@@ -1,7 +1,8 @@
-// Saves time by skipping the C++ library's host code where it cannot lead to a
-// kernel: the bodies of plain functions, and instances of templates whose
-// arguments are all built in or the library's own. `std::vector<float>` is
-// skipped, and `std::for_each` with a user's functor is not.
+// Saves time by skipping the host code of the C++ library and of PyTorch where
+// it cannot lead to a kernel: the bodies of plain functions, and instances of
+// templates whose arguments are all built in or those libraries' own.
+// `std::vector<float>` is skipped, and `std::for_each` with a user's functor is
+// not.
 
 #pragma once
 
@@ -16,6 +17,9 @@ namespace cuda2ir {
 
 /// Whether it is declared within a namespace of the C++ library.
 bool isOfCxxLibrary(const clang::Decl &D);
+
+/// Whether it is in one of an installed PyTorch's headers that have no kernels.
+bool isOfPyTorchHost(const clang::Decl &D);
 
 /// Whether D and its template arguments are all built in, or declared by system
 /// headers in these outermost namespaces.

@@ -1,6 +1,6 @@
 #include "Frontend/Cache/HeaderCache.h"
 
-#include "Frontend/Cache/Wrapper.h"
+#include "Frontend/Cache/Libraries.h"
 #include "Frontend/Invocation.h"
 
 #include "clang/Basic/Version.h"
@@ -64,6 +64,10 @@ public:
   /// Adds layers for steps of a file in Folder, and returns how many of the
   /// steps they stand for.
   size_t addLayers(Steps All, const std::string &Folder, bool OpensWrappers);
+
+  /// The same, after layers for the libraries that the file begins with. If
+  /// that might change the file's meaning, it adds none and gives nothing.
+  std::optional<size_t> addLibrariesFirst(Steps All, const std::string &Folder);
 
   Chain Made;
 
@@ -257,6 +261,54 @@ size_t ChainBuilder::addLayers(Steps All, const std::string &Folder,
   return Held;
 }
 
+std::optional<size_t>
+ChainBuilder::addLibrariesFirst(Steps All, const std::string &Folder) {
+  auto Leading =
+      LeadingLibraries::find(All, Folder, Base.getLangOpts(), Options);
+  // Debug information lists `using` declarations in the order of the parse.
+  if (Leading.Steps.empty() || Options.DeviceDebug)
+    return std::nullopt;
+  std::set<std::string> Added;
+  for (const PreambleStep &Step : Leading.Steps) {
+    Steps Left(&Step, 1);
+    std::string Ending = "/" + Step.Header.substr(1, Step.Header.size() - 2);
+    bool IsHeld = llvm::any_of(Made.Layers, [&](const Layer &Each) {
+      return llvm::any_of(Each.AllHeaders, [&](StringRef Path) {
+        return Path.consume_back(Ending) && !Path.ends_with("/std");
+      });
+    });
+    if (!IsHeld && (addExisting(Left, Folder) || addNew(Left, Folder)))
+      Added.insert(Step.Header);
+    if (Left.empty())
+      break;
+  }
+  bool MayFollow = llvm::all_of(Leading.Wrappers, [&](const Wrapper &Each) {
+    return Each.mayFollow(Made, 1) &&
+           llvm::none_of(Options.Macros, [&](StringRef Macro) {
+             return nameOf(Macro) == Each.Guard;
+           });
+  });
+
+  std::vector<PreambleStep> Rest;
+  llvm::copy_if(All, std::back_inserter(Rest), [&](const PreambleStep &Step) {
+    return !Added.contains(Step.Header);
+  });
+  size_t Done = MayFollow ? addLayers(Rest, Folder, /*OpensWrappers=*/true) : 0;
+  // Only the layers show that Clang has found the same wrappers as we did.
+  auto WasRead = [&](const Wrapper &Each) {
+    return llvm::any_of(Made.Layers, [&](const Layer &Own) {
+      return llvm::is_contained(
+          Own.UserHeaders, llvm::sys::path::remove_leading_dotslash(Each.Path));
+    });
+  };
+  if (MayFollow && llvm::all_of(Leading.Wrappers, WasRead))
+    return llvm::count_if(All, [&](const PreambleStep &Step) {
+      return Done && Step.End <= Rest[Done - 1].End;
+    });
+  Made.Layers.resize(1);
+  return std::nullopt;
+}
+
 } // namespace
 
 CachedPreamble loadHeaders(const CompilerInvocation &Invocation,
@@ -277,9 +329,11 @@ CachedPreamble loadHeaders(const CompilerInvocation &Invocation,
           return nameOf(Macro) == Step.Defines;
         }))
       keepPosition(Step, Input.Path, Input.Text);
-  size_t Done =
-      Builder.addLayers(All, llvm::sys::path::parent_path(Input.Path).str(),
-                        /*OpensWrappers=*/true);
+  std::string Folder = llvm::sys::path::parent_path(Input.Path).str();
+  std::optional<size_t> Reordered = Builder.addLibrariesFirst(All, Folder);
+  size_t Done = Reordered
+                    ? *Reordered
+                    : Builder.addLayers(All, Folder, /*OpensWrappers=*/true);
   // A header may include the file itself, whose first lines we are to blank.
   if (Done && Builder.Made.holds(Input.Path)) {
     Builder.Made.Layers.resize(1);

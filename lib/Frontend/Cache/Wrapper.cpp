@@ -10,9 +10,8 @@ using namespace llvm;
 
 namespace cuda2ir {
 
-/// Empty unless it is in the source's folder or one of `-I`.
-static std::string findUserHeader(StringRef Header, const std::string &Folder,
-                                  const CompileOptions &Options) {
+std::string findUserHeader(StringRef Header, const std::string &Folder,
+                           const CompileOptions &Options) {
   std::vector<std::string> Folders = Options.IncludeDirs;
   if (Header.consume_front("\"") && Header.consume_back("\""))
     Folders.insert(Folders.begin(), Folder.empty() ? "." : Folder);

@@ -14,6 +14,11 @@
 
 namespace cuda2ir {
 
+/// The path of what an `#include` in Folder names, as in `"a.h"`. Empty unless
+/// it is in that folder or one of `-I`.
+std::string findUserHeader(llvm::StringRef Header, const std::string &Folder,
+                           const CompileOptions &Options);
+
 struct Wrapper {
   std::string Path; ///< As we expect Clang to spell it.
   std::string Text;

@@ -56,8 +56,11 @@ class InstantiationPostponer : public SemaConsumer {
 void cancelInstantiationIf(Sema &S, const FunctionDecl &F,
                            llvm::function_ref<bool()> Condition) {
   auto &Pending = S.PendingInstantiations;
-  if (!Pending.empty() && Pending.back().first == &F && Condition())
-    Pending.pop_back();
+  if (Pending.empty() || Pending.back().first != &F || !Condition())
+    return;
+  // Otherwise Sema would warn that an inline function is never defined.
+  cast<FunctionDecl>(Pending.back().first)->setHasSkippedBody();
+  Pending.pop_back();
 }
 
 std::unique_ptr<ASTConsumer> createInstantiationPostponer() {
