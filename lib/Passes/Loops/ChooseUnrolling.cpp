@@ -27,6 +27,9 @@ constexpr uint64_t MaxPragmaSize = 4096;
 constexpr uint64_t TinyBody = 24, SmallBody = 40, MediumBody = 80,
                    MaxBody = 200;
 constexpr unsigned MostCopies = 32;
+/// A function with more loops than this already outgrows the instruction cache,
+/// and LLVM's passes take time for each pair of loops in it.
+constexpr size_t ManyLoops = 256;
 
 constexpr unsigned WarpSize = 32;
 constexpr StringLiteral Prefix = "llvm.loop.unroll.";
@@ -211,7 +214,11 @@ static unsigned copiesFor(const Loop &L, ScalarEvolution &SE) {
 void chooseUnrolling(Loop &L, LoopStandardAnalysisResults &Analyses) {
   chooseFullUnrolling(L, Analyses);
   ScalarEvolution &SE = Analyses.SE;
-  if (!mayUnrollPartly(L) || !hasLoads(L))
+  if (!mayUnrollPartly(L))
+    return;
+  if (Analyses.LI.getTopLevelLoops().size() > ManyLoops)
+    return setHints(L, hint(L, "runtime.disable"));
+  if (!hasLoads(L))
     return;
   unsigned Count = copiesFor(L, SE);
   const SCEV *BackEdges = SE.getBackedgeTakenCount(&L);

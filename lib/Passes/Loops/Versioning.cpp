@@ -20,6 +20,8 @@ bool transformLoops(Function &F, FunctionAnalysisManager &Analyses,
     Headers.push_back(L->getHeader());
   if (Headers.empty() || F.hasOptSize())
     return false;
+  // Each change adds code and costs the analyses of the whole function.
+  unsigned ChangesLeft = 32;
   for (Value *Header : Headers) {
     LoopInfo &Loops = Analyses.getResult<LoopAnalysis>(F);
     Loop *L = Header ? Loops.getLoopFor(cast<BasicBlock>(Header)) : nullptr;
@@ -30,8 +32,11 @@ bool transformLoops(Function &F, FunctionAnalysisManager &Analyses,
     simplifyLoop(L, &Dominators, &Loops, &Evolution,
                  &Analyses.getResult<AssumptionAnalysis>(F), nullptr, false);
     formLCSSARecursively(*L, Dominators, &Loops, &Evolution);
-    if (L->isLoopSimplifyForm() && Transform(*L))
-      Analyses.invalidate(F, PreservedAnalyses::none());
+    if (!L->isLoopSimplifyForm() || !Transform(*L))
+      continue;
+    Analyses.invalidate(F, PreservedAnalyses::none());
+    if (!--ChangesLeft)
+      break;
   }
   return true;
 }

@@ -19,7 +19,8 @@ namespace cuda2ir {
 
 /// Calls Transform on each loop that F has now, from the outside in, after
 /// putting the loop in LLVM's canonical form. Transform returns whether it
-/// changed the loop. The result says whether F may have changed.
+/// changed the loop, and only the first 32 are changed. The result says whether
+/// F may have changed.
 bool transformLoops(llvm::Function &F, llvm::FunctionAnalysisManager &Analyses,
                     llvm::function_ref<bool(llvm::Loop &)> Transform);
 

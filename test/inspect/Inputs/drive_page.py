@@ -40,7 +40,9 @@ class Page(unittest.TestCase):
         return self.call("/execute/sync", script="return " + expression, args=[])
 
     def texts(self, selector):
-        return self.evaluate(f"[...document.querySelectorAll('{selector}')].map(e => e.textContent)")
+        return self.evaluate(
+            f"[...document.querySelectorAll('{selector}')].map(e => e.textContent)"
+        )
 
     def point_at(self, selector, text):
         rows = f"[...document.querySelectorAll('{selector}')]"
