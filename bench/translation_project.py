@@ -127,6 +127,20 @@ class Project:
         measured = f"{mean:.2f} times nvcc's speed, on {len(ratios)} of {len(self.entries)} files"
         return Row(work, measured, f"{target:g}", mean >= target)
 
+    def totals(self, target: float) -> list[Row]:
+        both = self.working(NVCC, FIRST)
+        if not both:
+            return []
+        ours, theirs = (sum(entry.runs[name].cpu for entry in both) for name in (FIRST, NVCC))
+        total = f"{ours:.0f} s against {theirs:.0f} s, {theirs / ours:.2f} times nvcc's speed"
+        slower = [entry for entry in both if entry.ratio(FIRST, NVCC) > 1]
+        worst = max(both, key=lambda entry: entry.ratio(FIRST, NVCC))
+        count = f"{len(slower)}; at worst {worst.ratio(FIRST, NVCC):.2f} times ({worst.name})"
+        return [
+            Row("The same in total", total, f"{target:g}", theirs >= target * ours),
+            Row("Files that then take longer than with nvcc", count, "none", not slower),
+        ]
+
     def worst_alone(self) -> Row:
         work, target = "The worst single file, empty cache", f"at most {TARGET_ALONE:g}"
         self.each("Each file on an empty cache of its own, and Clang", self.alone)
@@ -166,7 +180,7 @@ class Project:
             cells = ["" if not r else "failed" if r.failure else f"{r.cpu:.2f}" for r in runs]
             print(f"| {entry.name} | " + " | ".join(cells) + " |")
 
-    def measure(self, alone: bool) -> list[Row]:
+    def measure(self, total: float, alone: bool) -> list[Row]:
         self.each("Each file once, from an empty cache", self.first_pass)
         worst = [self.worst_alone()] if alone else []
         self.edit()
@@ -174,6 +188,7 @@ class Project:
         self.print_files()
         return [
             self.speed("Each file once, from an empty cache", FIRST, TARGET_FIRST),
+            *self.totals(total),
             self.speed("Again, after an edit in each file's body", EDITED, TARGET_EDITED),
             *worst,
             self.sameness(),

@@ -12,16 +12,17 @@ import tempfile
 from pathlib import Path
 from statistics import median
 
+from translation_large import measure_generated, measure_pytorch
 from translation_project import Project, read_database
 from translation_runs import Compilers, Row, Samples, to_ptx
 from translation_scaling import measure_memory, measure_scaling
 
 ROOT = Path(__file__).resolve().parents[1]
-TARGET_SPEEDUP = 8.0
+TARGET_SPEEDUP = 20.0
 TARGET_MEGABYTES = 150.0
 WARM, EMPTY = "cuda2ir, warm cache", "cuda2ir, empty cache"
 NVCC, CLANG, NVRTC = "nvcc", "clang++", "NVRTC, the kernel alone"
-PARTS = ["matrix", "project", "single", "scaling", "memory"]
+PARTS = ["matrix", "project", "single", "scaling", "generated", "pytorch", "memory"]
 
 
 def commands_for(source: Path, tools: Compilers, args: argparse.Namespace) -> dict[str, list[str]]:
@@ -99,6 +100,10 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--every", type=int, default=1, metavar="N", help="take each N-th entry")
     parser.add_argument("--jobs", type=int, default=1, metavar="N", help="entries at once")
     parser.add_argument("--runs", type=int, default=9, help="for the matrix add and each FILE")
+    parser.add_argument(
+        "--total", type=float, default=3, metavar="X", help="the project's target for total time"
+    )
+    parser.add_argument("--torch", type=Path, metavar="DIR", help="an installed PyTorch's folder")
     parser.add_argument("--arch", default="sm_90")
     parser.add_argument("--flags", default="", help="for all compilers, as in --flags='-Iinc -DX'")
     parser.add_argument("--cuda2ir", default=str(ROOT / "build" / "bin" / "cuda2ir"))
@@ -131,9 +136,13 @@ def main() -> int:
         if args.only & {"project", "single"}:
             entries = read_database(args.database, args.every, folder / "tree")
             project = Project(tools, entries, args.jobs, folder / "shared")
-            rows += project.measure(alone="single" in args.only)
+            rows += project.measure(args.total, alone="single" in args.only)
         if "scaling" in args.only:
             rows += measure_scaling(tools, flags, folder)
+        if "generated" in args.only:
+            rows += measure_generated(tools, flags, folder)
+        if "pytorch" in args.only:
+            rows += measure_pytorch(tools, args.arch, args.torch, folder)
         if "memory" in args.only:
             rows.append(measure_memory(tools, flags, folder))
     if rows:
