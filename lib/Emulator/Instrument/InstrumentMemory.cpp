@@ -226,8 +226,12 @@ void FunctionInstrumenter::lowerAccess(Instruction &I, uint32_t Flags) {
     Plain->setAlignment(Align());
   };
   if (auto *Load = dyn_cast<LoadInst>(&I)) {
-    if (Inline.readParameter(*Load))
+    if (Inline.readParameter(*Load)) {
+      if (With.IsObserved)
+        B.CreateStore(B.getInt64(0),
+                      hostAddress(B, &With.Gpu.Threads.Regs.ResultMark));
       return;
+    }
     Acquire(Load->getOrdering());
     redirect(I, 0, I.getType(), Flags, Load->getAlign());
     MakePlain(Load);

@@ -42,10 +42,11 @@ bool crossesLanes(const Value *V) {
          calleeName(V).starts_with("llvm.nvvm.redux.");
 }
 
+/// Some instructions of inline PTX, such as `cvt`, call the host by address.
 bool isArithmeticCall(const CallBase &Call) {
   return calleeName(&Call).starts_with("__nv_") ||
-         (isa<IntrinsicInst>(Call) && Call.doesNotAccessMemory() &&
-          !Call.isConvergent());
+         ((isa<IntrinsicInst>(Call) || !Call.getCalledFunction()) &&
+          Call.doesNotAccessMemory() && !Call.isConvergent());
 }
 
 /// The arguments of printf are passed in a local variable.
