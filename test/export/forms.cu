@@ -41,6 +41,16 @@ extern "C" __global__ void __cluster_dims__(2) pair() {}
 __global__ void extend(int *v) { asm("szext.wrap.s32 %0, %0, 3;" : "+r"(*v)); }
 #endif
 
+// RUN: %exits 1 cuda2ir %s -arch=sm_80 -DLARGE --for=llvm-16 2>&1 | FileCheck %s --check-prefix=LARGE
+// RUN: cuda2ir %s -arch=sm_80 -DLARGE --for=llvm-17 | grep '@large('
+// LARGE: error: LLVM 16 cannot express over 4,352 bytes of parameters, which 'large' uses
+#ifdef LARGE
+struct Table {
+  int Values[1087];
+};
+extern "C" __global__ void large(Table T, int *v) { *v = T.Values[*v]; }
+#endif
+
 // RUN: cuda2ir %s -arch=sm_90 --for=llvm-15 2>&1 -o %t.ll | FileCheck %s --check-prefix=ARCH
 // ARCH: note: LLVM 15 can read this IR, but its llc has no sm_90
 

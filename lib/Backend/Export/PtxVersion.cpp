@@ -82,6 +82,24 @@ Status checkInlinePtx(const Module &M, const IrDialect &To, const Target &Old,
                     Tried.failure().Message);
 }
 
+/// Before PTX 8.1, ptxas takes only 4,352 bytes of a kernel's parameters.
+Status checkParameters(const Module &M, const IrDialect &To, Version Ptx) {
+  const DataLayout &Layout = M.getDataLayout();
+  for (const Function &F : M) {
+    if (Ptx >= 81 || F.getCallingConv() != CallingConv::PTX_Kernel)
+      continue;
+    uint64_t Size = 0;
+    for (const Argument &Each : F.args()) {
+      Type *T = Each.hasByValAttr() ? Each.getParamByValType() : Each.getType();
+      Size =
+          alignTo(Size, Layout.getABITypeAlign(T)) + Layout.getTypeAllocSize(T);
+    }
+    if (Size > 4352)
+      return inexpressible(To, "over 4,352 bytes of parameters", F);
+  }
+  return success();
+}
+
 } // namespace
 
 bool hasArchitecture(unsigned Release, const Target &For) {
@@ -97,6 +115,8 @@ Status lowerPtxVersion(Module &M, const IrDialect &To, Target &For) {
     if (F.hasFnAttribute("target-features"))
       F.addFnAttr("target-features",
                   "+ptx" + std::to_string(For.Ptx) + ",+" + For.Arch.name());
+  if (For.Ptx != Own.Ptx)
+    CUDA2IR_TRY(checkParameters(M, To, For.Ptx));
   expandBitMasks(M, For.Ptx);
   return checkInlinePtx(M, To, For, Own);
 }
