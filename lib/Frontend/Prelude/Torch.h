@@ -211,17 +211,14 @@ using PackedTensorAccessor64 =
     GenericPackedTensorAccessor<T, N, Traits, int64_t>;
 
 // The operations that are both methods and functions, and give a tensor.
+// clang-format off
 #define __CUDA2IR_OPERATIONS(X)                                                \
-  X(abs)                                                                       \
-  X(add)                                                                       \
-  X(add_)                                                                      \
-  X(clone)                                                                     \
-  X(contiguous)                                                                \
-  X(copy_) X(cpu) X(detach) X(div) X(div_) X(expand) X(expand_as) X(fill_)     \
-      X(flatten) X(matmul) X(mean) X(mm) X(mul) X(mul_) X(narrow) X(new_empty) \
-          X(new_zeros) X(permute) X(repeat) X(reshape) X(resize_) X(select)    \
-              X(slice) X(squeeze) X(sub) X(sum) X(t) X(to) X(transpose)        \
-                  X(type_as) X(unsqueeze) X(view) X(view_as) X(zero_)
+  X(abs) X(add) X(add_) X(clone) X(contiguous) X(copy_) X(cpu) X(detach)       \
+  X(div) X(div_) X(expand) X(expand_as) X(fill_) X(flatten) X(matmul) X(mean)  \
+  X(mm) X(mul) X(mul_) X(narrow) X(new_empty) X(new_zeros) X(permute)          \
+  X(repeat) X(reshape) X(resize_) X(select) X(slice) X(squeeze) X(sub) X(sum)  \
+  X(t) X(to) X(transpose) X(type_as) X(unsqueeze) X(view) X(view_as) X(zero_)
+// clang-format on
 
 class Tensor {
 public:
