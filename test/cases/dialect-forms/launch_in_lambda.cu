@@ -1,8 +1,7 @@
 // Launches in a lambda and through a pointer.
 // RUN: %translate && %assemble
 // RUN: cuda2ir check -arch=sm_90 %s | FileCheck %s
-// Only the launch in the lambda names its kernel.
-// CHECK: 1 kernel, 1 launch (1 with a known block): 0 errors, 0 warnings
+// CHECK: 1 kernel, 3 launches (3 with a known block): 0 errors, 0 warnings
 
 __global__ void k(int *o) { *o = 1; }
 template <class F> void run(F f) { f(); }
