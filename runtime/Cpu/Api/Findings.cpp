@@ -77,8 +77,8 @@ static std::string formatReport(const Record &Run) {
 static const std::string &reportPath() {
   static const std::string &Path = *[] {
     std::string Name = settings().Output;
-    for (auto [Key, Value] : {std::pair("%p", std::to_string(getpid())),
-                              {"%n", program_invocation_short_name}})
+    for (const auto &[Key, Value] : {std::pair("%p", std::to_string(getpid())),
+                                     {"%n", program_invocation_short_name}})
       for (size_t At = 0; (At = Name.find(Key, At)) != Name.npos;
            At += Value.size())
         Name.replace(At, 2, Value);
