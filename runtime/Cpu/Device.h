@@ -52,8 +52,8 @@ std::optional<Allocation> findAllocation(uint64_t Address);
 /// In the order in which they were made.
 std::vector<Allocation> liveAllocations();
 
-/// Returns the texture object, which is never 0. Image.Start is an address in
-/// an allocation.
+/// Returns the texture or surface object, which is never 0. Image.Start is an
+/// address in an allocation.
 uint64_t addTexture(const emulator::Texture &Image);
 void removeTexture(uint64_t Object);
 
@@ -107,7 +107,7 @@ struct LaunchResult {
   };
   OutcomeType Outcome = Completed;
   /// Unless it completed, a phrase that follows the kernel's name: "uses
-  /// surfaces, which the CPU device does not support".
+  /// tensor maps, which the CPU device does not support".
   std::string Detail;
   std::string Printed; ///< By `printf`. The caller writes it out.
   /// At the kernel's lines, without those that a comment there turns off. They

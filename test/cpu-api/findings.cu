@@ -77,12 +77,12 @@ int main(int, char **Arguments) {
     OK(cudaMemset(A, 0, 4));
     spin<<<1, 1>>>(A);
   }
-  // RUN: %exits 3 %t cubemap 2>&1 | FileCheck %s --check-prefix=CUBEMAP
-  // CUBEMAP: error: the program calls cudaMalloc3DArray for a cubemap
-  if (Case == "cubemap") {
+  // RUN: %exits 3 %t sparse 2>&1 | FileCheck %s --check-prefix=SPARSE
+  // SPARSE: error: the program calls cudaMalloc3DArray for a sparse array
+  if (Case == "sparse") {
     cudaArray_t Array;
     cudaChannelFormatDesc Channels = cudaCreateChannelDesc<float>();
-    cudaMalloc3DArray(&Array, &Channels, {4, 4, 6}, cudaArrayCubemap);
+    cudaMalloc3DArray(&Array, &Channels, {4, 4, 6}, cudaArraySparse);
   }
 
   // RUN: %t leak 2>&1 | FileCheck %s --check-prefix=LEAK

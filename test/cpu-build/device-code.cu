@@ -50,13 +50,13 @@ __global__ void reverse(int *Values) {
 }
 
 // It does no harm while nothing launches it.
-__global__ void surface(cudaSurfaceObject_t To) { surf2Dwrite(1, To, 0, 0); }
+__global__ void tile() { asm volatile("wgmma.commit_group.sync.aligned;"); }
 
 int main(int Count, char **) {
   if (Count > 1)
-    surface<<<1, 1>>>(0);
-  // RUN: not %t surface 2>&1 | FileCheck %s --check-prefix=LACKS
-  // LACKS: surface{{.*}} uses surfaces {{.*}}, which the CPU device does not support
+    tile<<<1, 1>>>();
+  // RUN: not %t tile 2>&1 | FileCheck %s --check-prefix=LACKS
+  // LACKS: tile{{.*}} uses inline PTX `wgmma.commit_group.sync.aligned;`, which the CPU device does not support
 
   variables<<<1, 1>>>();
   float Other = 4;

@@ -82,8 +82,8 @@ std::span<void *const> hostFunctions() {
       storeTiles, transposeTile, copyAsync, copyBulk, storeAsync, commitCopies,
       awaitCopies, initBarrier, arriveAtBarrier, arriveAfterCopies, testBarrier,
       countPending, readClusterRegister, arriveInCluster, waitInCluster,
-      mapToRank, rankOfAddress, isInCluster, readTexture, host::widen,
-      host::narrow, host::oddSum, host::oddInteger, host::directed,
+      mapToRank, rankOfAddress, isInCluster, readTexture, accessSurface,
+      host::widen, host::narrow, host::oddSum, host::oddInteger, host::directed,
       host::directedInteger, host::sine, host::cosine, host::sineOfTurns,
       host::cosineOfTurns, host::exp2, host::log2, host::tanh,
       host::permuteBytes, host::findNthSet);

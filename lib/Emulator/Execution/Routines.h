@@ -124,8 +124,18 @@ Routine isInCluster;         ///< No form; address.
 struct TextureForm {
   enum KindType : uint8_t { Samples, Fetches, Gathers } Kind = Samples;
   uint8_t Dimensions = 1, Channel = 0;
+  bool IsCube = false;
+};
+
+struct SurfaceForm {
+  /// What an access outside the surface does.
+  enum OutsideType : uint8_t { Traps, Clamps, IsZero } Outside = Traps;
+  uint8_t Count = 1, Bytes = 1; ///< Of the values.
+  bool Writes = false;
 };
 
 Routine readTexture; ///< TextureForm; object, layer, coordinates.
+Routine
+    accessSurface; ///< SurfaceForm; object, layer, x in bytes, y, z, values.
 
 } // namespace cuda2ir::emulator

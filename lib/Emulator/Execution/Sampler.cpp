@@ -4,6 +4,20 @@
 
 namespace cuda2ir::emulator {
 
+TexturePoint projectOnCube(const TexturePoint &Direction) {
+  auto [X, Y, Z] = Direction.Coordinates;
+  unsigned Axis = std::abs(Z) >= std::max(std::abs(X), std::abs(Y)) ? 2
+                  : std::abs(Y) >= std::abs(X)                      ? 1
+                                                                    : 0;
+  float Major = Direction.Coordinates[Axis];
+  unsigned Face = 2 * Axis + (Major < 0);
+  const float Across[] = {-Z, Z, X, X, X, -X}, Down[] = {-Y, -Y, Z, -Z, -Y, -Y};
+  return {2,
+          {(Across[Face] / std::abs(Major) + 1) / 2,
+           (Down[Face] / std::abs(Major) + 1) / 2},
+          6 * Direction.Layer + Face};
+}
+
 Texel Sampler::decode(uint64_t Offset) const {
   Texel Result = {};
   const ScalarInfo &Info = scalarInfo(Format.Channel);

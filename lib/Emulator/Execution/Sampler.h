@@ -17,6 +17,8 @@ struct Texture {
   uint64_t Start = 0;    ///< The address of the first texel.
   uint64_t RowBytes = 0; ///< Slices and layers follow with no more padding.
   Texel Border = {};
+  /// The layers of a cubemap are its faces.
+  enum KindType { Plain, Cubemap, Surface } Kind = Plain;
 };
 
 struct TexturePoint {
@@ -24,6 +26,9 @@ struct TexturePoint {
   std::array<float, 3> Coordinates = {};
   uint32_t Layer = 0;
 };
+
+/// The point of a cubemap's face that a direction meets.
+TexturePoint projectOnCube(const TexturePoint &Direction);
 
 class Sampler {
 public:

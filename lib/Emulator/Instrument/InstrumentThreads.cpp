@@ -28,13 +28,8 @@ std::string nameOfUnsupported(const CallBase &Call) {
     SplitString(Asm->getAsmString(), Words);
     Name = "inline PTX `" + join(Words, " ").substr(0, 100) + "`";
   }
-  for (auto [Word, Feature] : {std::pair("cube.", "cubemaps"),
-                               {"bulk.tensor", "tensor maps"},
-                               {"suld", "surfaces"},
-                               {"sust", "surfaces"}})
-    if (StringRef(Name).contains(Word))
-      return std::string(Feature) + " (" + Name + ")";
-  return Name;
+  return StringRef(Name).contains("bulk.tensor") ? "tensor maps (" + Name + ")"
+                                                 : Name;
 }
 
 /// What is built next runs only if the condition holds.

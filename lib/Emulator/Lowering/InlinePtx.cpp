@@ -194,7 +194,8 @@ private:
 
   bool buildInstruction(const ptx::Statement &S) {
     // A texture's object and coordinates form one operand.
-    if (S.mnemonic() != "tex" && S.mnemonic() != "tld4" &&
+    if (!is_contained({"tex", "tld4", "suld", "sust"},
+                      StringRef(S.mnemonic())) &&
         std::ranges::count(S.Operands, ptx::Operand::Other,
                            &ptx::Operand::Kind))
       return false;

@@ -33,15 +33,19 @@ cudaError_t cpu::describeChannels(TextureFormat &Format,
 static cudaError_t makeArray(cudaArray_t *Handle,
                              const cudaChannelFormatDesc *Channels,
                              cudaExtent Extent, unsigned Flags) {
-  bool IsLayered = Flags & cudaArrayLayered;
+  bool IsLayered = Flags & (cudaArrayLayered | cudaArrayCubemap);
   CUDA2IR_CHECK(
       require(Handle && Channels && Extent.width &&
               (IsLayered ? Extent.depth : Extent.height || !Extent.depth)));
   CUDA2IR_CHECK(require(std::max({Extent.width, Extent.height, Extent.depth}) <=
                         MaxTextureSide));
-  if (Flags &
-      ~(cudaArrayLayered | cudaArraySurfaceLoadStore | cudaArrayTextureGather))
-    stopUnsupported("for a cubemap or a sparse array");
+  if (Flags & cudaArrayCubemap)
+    CUDA2IR_CHECK(require(Extent.width == Extent.height &&
+                          (Flags & cudaArrayLayered ? Extent.depth % 6 == 0
+                                                    : Extent.depth == 6)));
+  if (Flags & ~(cudaArrayLayered | cudaArrayCubemap |
+                cudaArraySurfaceLoadStore | cudaArrayTextureGather))
+    stopUnsupported("for a sparse array");
   cudaArray Made = {*Channels, Extent, Flags};
   TextureFormat &Format = Made.Format;
   CUDA2IR_CHECK(describeChannels(Format, *Channels));

@@ -81,6 +81,16 @@ Description::Description() {
   SET(MaxTexture2DLinearWidth, maxTexture2DLinear[0], MaxTextureSide);
   SET(MaxTexture2DLinearHeight, maxTexture2DLinear[1], 65000);
   SET(MaxTexture2DLinearPitch, maxTexture2DLinear[2], 2097120);
+  SET(MaxTextureCubemapWidth, maxTextureCubemap, 32768);
+  SET(MaxTextureCubemapLayeredWidth, maxTextureCubemapLayered[0], 32768);
+  SET(MaxTextureCubemapLayeredLayers, maxTextureCubemapLayered[1], 2046);
+  SET(SurfaceAlignment, surfaceAlignment, TextureAlignment);
+  SET(MaxSurface1DWidth, maxSurface1D, 32768);
+  SET(MaxSurface2DWidth, maxSurface2D[0], MaxTextureSide);
+  SET(MaxSurface2DHeight, maxSurface2D[1], 65536);
+  SET(MaxSurface3DWidth, maxSurface3D[0], 16384);
+  SET(MaxSurface3DHeight, maxSurface3D[1], 16384);
+  SET(MaxSurface3DDepth, maxSurface3D[2], 16384);
   SET(MaxTexture2DGatherWidth, maxTexture2DGather[0], 32768);
   SET(MaxTexture2DGatherHeight, maxTexture2DGather[1], 32768);
   SET(GlobalMemoryBusWidth, memoryBusWidth, 256);

@@ -1,4 +1,5 @@
-// Texture objects, over arrays and over linear and pitched memory.
+// Texture objects, over arrays and over linear and pitched memory, and surface
+// objects.
 
 #include "Cpu/Api/Arrays.h"
 #include "Cpu/Api/Findings.h"
@@ -13,6 +14,7 @@ struct Described {
   cudaTextureDesc Sampling;
 };
 using TextureObjects = std::map<cudaTextureObject_t, Described>;
+using SurfaceObjects = std::map<cudaSurfaceObject_t, cudaResourceDesc>;
 } // namespace
 
 static cudaError_t setStart(emulator::Texture &Image, void *Start) {
@@ -30,6 +32,8 @@ static cudaError_t setResource(emulator::Texture &Image,
                           cudaErrorInvalidResourceHandle));
     Format = Array->Format;
     Image.RowBytes = Array->rowBytes();
+    if (Array->Flags & cudaArrayCubemap)
+      Image.Kind = emulator::Texture::Cubemap;
     return setStart(Image, Array->Start);
   }
   case cudaResourceTypeLinear: {
@@ -75,7 +79,10 @@ static cudaError_t setSampling(emulator::Texture &Image,
   Format.Interpolates = Sampling.filterMode == cudaFilterModeLinear;
   CUDA2IR_CHECK(require(!Format.Interpolates || GivesFloats,
                         cudaErrorInvalidFilterSetting));
-  Format.HasNormalizedCoordinates = Sampling.normalizedCoords;
+  bool IsCubemap = Image.Kind == emulator::Texture::Cubemap;
+  if (IsCubemap && Sampling.seamlessCubemap && Format.Interpolates)
+    stopUnsupported("with a filter across the faces of a cubemap");
+  Format.HasNormalizedCoordinates = Sampling.normalizedCoords || IsCubemap;
   for (unsigned Axis = 0; Axis < Format.Dimensions; ++Axis)
     Format.Modes[Axis] = AddressMode(Sampling.addressMode[Axis]);
   std::memcpy(Image.Border.data(), Sampling.borderColor, sizeof(Image.Border));
@@ -127,5 +134,37 @@ cudaError_t cudaGetTextureObjectTextureDesc(cudaTextureDesc *Sampling,
                                             cudaTextureObject_t Object) {
   return serve(__func__, [&] {
     return describe(Sampling, Object, &Described::Sampling);
+  });
+}
+
+cudaError_t cudaCreateSurfaceObject(cudaSurfaceObject_t *Object,
+                                    const cudaResourceDesc *Resource) {
+  return serve(__func__, [&] {
+    CUDA2IR_CHECK(require(Object && Resource &&
+                          Resource->resType == cudaResourceTypeArray));
+    emulator::Texture Image;
+    CUDA2IR_CHECK(setResource(Image, *Resource));
+    Image.Kind = emulator::Texture::Surface;
+    *Object = addTexture(Image);
+    lasting<SurfaceObjects>()[*Object] = *Resource;
+    return cudaSuccess;
+  });
+}
+
+cudaError_t cudaDestroySurfaceObject(cudaSurfaceObject_t Object) {
+  return serve(__func__, [&] {
+    if (!lasting<SurfaceObjects>().erase(Object))
+      return require(!Object);
+    removeTexture(Object);
+    return cudaSuccess;
+  });
+}
+
+cudaError_t cudaGetSurfaceObjectResourceDesc(cudaResourceDesc *Resource,
+                                             cudaSurfaceObject_t Object) {
+  return serve(__func__, [&] {
+    auto &All = lasting<SurfaceObjects>();
+    return All.contains(Object) ? give(Resource, All[Object])
+                                : cudaErrorInvalidValue;
   });
 }
