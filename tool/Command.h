@@ -66,5 +66,8 @@ ExitStatus runTool(std::vector<std::string> Words, std::ostream &Out,
 int runAsNvcc(const std::vector<std::string> &Words, std::ostream &Out,
               std::ostream &Errors);
 int runAsCicc(const std::vector<std::string> &Words, std::ostream &Errors);
+/// Nothing unless a program for the CPU has started us, to link its kernel.
+std::optional<int> runAsLinker(const std::vector<std::string> &Words,
+                               std::ostream &Errors);
 
 } // namespace cuda2ir

@@ -32,5 +32,7 @@ int main(int Argc, char **Argv) {
   useHugePages();
   if (Name == "cicc")
     return cuda2ir::runAsCicc(Words, std::cerr);
+  if (auto Status = cuda2ir::runAsLinker(Words, std::cerr))
+    return *Status;
   return int(cuda2ir::runTool(Words, std::cout, std::cerr));
 }

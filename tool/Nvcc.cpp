@@ -1,9 +1,11 @@
 // cuda2ir under its two other names: `cuda2ir-nvcc`, and the `cicc` that nvcc
-// then starts. Driver/DropIn.h explains them.
+// then starts. Driver/DropIn.h explains them. A program that they have built
+// for the CPU may also start it, as a linker.
 
 #include "Command.h"
 #include "Manual.h"
 
+#include "Driver/CpuProgram.h"
 #include "Driver/DropIn.h"
 
 #include <algorithm>
@@ -68,6 +70,17 @@ int runAsCicc(const std::vector<std::string> &Words, std::ostream &Errors) {
   for (const Diagnostic &Message : Messages)
     Errors << formatDiagnostic(Message);
   return conclude(Ended, Errors);
+}
+
+std::optional<int> runAsLinker(const std::vector<std::string> &Words,
+                               std::ostream &Errors) {
+  if (!asksToLinkForCpu(Words))
+    return std::nullopt;
+  Diagnostics Messages;
+  Status Linked = linkForCpu(Words, Messages);
+  for (const Diagnostic &Message : Messages)
+    Errors << formatDiagnostic(Message);
+  return Linked ? 0 : conclude(Linked.failure(), Errors);
 }
 
 } // namespace cuda2ir

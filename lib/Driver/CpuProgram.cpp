@@ -1,5 +1,6 @@
 #include "Driver/CpuProgram.h"
 
+#include "Backend/Backend.h"
 #include "Driver/Translate.h"
 #include "Emulator/ProgramCode.h"
 #include "Frontend/Frontend.h"
@@ -10,6 +11,9 @@
 #include "Support/Files.h"
 #include "Support/Process.h"
 
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Support/xxhash.h"
 #include "llvm/TargetParser/Host.h"
 #include "llvm/TargetParser/Triple.h"
 
@@ -59,9 +63,9 @@ Status requestCpu(const NvccPlan &Plan, CiccRequest &Request) {
 }
 
 static Result<std::string>
-linkLibrary(const std::vector<std::string> &ObjectFiles, const Job &Work) {
+linkLibrary(const std::vector<std::string> &ObjectFiles, const Toolkit &Kit) {
   CUDA2IR_TRY_VALUE(Folder, TemporaryFolder::create());
-  std::string Compiler = defaultHostCompiler(Work.Kit);
+  std::string Compiler = defaultHostCompiler(Kit);
   if (Compiler.empty())
     return unavailable("--device=cpu needs gcc on PATH, to link the kernels");
   std::vector<std::string> Command = {Compiler, "-shared", "-nostartfiles",
@@ -77,6 +81,19 @@ linkLibrary(const std::vector<std::string> &ObjectFiles, const Job &Work) {
   return readFile(Folder.path() / "kernels.so");
 }
 
+static Result<emulator::ProgramImage>
+compileImage(Module &M, const std::set<std::string> &Kernels,
+             const std::vector<std::string> &LibraryFolders,
+             const Toolkit &Kit) {
+  CUDA2IR_TRY_VALUE(Code,
+                    emulator::compileProgramCode(M, Kernels, LibraryFolders));
+  if (!Code.ObjectFiles.empty()) {
+    CUDA2IR_TRY_VALUE(Library, linkLibrary(Code.ObjectFiles, Kit));
+    Code.Image.Library = std::move(Library);
+  }
+  return std::move(Code.Image);
+}
+
 Result<std::string> compileForCpu(Job Work, const Stub &Host,
                                   const CiccRequest &Request,
                                   Diagnostics &Messages) {
@@ -87,8 +104,13 @@ Result<std::string> compileForCpu(Job Work, const Stub &Host,
         return Macro.starts_with("-DCUDA_API_PER_THREAD_DEFAULT_STREAM");
       }))
     erase(Functions, "cudaGraphLaunch_ptsz");
-  if (Host.Handle.empty())
+  // With -rdc, other files may call this one's functions.
+  if (Host.Kernels.empty() && Host.Variables.empty() &&
+      !Work.Options.Relocatable)
     return stubForCpu(Host, "", Functions, Request.CpuRuntime);
+  if (Host.Handle.empty())
+    return inputError("nvcc's host code registers this file in a way that "
+                      "cuda2ir-nvcc does not know");
   // The checks must see each access that the source makes, with its line.
   Work.Options.OptLevel = 0;
   Work.Options.Specialize = false;
@@ -99,16 +121,58 @@ Result<std::string> compileForCpu(Job Work, const Stub &Host,
   std::set<std::string> Kernels;
   for (const StubKernel &Kernel : Host.Kernels)
     Kernels.insert(Kernel.Symbol.str());
-  CUDA2IR_TRY_VALUE(Code, emulator::compileProgramCode(
-                              Made.module(), Kernels,
-                              libraryFolders(Made.target().Kit, Work.Options)));
-  Code.Image.Architecture = Made.target().Arch.Number;
-  if (!Code.ObjectFiles.empty()) {
-    CUDA2IR_TRY_VALUE(Library, linkLibrary(Code.ObjectFiles, Work));
-    Code.Image.Library = std::move(Library);
+  std::string Bitcode;
+  if (Work.Options.Relocatable) {
+    std::set<std::string> Registered = Kernels;
+    for (const StubVariable &Variable : Host.Variables)
+      Registered.insert(Variable.Symbol.str());
+    // The stub holds nvcc's ID for the file.
+    emulator::makeLinkable(Made.module(), Registered,
+                           utohexstr(xxh3_64bits(Host.Text)));
+    CUDA2IR_TRY_VALUE(Written, Made.emit(OutputKind::Bitcode, Messages));
+    Bitcode = std::move(Written);
   }
+  const Toolkit &Kit = Made.target().Kit;
+  std::vector<std::string> Folders = libraryFolders(Kit, Work.Options);
+  CUDA2IR_TRY_VALUE(Image, compileImage(Made.module(), Kernels, Folders, Kit));
+  Image.Architecture = Made.target().Arch.Number;
+  Image.Bitcode = std::move(Bitcode);
+  Image.Toolkit = Kit.Root;
+  Image.LibraryFolders = std::move(Folders);
   CUDA2IR_TRY_VALUE(Bound, readStub(Amended));
-  return stubForCpu(Bound, Code.Image.write(), Functions, Request.CpuRuntime);
+  return stubForCpu(Bound, Image.write(), Functions, Request.CpuRuntime);
+}
+
+bool asksToLinkForCpu(const std::vector<std::string> &Words) {
+  return Words.size() > 3 && Words[0] == emulator::LinkFlag;
+}
+
+Status linkForCpu(const std::vector<std::string> &Words,
+                  Diagnostics &Messages) {
+  const std::string &Kernel = Words[1], &Output = Words[2];
+  LLVMContext Context;
+  std::unique_ptr<Module> Whole;
+  std::vector<std::string> Folders;
+  Toolkit Kit;
+  for (const std::string &Path : drop_begin(Words, 3)) {
+    CUDA2IR_TRY_VALUE(Bytes, readFile(Path));
+    auto Image = emulator::ProgramImage::read(Bytes);
+    if (!Image)
+      return inputError(
+          "the program was built with another version of cuda2ir");
+    append_range(Folders, Image->LibraryFolders);
+    Kit.Root = Image->Toolkit;
+    CUDA2IR_TRY_VALUE(Part,
+                      readModule(Path, Image->Bitcode, Context, Messages));
+    if (Whole)
+      CUDA2IR_TRY(linkModule(*Whole, std::move(Part), Messages));
+    else
+      Whole = std::move(Part);
+  }
+  CUDA2IR_TRY_VALUE(Linked, compileImage(*Whole, {Kernel}, Folders, Kit));
+  if (Linked.Kernels.empty())
+    return inputError("no file defines the kernel '" + Kernel + "'");
+  return writeFileAtomically(Output, Linked.write());
 }
 
 } // namespace cuda2ir

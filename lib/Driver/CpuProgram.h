@@ -22,4 +22,9 @@ Result<std::string> compileForCpu(Job Work, const Stub &Host,
                                   const CiccRequest &Request,
                                   Diagnostics &Messages);
 
+/// Whether our arguments begin with emulator::LinkFlag, whose job the second
+/// function does.
+bool asksToLinkForCpu(const std::vector<std::string> &Words);
+Status linkForCpu(const std::vector<std::string> &Words, Diagnostics &Messages);
+
 } // namespace cuda2ir

@@ -3,8 +3,10 @@
 
 #include "Emulator/ProgramCode.h"
 
+#include "Backend/Backend.h"
 #include "Emulator/HostCode.h"
 #include "Emulator/Instrument/Instrument.h"
+#include "Emulator/Instrument/Prepare.h"
 #include "Kernel/KernelFacts.h"
 #include "Kernel/Metadata.h"
 
@@ -22,14 +24,30 @@ namespace {
 
 using VariableIndices = std::map<std::string, unsigned>;
 
+/// What makeLinkable puts between a symbol and the file's ID.
+constexpr char FileMark[] = ".of.";
+
+bool isIndirectCall(const Instruction &I) {
+  return isa<CallBase>(I) && cast<CallBase>(I).isIndirectCall();
+}
+
+bool needsLinking(const Function &Kernel,
+                  ArrayRef<const GlobalValue *> Unresolved) {
+  return any_of(reachedFrom(Kernel), [&](const Constant *Each) {
+    const auto *F = dyn_cast<Function>(Each);
+    return is_contained(Unresolved, Each) ||
+           (F && any_of(instructions(F), isIndirectCall));
+  });
+}
+
 /// Makes a function's address a number that is the same in every kernel, and
 /// lets each indirect call choose among the functions of its type.
 void numberFunctions(Module &M) {
   SmallVector<CallBase *> Calls;
   for (Function &F : M)
     for (Instruction &I : instructions(F))
-      if (auto *Call = dyn_cast<CallBase>(&I); Call && Call->isIndirectCall())
-        Calls.push_back(Call);
+      if (isIndirectCall(I))
+        Calls.push_back(cast<CallBase>(&I));
   for (Function &F : M) {
     if (!F.hasAddressTaken(nullptr, false, true, false, false,
                            /*IgnoreCastedDirectCall=*/true))
@@ -95,24 +113,29 @@ bool flatten(Constant *Value, uint64_t Offset, const DataLayout &Layout,
   return Target != Indices.end();
 }
 
-/// Leaves only declarations of all but the shared variables.
+/// Leaves only declarations of all but the shared variables, and returns the
+/// indices of those that M defined.
 Result<VariableIndices> moveVariables(Module &M, ProgramImage &Image) {
   VariableIndices Indices;
   SmallVector<GlobalVariable *> Moved;
   for (GlobalVariable &Global : M.globals())
-    if (!Global.isDeclaration() &&
-        Global.getAddressSpace() != ADDRESS_SPACE_SHARED) {
+    if (Global.getAddressSpace() != ADDRESS_SPACE_SHARED) {
       if (!Global.hasName())
         Global.setName("constant");
       Indices[Global.getName().str()] = Moved.size();
       Moved.push_back(&Global);
     }
   for (GlobalVariable *Global : Moved) {
-    ImageVariable Made{
-        Global->getName().str(), variableName(Global->getName()),
-        M.getDataLayout().getTypeAllocSize(Global->getValueType()),
-        Global->getAddressSpace() == ADDRESS_SPACE_CONST};
-    if (!flatten(Global->getInitializer(), 0, M.getDataLayout(), Indices, Made))
+    ImageVariable Made{Global->getName().str(),
+                       variableName(Global->getName().split(FileMark).first),
+                       Global->isDeclaration()
+                           ? 0
+                           : uint64_t(M.getDataLayout().getTypeAllocSize(
+                                 Global->getValueType())),
+                       Global->getAddressSpace() == ADDRESS_SPACE_CONST,
+                       !Global->isDeclaration()};
+    if (Made.IsDefined &&
+        !flatten(Global->getInitializer(), 0, M.getDataLayout(), Indices, Made))
       return inputError("--device=cpu does not support the initial value of '" +
                         Made.Name + "'");
     Image.Variables.push_back(std::move(Made));
@@ -120,6 +143,9 @@ Result<VariableIndices> moveVariables(Module &M, ProgramImage &Image) {
     Global->setComdat(nullptr);
     Global->setLinkage(GlobalValue::ExternalLinkage);
   }
+  std::erase_if(Indices, [&](const auto &Each) {
+    return !Image.Variables[Each.second].IsDefined;
+  });
   return Indices;
 }
 
@@ -147,13 +173,33 @@ ImageKernel describe(const KernelFacts &Facts) {
 
 } // namespace
 
+void makeLinkable(Module &M, const std::set<std::string> &Kept,
+                  const std::string &FileId) {
+  for (GlobalObject &Global : M.global_objects()) {
+    auto *F = dyn_cast<Function>(&Global);
+    if (!Global.hasLocalLinkage() ||
+        Global.getAddressSpace() == ADDRESS_SPACE_SHARED)
+      continue;
+    if (!Kept.contains(Global.getName().str())) {
+      if (F && !F->hasAddressTaken())
+        continue;
+      Global.setName((Global.hasName() ? Global.getName() : "constant") +
+                     FileMark + FileId);
+    }
+    Global.setLinkage(GlobalValue::ExternalLinkage);
+  }
+}
+
 Result<ProgramCode>
 compileProgramCode(Module &M, const std::set<std::string> &Kernels,
                    const std::vector<std::string> &LibraryFolders) {
   ProgramCode Made;
+  std::vector<const GlobalValue *> Unresolved = unresolvedSymbols(M);
   for (const KernelFacts &Facts : gatherFacts(M))
-    if (Kernels.contains(Facts.Signature.Symbol))
-      Made.Image.Kernels.push_back(describe(Facts));
+    if (const std::string &Symbol = Facts.Signature.Symbol;
+        Kernels.contains(Symbol))
+      Made.Image.Kernels.emplace_back(describe(Facts)).NeedsLinking =
+          needsLinking(*M.getFunction(Symbol), Unresolved);
   for (GlobalVariable &Global : make_early_inc_range(M.globals()))
     if (Global.hasAppendingLinkage())
       Global.eraseFromParent();

@@ -17,6 +17,11 @@ struct ProgramCode {
   std::vector<std::string> ObjectFiles; ///< To be linked into that.
 };
 
+/// For `-rdc`. Gives what is private to the file, and may be pointed to from
+/// others, a symbol that no other file has. Those in Kept have one already.
+void makeLinkable(llvm::Module &M, const std::set<std::string> &Kept,
+                  const std::string &FileId);
+
 /// Compiles the kernels with these symbols, and changes M. A kernel that cannot
 /// be compiled is no failure, since the program may never launch it.
 Result<ProgramCode>

@@ -133,7 +133,7 @@ std::string stubForCpu(const Stub &Host, StringRef Image,
       toLiteral(Assembly + ".popsection\n") +
       ");\nstatic const char __cuda2irRuntime[] = " + toLiteral(Runtime) + ";" +
       Binder;
-  if (Host.Handle.empty())
+  if (Image.empty())
     return Text + Host.Text.str();
   size_t At = Host.FirstRegistration.begin() - Host.Text.begin();
   return Text + "static const char __cuda2irImage[] = " + toLiteral(Image) +

@@ -8,6 +8,8 @@ using namespace llvm;
 namespace cuda2ir {
 namespace {
 
+constexpr char SavesHandle[] = "__nv_save_fatbinhandle_for_managed_rt";
+
 /// The length of the token that Text starts with: a word, a quoted literal or
 /// one character.
 size_t tokenLength(StringRef Text) {
@@ -65,10 +67,10 @@ public:
   /// Returns whether the call was understood.
   bool take(const MacroCall &Call) {
     ArrayRef<StringRef> Arguments = Call.Arguments;
-    if (Call.Name.starts_with("__cudaRegister") && Arguments.size() > 1 &&
-        Read.Handle.empty()) {
+    if (Call.Name == SavesHandle && Arguments.size() == 1) {
       Read.FirstRegistration = Call.Text;
       Read.Handle = Arguments[0];
+      return true;
     }
     if (Call.Name.starts_with("__cudaSetupArg") && Arguments.size() == 2) {
       Pending.push_back({0, Call.Text, Arguments[0]});
@@ -113,7 +115,7 @@ Result<Stub> readStub(StringRef Text) {
   StubReader Reader(Read);
   while (!Text.empty()) {
     size_t Length = tokenLength(Text);
-    if (Text.starts_with("__cudaRegister") ||
+    if (Text.starts_with("__cudaRegister") || Text.starts_with(SavesHandle) ||
         Text.starts_with("__cudaLaunch") ||
         Text.starts_with("__cudaSetupArg")) {
       MacroCall Call = readCall(Text);

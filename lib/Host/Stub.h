@@ -36,7 +36,8 @@ struct Stub {
   llvm::StringRef Text;
   std::vector<StubKernel> Kernels;
   std::vector<StubVariable> Variables;
-  /// The first call that registers either, and the module's handle in it.
+  /// The call that comes before all that register either, and the module's
+  /// handle in it.
   llvm::StringRef FirstRegistration, Handle;
 };
 

@@ -14,8 +14,8 @@ namespace cuda2ir::cpu {
 using namespace emulator;
 namespace {
 
-/// The image that is being registered. With -rdc, several share a handle.
-using Handle = LoadedImage *;
+/// Its last image is the one that is being registered.
+using Handle = LinkedFiles;
 
 struct Registry {
   std::mutex Lock;
@@ -36,6 +36,8 @@ Registry &registry() {
 void initialize(const LoadedImage &Image, bool Clears) {
   for (size_t I = 0; I < Image.Variables.size(); ++I) {
     const ImageVariable &Each = Image.Variables[I];
+    if (!Each.IsDefined)
+      continue;
     char *Host = findObject(Image.Addresses[I])->Host;
     if (Clears)
       std::memset(Host, 0, Each.Size);
@@ -46,34 +48,34 @@ void initialize(const LoadedImage &Image, bool Clears) {
   }
 }
 
-/// Gives addresses to the variables that the host does not know, and values to
-/// all.
-void finish(Handle &Open) {
-  if (!Open)
-    return;
-  for (size_t I = 0; I < Open->Variables.size(); ++I)
-    if (!Open->Addresses[I])
-      Open->Addresses[I] = allocateVariable(Open->Variables[I], false);
-  initialize(*Open, false);
-  Open = nullptr;
+/// Several files may define an inline variable, of which there is only one.
+uint64_t addressOf(Handle &Files, const ImageVariable &Variable,
+                   bool IsManaged) {
+  uint64_t &Address = Files.Variables[Variable.Symbol];
+  return Address ? Address : Address = allocateVariable(Variable, IsManaged);
 }
 
 /// Returns the address, or 0 if another file defines the variable.
-uint64_t addVariable(LoadedImage &Image, const void *OnHost,
-                     std::string_view Symbol, bool IsManaged) {
+uint64_t addVariable(Handle &Files, const void *OnHost, std::string_view Symbol,
+                     bool IsManaged) {
   std::scoped_lock Held(registry().Lock);
-  auto Found =
-      std::ranges::find(Image.Variables, Symbol, &ImageVariable::Symbol);
-  if (Found == Image.Variables.end())
+  const std::vector<ImageVariable> &All = Files.Images.back()->Variables;
+  auto Found = std::ranges::find(All, Symbol, &ImageVariable::Symbol);
+  if (Found == All.end() || !Found->IsDefined)
     return 0;
-  uint64_t Address = allocateVariable(*Found, IsManaged);
+  uint64_t Address = addressOf(Files, *Found, IsManaged);
   // The host names a managed variable by its real address.
-  registry().Variables[IsManaged ? reinterpret_cast<void *>(Address) : OnHost] =
-      Address;
-  return Image.Addresses[Found - Image.Variables.begin()] = Address;
+  return registry().Variables[IsManaged ? reinterpret_cast<void *>(Address)
+                                        : OnHost] = Address;
 }
 
 } // namespace
+
+void LinkedFiles::locateVariables(LoadedImage &Image) const {
+  for (const ImageVariable &Each : Image.Variables)
+    Image.Addresses.push_back(
+        Variables.contains(Each.Symbol) ? Variables.at(Each.Symbol) : 0);
+}
 
 const Kernel *findKernel(const void *HostFunction) {
   std::scoped_lock Held(registry().Lock);
@@ -126,18 +128,17 @@ void __cuda2irRegisterImage(Handle *Open, const char *Bytes, size_t Size) {
                            [&](Handle &Each) { return &Each == Open; }))
     stop("this program calls NVIDIA's cudart; link that after the files that "
          "were built with --device=cpu");
-  finish(*Open);
-  std::vector<uint64_t> Addresses(Read->Variables.size());
-  registry().Images.push_back({std::move(*Read), std::move(Addresses)});
-  *Open = &registry().Images.back();
+  registry().Images.push_back({std::move(*Read), Open});
+  Open->Images.push_back(&registry().Images.back());
 }
 
 void __cudaRegisterFunction(Handle *Open, const void *OnHost, char *,
                             const char *Symbol) {
-  if (!*Open)
+  if (Open->Images.empty())
     return;
   std::scoped_lock Held(registry().Lock);
-  const std::vector<ImageKernel> &All = (*Open)->Kernels;
+  LoadedImage *Image = Open->Images.back();
+  const std::vector<ImageKernel> &All = Image->Kernels;
   auto Found =
       std::ranges::find(All, std::string_view(Symbol), &ImageKernel::Symbol);
   if (Found == All.end())
@@ -145,7 +146,7 @@ void __cudaRegisterFunction(Handle *Open, const void *OnHost, char *,
   Kernel Made{Found->Symbol,
               Found->Name,
               Found->Position,
-              (*Open)->Architecture,
+              Image->Architecture,
               Found->Plain.ParameterSizes,
               0,
               0,
@@ -157,27 +158,36 @@ void __cudaRegisterFunction(Handle *Open, const void *OnHost, char *,
     if (Each.Kind == Object::Shared)
       Made.StaticSharedBytes += Each.Size;
   registry().AllKernels.push_back(
-      {std::move(Made), *Open, size_t(Found - All.begin())});
+      {std::move(Made), Image, size_t(Found - All.begin())});
   registry().Kernels[OnHost] = &registry().AllKernels.back();
 }
 
 void __cudaRegisterVar(Handle *Open, char *OnHost, char *, const char *Symbol) {
-  if (*Open)
-    addVariable(**Open, OnHost, Symbol, false);
+  if (!Open->Images.empty())
+    addVariable(*Open, OnHost, Symbol, false);
 }
 
 void __cudaRegisterManagedVar(Handle *Open, void **OnHost, char *,
                               const char *Symbol) {
-  if (!*Open)
+  if (Open->Images.empty())
     stop("the file that has '" + std::string(Symbol) +
          "' was built without --device=cpu");
-  if (uint64_t Address = addVariable(**Open, OnHost, Symbol, true))
+  if (uint64_t Address = addVariable(*Open, OnHost, Symbol, true))
     *OnHost = reinterpret_cast<void *>(Address);
 }
 
+/// Gives addresses to the variables that the host does not know, and values to
+/// all.
 void __cudaRegisterFatBinaryEnd(Handle *Open) {
   std::scoped_lock Held(registry().Lock);
-  finish(*Open);
+  for (const LoadedImage *Image : Open->Images)
+    for (const ImageVariable &Each : Image->Variables)
+      if (Each.IsDefined)
+        addressOf(*Open, Each, false);
+  for (LoadedImage *Image : Open->Images) {
+    Open->locateVariables(*Image);
+    initialize(*Image, false);
+  }
 }
 
 /// Registration has already set the managed variables.

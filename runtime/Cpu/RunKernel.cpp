@@ -28,6 +28,7 @@ struct Processor {
   EmulatedGpu Gpu; ///< Only its heap lasts from one launch to the next.
   /// The kernels for which a run on all cores has had to be undone.
   std::set<const KernelCode *> OnOneCore;
+  std::map<const Kernel *, Result<LoadedImage>> Linked;
 };
 
 Processor &processor() {
@@ -35,8 +36,8 @@ Processor &processor() {
   return *Only;
 }
 
-Result<KernelEntry *> loadEntry(const LoadedKernel &Which, bool IsObserved) {
-  LoadedImage &Image = *Which.Image;
+Result<KernelEntry *> loadEntry(LoadedImage &Image, size_t Index,
+                                bool IsObserved) {
   if (!Image.Code) {
     // The file stays open, since the loader tells libraries apart by their
     // paths.
@@ -48,10 +49,9 @@ Result<KernelEntry *> loadEntry(const LoadedKernel &Which, bool IsObserved) {
         dlopen(("/proc/self/fd/" + std::to_string(File)).c_str(), RTLD_LAZY);
   }
   void *Entry =
-      Image.Code
-          ? dlsym(Image.Code,
-                  ProgramImage::entrySymbol(Which.Index, IsObserved).c_str())
-          : nullptr;
+      Image.Code ? dlsym(Image.Code,
+                         ProgramImage::entrySymbol(Index, IsObserved).c_str())
+                 : nullptr;
   if (!Entry)
     return unavailable(dlerror());
   return reinterpret_cast<KernelEntry *>(Entry);
@@ -82,11 +82,24 @@ void emptyHeap() {
 
 LaunchResult runKernel(const Kernel &Which, const KernelLaunch &Launch) {
   const auto &Loaded = static_cast<const LoadedKernel &>(Which);
-  const ImageKernel &Stored = Loaded.Image->Kernels[Loaded.Index];
+  std::scoped_lock Held(processor().Lock);
+  LoadedImage *Image = Loaded.Image;
+  size_t Index = Loaded.Index;
+  if (Image->Kernels[Index].NeedsLinking && Image->Files->Images.size() > 1) {
+    auto &All = processor().Linked;
+    if (!All.contains(&Which))
+      All.emplace(&Which, linkKernel(Loaded));
+    Result<LoadedImage> &Linked = All.at(&Which);
+    if (!Linked)
+      return {LaunchResult::Unsupported,
+              "cannot be linked: " + Linked.failure().Message};
+    Image = &*Linked;
+    Index = 0;
+  }
+  const ImageKernel &Stored = Image->Kernels[Index];
   if (!Stored.Problem.empty())
     return {LaunchResult::Unsupported, Stored.Problem};
-  std::scoped_lock Held(processor().Lock);
-  Result<KernelEntry *> Entry = loadEntry(Loaded, Launch.Checks);
+  Result<KernelEntry *> Entry = loadEntry(*Image, Index, Launch.Checks);
   if (!Entry)
     return {LaunchResult::Unsupported,
             "cannot be loaded: " + Entry.failure().Message};
@@ -97,7 +110,7 @@ LaunchResult runKernel(const Kernel &Which, const KernelLaunch &Launch) {
                      .Cluster = Launch.Cluster,
                      .IsCooperative = Launch.IsCooperative};
   EmulatedGpu &Gpu = processor().Gpu;
-  Gpu.Links.Variables = Loaded.Image->Addresses.data();
+  Gpu.Links.Variables = Image->Addresses.data();
   Gpu.Textures = allTextures();
   Gpu.HeapLimit = Launch.HeapBytes;
   auto Prepare = [&] {

@@ -22,15 +22,17 @@ static auto fieldsOf(KernelCode &S) {
                   S.Variables, S.Locations);
 }
 static auto fieldsOf(ImageVariable &S) {
-  return std::tie(S.Symbol, S.Name, S.Size, S.IsConstant, S.Bytes, S.Pointers);
+  return std::tie(S.Symbol, S.Name, S.Size, S.IsConstant, S.IsDefined, S.Bytes,
+                  S.Pointers);
 }
 static auto fieldsOf(ImageKernel &S) {
   return std::tie(S.Symbol, S.Name, S.Position, S.ParameterNames, S.MaxThreads,
-                  S.RequiredBlock, S.Cluster, S.NeedsCluster, S.Problem,
-                  S.Plain, S.Observed);
+                  S.RequiredBlock, S.Cluster, S.NeedsCluster, S.NeedsLinking,
+                  S.Problem, S.Plain, S.Observed);
 }
 static auto fieldsOf(ProgramImage &S) {
-  return std::tie(S.Architecture, S.Variables, S.Kernels, S.Library);
+  return std::tie(S.Architecture, S.Variables, S.Kernels, S.Library, S.Bitcode,
+                  S.Toolkit, S.LibraryFolders);
 }
 
 /// Compiled code knows the emulator's layout, so the format's version is not

@@ -18,7 +18,8 @@ struct ImageVariable {
   std::string Symbol, Name;
   uint64_t Size = 0;
   bool IsConstant = false;
-  std::string Bytes; ///< Its initial value, which zeros follow.
+  bool IsDefined = true; ///< If not, another file has it under this symbol.
+  std::string Bytes;     ///< Its initial value, which zeros follow.
   std::vector<ImagePointer> Pointers;
 };
 
@@ -29,16 +30,26 @@ struct ImageKernel {
   std::optional<uint64_t> MaxThreads;
   std::optional<Dim3> RequiredBlock, Cluster;
   bool NeedsCluster = false;
+  /// It may reach the code or the variables of another file. So it is compiled
+  /// again at its first launch, from the Bitcode of all files.
+  bool NeedsLinking = false;
   /// Why it cannot run, if so. A phrase, like Execution::Detail.
   std::string Problem;
   KernelCode Plain, Observed;
 };
+
+/// `cuda2ir LinkFlag KERNEL OUTPUT IMAGE...` writes an image with one kernel,
+/// which is compiled from the Bitcode of all the images.
+inline constexpr char LinkFlag[] = "--link-for-cpu";
 
 struct ProgramImage {
   unsigned Architecture = 0;
   std::vector<ImageVariable> Variables; ///< As in CodeLinks::Variables.
   std::vector<ImageKernel> Kernels;
   std::string Library; ///< A shared library with the entries of the kernels.
+  /// With `-rdc`: the file's IR, and what it takes to compile that.
+  std::string Bitcode, Toolkit;
+  std::vector<std::string> LibraryFolders;
 
   static std::string entrySymbol(size_t Kernel, bool IsObserved) {
     return (IsObserved ? "observed" : "plain") + std::to_string(Kernel);

@@ -5,7 +5,6 @@
 #include "Emulator/Lowering/Lowering.h"
 #include "Passes/Lowering/Calls.h"
 
-#include "llvm/ADT/SetVector.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
@@ -18,7 +17,7 @@ namespace cuda2ir::emulator {
 
 static constexpr unsigned MaxInlinedSize = 3000, MaxFunctionSize = 100000;
 
-static SetVector<const Constant *> reachedFrom(const Function &Kernel) {
+SetVector<const Constant *> reachedFrom(const Function &Kernel) {
   SetVector<const Constant *> Reached;
   auto Visit = [&](const User &From) {
     for (const Value *Operand : From.operands())

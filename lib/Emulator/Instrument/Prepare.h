@@ -6,12 +6,15 @@
 
 #include "Support/Result.h"
 
+#include "llvm/ADT/SetVector.h"
+
 #include <memory>
 #include <set>
 #include <string>
 #include <vector>
 
 namespace llvm {
+class Constant;
 class Function;
 class Instruction;
 class Module;
@@ -20,6 +23,10 @@ class Module;
 namespace cuda2ir::emulator {
 
 class LocationTable;
+
+/// The kernel, and the functions and variables that it may use.
+llvm::SetVector<const llvm::Constant *>
+reachedFrom(const llvm::Function &Kernel);
 
 /// Nothing is passed `byval` afterwards, and what inline PTX we know is IR.
 /// With ForChecks, library code is inlined into the user's, and the two kinds
