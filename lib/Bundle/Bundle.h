@@ -86,6 +86,8 @@ struct BufferSpec {
   bool IsIgnored = false; ///< It is set and saved, but never compared.
   /// The reference has no such variable, as with the counter of a pass.
   bool IsOnlyOurs = false;
+  /// Its length was worked out from the grid. This is not stored.
+  bool FollowsGrid = false;
 
   uint64_t bytes() const { return Element.Size * Count; }
   bool operator==(const BufferSpec &) const = default;

@@ -66,6 +66,7 @@ private:
                        Settings.TimeoutSeconds);
   }
   void check(Conclusion &Found);
+  std::optional<std::vector<Finding>> checkAgain(const KernelRun &Run);
   std::vector<uint64_t> measure(const KernelRun &Sample);
   bool blameHostLaunch(Conclusion &Found, size_t Input);
 
@@ -150,6 +151,30 @@ Execution KernelValidator::launch(LaunchRequest Order) {
   return (*Compiled)->launch(Run, How);
 }
 
+/// Adds all checks to How, which must not outlast the result.
+std::vector<std::unique_ptr<Observer>> addChecks(LaunchSettings &How,
+                                                 Findings &Collected) {
+  std::vector<std::unique_ptr<Observer>> Checks;
+  for (auto *Make : {checkBounds, checkBarriers, checkRaces,
+                     checkUnfinishedCopies, checkUndefinedValues})
+    How.Observers.push_back(Checks.emplace_back(Make(Collected)).get());
+  return Checks;
+}
+
+std::optional<std::vector<Finding>>
+KernelValidator::checkAgain(const KernelRun &Run) {
+  if (refusal(Run, Kernel, limitsOf(Loaded.Code.Architecture)))
+    return std::nullopt;
+  CompiledKernel &Compiled = **build(false, true);
+  LaunchSettings How = settingsFor(Run, {});
+  How.ToleratesBadAccesses = true;
+  Findings Collected(Compiled.locations(), Run.geometry(), How);
+  auto Checks = addChecks(How, Collected);
+  if (Compiled.launch(Run, How).Outcome != Execution::Completed)
+    return std::nullopt;
+  return Collected.take();
+}
+
 void KernelValidator::check(Conclusion &Found) {
   const KernelRun &Run = Whole.input(Found.Input);
   auto &Compiled = build(false, true);
@@ -162,10 +187,7 @@ void KernelValidator::check(Conclusion &Found) {
   LaunchSettings How = settingsFor(Run, Order);
   How.ToleratesBadAccesses = true;
   Findings Collected((*Compiled)->locations(), Run.geometry(), How);
-  std::vector<std::unique_ptr<Observer>> Checks;
-  for (auto *Make : {checkBounds, checkBarriers, checkRaces,
-                     checkUnfinishedCopies, checkUndefinedValues})
-    How.Observers.push_back(Checks.emplace_back(Make(Collected)).get());
+  auto Checks = addChecks(How, Collected);
   WrittenBytes Written;
   SynchronizationCount Synchronized;
   append_values(How.Observers, &Written, &Synchronized);
@@ -178,7 +200,8 @@ void KernelValidator::check(Conclusion &Found) {
 
   std::vector<Finding> All = Collected.take();
   demoteSyntheticFindings(All, Run, Kernel, Options.Given, *Loaded.Reference,
-                          LocationTable(Loaded.Code.LibraryFolders));
+                          LocationTable(Loaded.Code.LibraryFolders),
+                          std::bind_front(&KernelValidator::checkAgain, this));
   if (IsComplete && Loaded.Code.IsUsersIr)
     if (auto &Ours = build(true, true))
       checkOwnIr(**Ours, Run, How, Synchronized,

@@ -4,6 +4,7 @@
 #include "Emulator/SyntheticFindings.h"
 
 #include "Emulator/Instrument/Prepare.h"
+#include "Target/Limits.h"
 
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Instructions.h"
@@ -50,9 +51,56 @@ static bool isMeasured(const KernelRun &Run, const Finding &Overrun) {
          IsKnownIn(Run) && !IsKnownIn(Run.Samples[0]);
 }
 
+static bool isOf(const Finding &Found, Rule Which) {
+  return Found.Message.Rule == allRules()[int(Which)].Name;
+}
+
+/// Withholds those of Doubted that a run on other invented input does not show.
+static void confirm(std::vector<Finding *> Doubted, const KernelRun &Other,
+                    const Recheck &CheckAgain) {
+  std::erase_if(Doubted, std::mem_fn(&Finding::IsWithheld));
+  auto Again = Doubted.empty() ? std::nullopt : CheckAgain(Other);
+  for (Finding *Each : Doubted)
+    Each->IsWithheld = Again && none_of(*Again, [&](const Finding &Seen) {
+                         const Diagnostic &A = Seen.Message, &B = Each->Message;
+                         return A.Rule == B.Rule &&
+                                A.Position.Line == B.Position.Line &&
+                                A.Position.File == B.Position.File;
+                       });
+}
+
+/// Two threads store to one place if a list of indices has repeats, which a
+/// real one may never have. An update, as in a histogram, expects them.
+static void confirmWithDistinctValues(const std::vector<Finding *> &Doubted,
+                                      KernelRun Run,
+                                      const std::set<std::string> &Invented,
+                                      const Recheck &CheckAgain) {
+  bool HasChanged = false;
+  for (BufferSpec &Buffer : Run.Buffers)
+    if (Invented.contains(Buffer.Name) && !holdsFloats(Buffer.Element)) {
+      Buffer.Fill = {FillRecipe::Iota};
+      HasChanged = true;
+    }
+  if (HasChanged)
+    confirm(Doubted, Run, CheckAgain);
+}
+
+/// A block that is smaller than the kernel expects leaves part of a tile unset.
+static void confirmWithLargerBlocks(const std::vector<Finding *> &Doubted,
+                                    KernelRun Run, const Recheck &CheckAgain) {
+  for (Dim3 &Block = Run.Block;;) {
+    Block.X *= 2;
+    Block.Y *= Block.Y > 1 ? 2 : 1;
+    if (Block.X * Block.Y * Block.Z > Limits::ThreadsPerBlock)
+      return;
+    confirm(Doubted, Run, CheckAgain);
+  }
+}
+
 void demoteSyntheticFindings(std::vector<Finding> &Found, const KernelRun &Run,
                              const KernelFacts &Kernel, const OptionList &Given,
-                             const Module &Reference, LocationTable Locations) {
+                             const Module &Reference, LocationTable Locations,
+                             const Recheck &CheckAgain) {
   if (!Run.IsSynthetic || Found.empty())
     return;
   bool ReadsGrid = any_of(Kernel.Builtins, [](StringRef Name) {
@@ -65,7 +113,7 @@ void demoteSyntheticFindings(std::vector<Finding> &Found, const KernelRun &Run,
       Prepared && !Kernel.Launches.empty() && !convertsFloats(**Prepared);
   std::string Shape;
   bool SharedIsInvented = false;
-  std::set<std::string> Names, Variables;
+  std::set<std::string> Names, Variables, Filled;
   std::set<unsigned> Parameters, Numbers;
   for (const auto &Setting : Run.Options) {
     const auto &[Option, Value] = Setting;
@@ -84,6 +132,8 @@ void demoteSyntheticFindings(std::vector<Finding> &Found, const KernelRun &Run,
       continue;
     if (!IsFromHost)
       Names.insert(Name.str());
+    if (IsBuffer)
+      Filled.insert(Name.str());
     if (IsBuffer && TakesAnyFloats &&
         all_of(Buffer->Element.Members, [](const ElementMember &Member) {
           return scalarInfo(Member.Type).isFloat();
@@ -109,13 +159,14 @@ void demoteSyntheticFindings(std::vector<Finding> &Found, const KernelRun &Run,
 
   std::set<std::pair<std::string, unsigned>> Overlapping;
   if (Prepared)
-    for (auto *Find : {stridedAccesses, scatteredWrites})
-      for (const Instruction *I :
-           Find(*(*Prepared)->getFunction(Run.Symbol), Parameters)) {
-        const SourcePosition &At = Locations[Locations.add(*I)].Position;
-        Overlapping.emplace(At.File, At.Line);
-      }
+    for (const Instruction *I :
+         stridedAccesses(*(*Prepared)->getFunction(Run.Symbol), Parameters)) {
+      const SourcePosition &At = Locations[Locations.add(*I)].Position;
+      Overlapping.emplace(At.File, At.Line);
+    }
 
+  std::vector<Finding *> Stores, UnsetReads, Overruns;
+  bool LeavesMemory = false;
   for (Finding &Each : Found) {
     bool IsSized = Each.SizedKind == Object::DynamicShared
                        ? SharedIsInvented
@@ -125,15 +176,14 @@ void demoteSyntheticFindings(std::vector<Finding> &Found, const KernelRun &Run,
         Each.SizedKind != Object::DynamicShared)
       IsSized = hasLooseSize(Run, Given);
     // An odd size may break an alignment that the host code takes for granted.
-    if (Each.Message.Rule == allRules()[int(Rule::MisalignedAccess)].Name)
+    if (isOf(Each, Rule::MisalignedAccess))
       IsSized = !Run.Samples.empty() && Given.empty();
     // On the host's own launch, the contents of buffers can explain only where
     // the kernel goes in memory whose extent does not follow from the sizes.
     bool MayRestOnContents =
         Kernel.Launches.empty() || Each.IsInGlobalMemory ||
-        Each.Message.Rule == allRules()[int(Rule::MisalignedAccess)].Name ||
-        (Each.Message.Rule == allRules()[int(Rule::OutOfBounds)].Name &&
-         !isMeasured(Run, Each));
+        isOf(Each, Rule::MisalignedAccess) ||
+        (isOf(Each, Rule::OutOfBounds) && !isMeasured(Run, Each));
     bool IsTainted = MayRestOnContents ? AnyReaches : NumbersReach;
     std::string Basis = IsSized          ? "a size"
                         : !Shape.empty() ? Shape
@@ -141,23 +191,42 @@ void demoteSyntheticFindings(std::vector<Finding> &Found, const KernelRun &Run,
                                          : "";
     if (Basis.empty())
       continue;
-    // Accesses overlap if an invented stride is too short or invented indices
-    // repeat. And an invented grid need not cover an output.
+    // Accesses overlap if an invented stride is too short. And an invented grid
+    // need not cover an output.
     const Diagnostic &Text = Each.Message;
     Each.IsWithheld =
-        Text.Rule == allRules()[int(Rule::DataRace)].Name
+        isOf(Each, Rule::DataRace)
             ? Each.IsInGlobalMemory &&
                   Overlapping.contains({Text.Position.File, Text.Position.Line})
-            : Text.Rule == allRules()[int(Rule::UnwrittenOutput)].Name;
+            : isOf(Each, Rule::UnwrittenOutput);
     // Host code that we could not follow most likely fits its launch to the
     // kernel.
-    Each.IsWithheld |= !Kernel.Launches.empty() && Given.empty() &&
-                       (IsSized || Shape.find("block") != Shape.npos ||
-                        (!Shape.empty() && MayRestOnContents));
+    Each.IsWithheld |=
+        !Kernel.Launches.empty() && Given.empty() &&
+        (IsSized || Shape.find("block") != Shape.npos ||
+         (!Shape.empty() &&
+          (MayRestOnContents || (NumbersReach && isOf(Each, Rule::WarpMask)))));
+    if (Each.AreBothWrites)
+      Stores.push_back(&Each);
+    if (isOf(Each, Rule::UninitializedRead) &&
+        Shape.find("block") != Shape.npos)
+      UnsetReads.push_back(&Each);
+    if (isOf(Each, Rule::OutOfBounds) && Given.empty() &&
+        (IsSized || !Shape.empty())) {
+      Overruns.push_back(&Each);
+      LeavesMemory |= !Each.IsBeforeStart && Each.SizedKind != Object::Local &&
+                      Each.SizedKind != Object::Shared;
+    }
     Each.Message.Level = Severity::Warning;
     Each.Message.Message +=
         "; this may rest on " + Basis + " that cuda2ir invented";
   }
+  // Invented buffers are ample, so a kernel that runs past them has been given
+  // sizes that do not belong together.
+  for (Finding *Each : Overruns)
+    Each->IsWithheld |= LeavesMemory;
+  confirmWithDistinctValues(Stores, Run, Filled, CheckAgain);
+  confirmWithLargerBlocks(UnsetReads, Run, CheckAgain);
 }
 
 } // namespace cuda2ir::emulator

@@ -93,11 +93,13 @@ void findUnwrittenOutput(CompiledKernel &Compiled, const KernelFacts &Kernel,
                      !Far.Writer && !Far.HasBadAccess;
     if (!IsGuarded && !Next.Overruns)
       continue;
-    Finding *New = Found.report(Rule::UnwrittenOutput, *Next.Writer);
-    if (!New)
-      continue;
     const BufferSpec &Buffer =
         *std::ranges::find(Run.Buffers, Next.Name, &BufferSpec::Name);
+    Finding *New = Buffer.FollowsGrid
+                       ? nullptr
+                       : Found.report(Rule::UnwrittenOutput, *Next.Writer);
+    if (!New)
+      continue;
     New->Message.Message = llvm::formatv(
         "the grid of {0} leaves {1}[{2}] unwritten, and one more block along "
         "{3} would write it here",

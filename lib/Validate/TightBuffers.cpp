@@ -28,6 +28,7 @@ static void addSize(std::vector<Series> &Sizes, const KernelRun &Run,
 }
 
 /// The run's length if each extent is `Factor * Product + Extra`; otherwise 0.
+/// It is infinite if the run's sizes end inside a group of packed data.
 static double fit(const Series &Extents, const Series &Product,
                   unsigned Degree) {
   auto Other = std::ranges::find_if(
@@ -44,6 +45,10 @@ static double fit(const Series &Extents, const Series &Product,
   for (size_t I = 0; I < Extents.size(); ++I)
     if (Extents[I] != Factor * Product[I] + Extra)
       return 0;
+  // Such as 32 values in 18 bytes. Their callers pass whole groups.
+  if (double Length = Factor * Product.back();
+      Length != std::floor(Length) && 1 / Factor != std::floor(1 / Factor))
+    return INFINITY;
   // Where one element stands for several, the last may be a part.
   return std::ceil(Factor * Product.back()) + std::max(Extra, 0.0);
 }
@@ -92,26 +97,32 @@ void tightenBuffers(KernelRun &Run, const KernelSignature &Kernel,
       Extents[Sample.Buffers[I].Name].push_back(
           std::ceil(double(Ends[I]) / double(Sample.Buffers[I].Element.Size)));
   }
-  for (BufferSpec &Buffer : Run.Buffers) {
+  KernelRun Tight = Run;
+  for (BufferSpec &Buffer : Tight.Buffers) {
     std::string Old = Buffer.Name + "=[" + std::to_string(Buffer.Count) + "]";
-    auto Option = std::ranges::find_if(Run.Options, [&](const auto &Each) {
+    auto Option = std::ranges::find_if(Tight.Options, [&](const auto &Each) {
       return Each.second.starts_with(Old);
     });
-    if (!Buffer.Symbol.empty() || Option == Run.Options.end() ||
-        std::ranges::count(Run.FromHost, *Option) ||
+    if (!Buffer.Symbol.empty() || Option == Tight.Options.end() ||
+        std::ranges::count(Tight.FromHost, *Option) ||
         Extents[Buffer.Name].size() != Run.Samples.size())
       continue;
     Series Ones(Run.Samples.size() + 1, 1);
     double Length = longestFit(Extents[Buffer.Name], Sizes, Ones, 0);
-    if (Length == 0)
+    bool FollowsGrid = Length == 0;
+    if (FollowsGrid)
       Length = longestFit(Extents[Buffer.Name], WithGrid, Ones, 0);
+    if (std::isinf(Length))
+      return;
     if (Length < 1 || Length > double(Buffer.Count))
       continue;
     Buffer.Count = uint64_t(Length);
+    Buffer.FollowsGrid = FollowsGrid;
     Option->second.replace(
         0, Old.size(), Buffer.Name + "=[" + std::to_string(Buffer.Count) + "]");
-    Run.FromHost.push_back(*Option);
+    Tight.FromHost.push_back(*Option);
   }
+  Run = std::move(Tight);
 }
 
 } // namespace cuda2ir

@@ -27,6 +27,7 @@ public:
     if (Bad.Target && !IsInside) {
       New->SizedKind = Bad.Target->Kind;
       New->SizedName = Bad.Target->Name;
+      New->IsBeforeStart = int64_t(Bad.offset()) < 0;
     }
   }
 

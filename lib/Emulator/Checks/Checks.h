@@ -17,8 +17,9 @@ struct Finding {
   /// For an access out of bounds, the object that was too small.
   std::optional<Object::KindType> SizedKind;
   std::string SizedName;
+  bool IsBeforeStart = false;
   bool IsWithheld = false; ///< Whether invented input is its likely cause.
-  bool IsInGlobalMemory = false; ///< For a race.
+  bool IsInGlobalMemory = false, AreBothWrites = false; ///< For a race.
 };
 
 class Findings {

@@ -113,6 +113,7 @@ void Races::report(const Access &Current, uint64_t Offset, Epoch Earlier,
   if (!New)
     return;
   New->IsInGlobalMemory = !Current.Target->isShared();
+  New->AreBothWrites = Current.Flags & Access::Writes && Was < LastRead;
   Actor Other{Earlier.Block, Earlier.Thread, Earlier.Location};
   const char *Did = Was >= LastRead ? "reads" : "writes";
   New->Message.Message =
