@@ -27,14 +27,14 @@ template <bool Collides> __global__ void place(int *out, const unsigned *slot) {
 template __global__ void place<false>(int *, const unsigned *);
 template __global__ void place<true>(int *, const unsigned *);
 
-// RUN: %{cpu} rows -Werror | FileCheck %s --check-prefix=UNSUITED
+// RUN: %exits 3 %{cpu} rows -Werror | FileCheck %s --check-prefix=UNSUITED
 // UNSUITED: the invented input does not seem to suit the kernel
 __global__ void rows(float *out, const float *in, int w, int r) {
   int row = (blockIdx.x * blockDim.x + threadIdx.x) * w;
   float sum = in[row + w - r - 1];
   out[row] = sum;
 }
-// RUN: %{cpu} before | FileCheck %s --check-prefix=BEFORE
+// RUN: %exits 3 %{cpu} before | FileCheck %s --check-prefix=BEFORE
 // BEFORE: warning: {{.*}} at offset -4 of 'in'
 __global__ void before(float *out, const float *in) {
   int i = threadIdx.x;
