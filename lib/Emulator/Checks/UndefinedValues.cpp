@@ -35,7 +35,10 @@ public:
            (InProgram && Kind == Object::Buffer);
   }
   void beginLifetime(const Object &Made) override {
-    States[Made.Host].assign(Made.Size, Unset);
+    std::vector<State> &Own = States[Made.Host];
+    Own.assign(Made.Size, Unset);
+    if (Made.Kind == Object::Local)
+      Made.States = reinterpret_cast<char *>(Own.data());
   }
   void access(const Access &Current) override;
   bool allowsShortcut(const Access &Done, Records &Of) override {
@@ -108,10 +111,14 @@ void UndefinedValues::accessBuffer(const Access &Current) {
 void UndefinedValues::access(const Access &Current) {
   if (Current.Target->IsSet)
     return accessBuffer(Current);
-  auto Known = States.find(Current.Target->Host);
-  if (Known == States.end())
-    return;
-  State *First = &Known->second[Current.offset()];
+  auto *First = reinterpret_cast<State *>(Current.Target->States);
+  if (!First) {
+    auto Known = States.find(Current.Target->Host);
+    if (Known == States.end())
+      return;
+    First = Known->second.data();
+  }
+  First += Current.offset();
   if (!(Current.Flags & Access::Writes)) {
     if (*First != Set) [[unlikely]]
       Current.Undefined = markOf(Current, First);

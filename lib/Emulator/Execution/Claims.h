@@ -17,7 +17,8 @@ public:
 
   explicit Claims(const Object &Of)
       : Of(Of), Owners(allocateZeroed(Of.Size)),
-        OldBytes(allocateZeroed(Of.Size)), OldIsSet(allocateZeroed(Of.Size)) {}
+        OldBytes(allocateZeroed(Of.Size)), OldIsSet(allocateZeroed(Of.Size)),
+        IsChunkWritten(allocateZeroed(Of.Size / ChunkBytes + 1)) {}
 
   /// Call it before Core accesses the aligned Word at Offset. It is false if
   /// another core has accessed the word and one of them writes. It may also be
@@ -48,6 +49,9 @@ public:
         continue;
       if (!Writes)
         return true;
+      if (std::atomic_ref Flag(IsChunkWritten.get()[Offset / ChunkBytes]);
+          !Flag.load(std::memory_order_relaxed))
+        Flag.store(1, std::memory_order_relaxed);
       std::memcpy(OldBytes.get() + Offset, &Bytes, sizeof Bytes);
       std::memcpy(OldIsSet.get() + Offset, &IsSet, sizeof IsSet);
       return IsAlone;
@@ -57,7 +61,9 @@ public:
   /// Undoes every write. No core may be running.
   void rollBack() const {
     for (uint64_t I = 0; I < Of.Size; ++I)
-      if (Owners.get()[I] & Written) {
+      if (!IsChunkWritten.get()[I / ChunkBytes]) {
+        I += ChunkBytes - 1;
+      } else if (Owners.get()[I] & Written) {
         Of.Host[I] = OldBytes.get()[I];
         if (Of.IsSet)
           Of.IsSet[I] = OldIsSet.get()[I];
@@ -69,8 +75,10 @@ private:
   /// with the core that has written it.
   static constexpr uint8_t ReadByMany = 127, Written = 128;
 
+  static constexpr uint64_t ChunkBytes = 1 << 16;
+
   Object Of;
-  Zeroed Owners, OldBytes, OldIsSet;
+  Zeroed Owners, OldBytes, OldIsSet, IsChunkWritten;
 };
 
 } // namespace cuda2ir::emulator

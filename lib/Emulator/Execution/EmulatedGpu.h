@@ -108,6 +108,8 @@ struct EmulatedGpu {
   std::vector<std::unique_ptr<EmulatedGpu>> Helpers;
 
 private:
+  friend class Shortcuts;
+
   void selectBlock(uint32_t Slot);
   void waitForGrid(const StaticAccess &);
   char *locate(Access &Request);

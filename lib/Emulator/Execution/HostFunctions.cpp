@@ -14,7 +14,7 @@ uint64_t callBarrier(EmulatedGpu &Gpu, uint32_t Id, uint32_t Count,
 void callGiveToWarp(EmulatedGpu &Gpu, WarpOperation Operation,
                     uint32_t Location, uint32_t Mask, uint64_t Value,
                     uint32_t Source, uint32_t Clamp) {
-  Gpu.Threads.giveToWarp({Operation, Mask, Value, Source, Clamp}, Location);
+  Gpu.Threads.giveToWarp(Operation, Mask, Value, Source, Clamp, Location);
 }
 void callWaitForWarp(EmulatedGpu &Gpu) { Gpu.Threads.waitForWarp(); }
 uint64_t callTakeFromWarp(EmulatedGpu &Gpu) {

@@ -149,9 +149,8 @@ uint32_t Memory::rankOf(uint64_t Address) const {
 
 const Object *Memory::search(uint64_t Address,
                              const std::vector<Object> &Locals) {
-  uint64_t Region = regionOf(Address);
-  if (uint64_t Index = (Region - LocalStart) >> GapBits; Region >= LocalStart)
-    return Index < Locals.size() ? &Locals[Index] : nullptr;
+  if (uint64_t Region = regionOf(Address); Region >= LocalStart)
+    return findLocal(Region, Locals);
   const Object *Nearest = findOwn(Address);
   // Managed objects may share a page, and then keep missing the cache.
   if (auto After = OfProgram.upper_bound(Address);

@@ -53,6 +53,9 @@ struct Object {
   bool IsFreed = false, IsTheHosts = false;
   /// In a whole program, whether something has set each byte. May be null.
   char *IsSet = nullptr;
+  /// For a local, a record that an observer may keep here: 0 for each byte that
+  /// holds a defined value. Plain accesses to such bytes then pass it by.
+  mutable char *States = nullptr;
 
   static bool isShared(KindType Of) {
     return Of == Shared || Of == DynamicShared;
@@ -121,6 +124,12 @@ public:
     const Object &Cached = Cache[(Address >> PageBits) % CacheSize];
     return Address - Cached.Start < Cached.Size ? &Cached
                                                 : search(Address, Locals);
+  }
+
+  static const Object *findLocal(uint64_t Address,
+                                 const std::vector<Object> &Locals) {
+    uint64_t Index = (Address - LocalStart) >> GapBits;
+    return Index < Locals.size() ? &Locals[Index] : nullptr;
   }
 
   /// The object that `add` put at Start. Unlike `find`, it gives no copy.

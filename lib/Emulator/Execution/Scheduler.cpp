@@ -273,23 +273,26 @@ void Scheduler::tryBarrier(uint32_t Id, uint32_t WarpIndex) {
 
 uint64_t Scheduler::warpOperation(const LaneOperands &Operands,
                                   uint32_t Location) {
-  giveToWarp(Operands, Location);
+  giveToWarp(Operands.Operation, Operands.Mask, Operands.Value, Operands.Source,
+             Operands.Clamp, Location);
   waitForWarp();
   return takeFromWarp();
 }
 
-void Scheduler::giveToWarp(const LaneOperands &Operands, uint32_t Location) {
+void Scheduler::giveToWarp(WarpOperation Operation, uint32_t Mask,
+                           uint64_t Value, uint32_t Source, uint32_t Clamp,
+                           uint32_t Location) {
   Warp &Own = Warps[Regs.Thread / WarpSize];
   unsigned Lane = Regs.Thread % WarpSize;
   assert(!(Own.Waiting >> Lane & 1) && "a waiting lane does not run");
-  Own.Lanes[Lane] = Operands;
-  Own.Lanes[Lane].Undefined = std::exchange(Regs.OperandMark, {});
+  Own.Lanes[Lane] = {Operation, Mask,  Value,
+                     Source,    Clamp, std::exchange(Regs.OperandMark, {})};
   // A mask without the calling lane is undefined. Let the lane act alone, since
   // the others would not wait for it.
-  if (!(Operands.Mask >> Lane & 1)) {
+  if (!(Mask >> Lane & 1)) {
     Own.Lanes[Lane].Mask = 1u << Lane;
     for (Observer *Each : Given.Observers)
-      Each->outsideMask(actor(Location), Operands.Mask);
+      Each->outsideMask(actor(Location), Mask);
   }
   Threads[Regs.Thread].Location = Location;
 }

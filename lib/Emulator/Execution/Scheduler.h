@@ -122,7 +122,8 @@ public:
                    uint32_t Location);
   uint64_t warpOperation(const LaneOperands &Operands, uint32_t Location);
   /// The same in three steps, so that code can be split at the second.
-  void giveToWarp(const LaneOperands &Operands, uint32_t Location);
+  void giveToWarp(WarpOperation Operation, uint32_t Mask, uint64_t Value,
+                  uint32_t Source, uint32_t Clamp, uint32_t Location);
   void waitForWarp();
   uint64_t takeFromWarp();
   /// The lanes that reach the same instruction before this thread resumes.

@@ -19,8 +19,6 @@ void Shortcuts::forget() {
                                                       uint64_t Size,
                                                       const char *Value) {
   char *Host = EmulatedGpu::resolve(Gpu, At, Address, Size, Value);
-  if (Address >= Memory::LocalStart)
-    return Host;
   Access Done = Gpu.request(At, Address, Size, Value);
   const Object *Target = Done.Target = Gpu.Mem.find(Address, {});
   Site &Own = Gpu.Quick.siteOf(At);
@@ -41,10 +39,34 @@ void Shortcuts::forget() {
   return Host;
 }
 
+/// Each thread has locals of its own, so no Site could remember them.
+template <bool Writes, uint64_t Size>
+[[gnu::noinline]] char *
+Shortcuts::resolveLocal(EmulatedGpu &Gpu, const StaticAccess &At,
+                        uint64_t Address, uint64_t, const char *Value) {
+  Registers &Regs = Gpu.Threads.Regs;
+  const Object *Local = Memory::findLocal(Address, Gpu.Threads.locals());
+  if (!Local || !Local->holds(Address, Size) || Address & (At.Alignment - 1) ||
+      At.Flags & (Access::InGlobal | Access::InShared) ||
+      (Writes && Regs.OperandMark) ||
+      Gpu.Watching[Object::Local][Writes].size() != bool(Local->States))
+    return EmulatedGpu::resolve(Gpu, At, Address, Size, Value);
+  uint64_t Offset = Address - Local->Start;
+  if (Writes && Local->States)
+    std::memset(Local->States + Offset, 0, Size);
+  if (!Writes && Local->States && Local->States[Offset])
+    return EmulatedGpu::resolve(Gpu, At, Address, Size, Value);
+  if (!Writes)
+    Regs.ResultMark = {};
+  return Local->Host + Offset;
+}
+
 template <bool Writes, unsigned Shift>
 char *Shortcuts::resolve(EmulatedGpu &Gpu, const StaticAccess &At,
                          uint64_t Address, uint64_t, const char *Value) {
   constexpr uint64_t Size = 1 << Shift;
+  if (Address >= Memory::LocalStart)
+    return resolveLocal<Writes, Size>(Gpu, At, Address, Size, Value);
   const Site &Own = Gpu.Quick.siteOf(At);
   Registers &Regs = Gpu.Threads.Regs;
   auto Slowly = [&] {

@@ -65,6 +65,7 @@ private:
   static constexpr unsigned SiteCount = 1024;
 
   template <bool Writes, unsigned Shift> static Resolver resolve;
+  template <bool Writes, uint64_t Size> static Resolver resolveLocal;
   static Resolver resolveAndRemember;
   Site &siteOf(const StaticAccess &At) {
     return Sites[reinterpret_cast<uintptr_t>(&At) / 4 % SiteCount];
