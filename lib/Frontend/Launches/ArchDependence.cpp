@@ -47,6 +47,7 @@ ArchDependence::Saved ArchDependence::save() const {
 void ArchDependence::restore(const Saved &State,
                              llvm::function_ref<Loc(uint32_t)> Translate) {
   Macros.insert_range(State.Macros);
+  Touched.clear();
   for (auto [Begin, Length] : State.Marked) {
     auto [File, From] = SM.getDecomposedLoc(Translate(Begin));
     Marked[File].emplace_back(From, From + Length);
@@ -148,6 +149,7 @@ void ArchDependence::MacroExpands(const Token &Name, const MacroDefinition &,
 }
 
 void ArchDependence::mark(SourceRange Range) {
+  Touched.clear();
   CharSourceRange Written = SM.getExpansionRange(Range);
   auto [File, Begin] = SM.getDecomposedLoc(Written.getBegin());
   Marked[File].emplace_back(Begin, SM.getFileOffset(Written.getEnd()));
@@ -156,6 +158,14 @@ void ArchDependence::mark(SourceRange Range) {
 bool ArchDependence::touches(SourceRange Range) const {
   if (Marked.empty() || Range.isInvalid())
     return false;
+  std::pair Key(Range.getBegin(), Range.getEnd());
+  if (auto Known = Touched.find(Key); Known != Touched.end())
+    return Known->second;
+  bool Answer = isMarked(Range);
+  return Touched[Key] = Answer;
+}
+
+bool ArchDependence::isMarked(SourceRange Range) const {
   CharSourceRange Written = SM.getExpansionRange(Range);
   auto [File, Begin] = SM.getDecomposedLoc(Written.getBegin());
   unsigned End = SM.getFileOffset(Written.getEnd());

@@ -58,6 +58,7 @@ private:
                     const clang::MacroArgs *) override;
 
   bool affects(clang::QualType T);
+  bool isMarked(clang::SourceRange Range) const;
   bool isDependent(llvm::StringRef Macro) const;
   void test(Loc At, llvm::StringRef Condition);
   void mark(clang::SourceRange Range);
@@ -75,6 +76,9 @@ private:
   Loc LastDependentEnd;
   llvm::StringMap<llvm::SmallVector<Loc, 1>> SkippedNames;
   llvm::DenseMap<const clang::Decl *, bool> Results;
+  /// The answers of `touches`. A place in a precompiled header is slow to look
+  /// up, and each instance of a template asks about the same places.
+  mutable llvm::DenseMap<std::pair<Loc, Loc>, bool> Touched;
 };
 
 } // namespace cuda2ir
