@@ -173,7 +173,11 @@ static Status writeTritonModule(const Translation &Translated,
   return writeFileAtomically(Path, Text);
 }
 
-Status translateTo(const Job &Work, const Output &To, Diagnostics &Messages) {
+Status translateTo(const Job &Given, const Output &To, Diagnostics &Messages) {
+  Job Work = Given;
+  // IR as text cannot be read where values have no names.
+  if (Work.Linked.empty())
+    Work.Options.FirstShown = To.Kind;
   CUDA2IR_TRY_VALUE(Translated, Translation::create(Work, Messages));
   CUDA2IR_TRY_VALUE(Bytes, Translated.emit(To.Kind, Messages));
   llvm::TimeTraceScope Timed("Write", To.Path);

@@ -22,6 +22,6 @@ Result<std::vector<Output>> planOutputs(const std::vector<Job> &Jobs);
 
 /// Translates and writes. A failure leaves whatever was there before. The
 /// process is expected to end next, so the module is not freed.
-Status translateTo(const Job &Work, const Output &To, Diagnostics &Messages);
+Status translateTo(const Job &Given, const Output &To, Diagnostics &Messages);
 
 } // namespace cuda2ir

@@ -117,6 +117,8 @@ Status compile(const CiccStep &Step, const CiccRequest &Request,
     UsedIr = Found;
   }
   Job Main = Work;
+  if (!Saved)
+    Main.Options.FirstShown = OutputKind::Cubin;
   // Saved IR holds the variants that it was made with.
   if (!UsedIr)
     Main.Profile = Command.Profile;

@@ -48,7 +48,8 @@ public:
         defineExternVariable(*Var);
     if (Options.WarnDialect || Options.Language == Dialect::Clang)
       auditExecutionSpaces(AST, Definitions.getArrayRef());
-    Launches = readLaunches(Definitions.getArrayRef().vec(), Arch);
+    if (Options.showsIr() || Options.Specialize)
+      Launches = readLaunches(Definitions.getArrayRef().vec(), Arch);
     std::vector<DeclaratorDecl *> Roots = roots();
     Reached = reachDeviceCode(CI.getSema(), Roots, Options);
     if (CI.getDiagnostics().hasErrorOccurred() ||
@@ -159,6 +160,10 @@ private:
     configureCodeGen(CodeGenOpts, Options);
     // With nvcc a variable keeps its value after the end of its block.
     CodeGenOpts.DisableLifetimeMarkers = true;
+    // Names cost a tenth of the time. PTX has them only in comments.
+    CodeGenOpts.DiscardValueNames = !Options.showsIr() &&
+                                    Options.FirstShown == OutputKind::Cubin &&
+                                    !Options.Remarks.any();
     if (Options.DeviceDebug)
       Headers.markRequiredTypes(CI);
     resetBeforeCodeGen(CI);

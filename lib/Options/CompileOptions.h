@@ -128,6 +128,9 @@ struct CompileOptions {
   RemarkOptions Remarks;
   bool UseCache = true;
   std::optional<OutputKind> Emit;
+  /// The first form of the code that anybody gets to see. Work that shows only
+  /// in an earlier form can be left out.
+  OutputKind FirstShown = OutputKind::Llvm;
   Consumer For;
   std::string Output, OutputDirectory;
   DependencyOptions Dependencies;
@@ -139,6 +142,11 @@ struct CompileOptions {
       if (Map->ForDebugInfo && Path.starts_with(Map->From))
         return Map->To + Path.substr(Map->From.size());
     return Path;
+  }
+
+  bool showsIr() const {
+    return FirstShown < OutputKind::Ptx || !Passes.empty() ||
+           !PassPlugins.empty();
   }
 
   unsigned optLevel() const {
