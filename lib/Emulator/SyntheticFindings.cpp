@@ -159,11 +159,12 @@ void demoteSyntheticFindings(std::vector<Finding> &Found, const KernelRun &Run,
 
   std::set<std::pair<std::string, unsigned>> Overlapping;
   if (Prepared)
-    for (const Instruction *I :
-         stridedAccesses(*(*Prepared)->getFunction(Run.Symbol), Parameters)) {
-      const SourcePosition &At = Locations[Locations.add(*I)].Position;
-      Overlapping.emplace(At.File, At.Line);
-    }
+    for (auto *Find : {stridedAccesses, scatteredWrites})
+      for (const Instruction *I :
+           Find(*(*Prepared)->getFunction(Run.Symbol), Parameters)) {
+        const SourcePosition &At = Locations[Locations.add(*I)].Position;
+        Overlapping.emplace(At.File, At.Line);
+      }
 
   std::vector<Finding *> Stores, UnsetReads, Overruns;
   bool LeavesMemory = false;
@@ -191,8 +192,8 @@ void demoteSyntheticFindings(std::vector<Finding> &Found, const KernelRun &Run,
                                          : "";
     if (Basis.empty())
       continue;
-    // Accesses overlap if an invented stride is too short. And an invented grid
-    // need not cover an output.
+    // Accesses overlap if an invented stride is too short or invented indices
+    // repeat. And an invented grid need not cover an output.
     const Diagnostic &Text = Each.Message;
     Each.IsWithheld =
         isOf(Each, Rule::DataRace)

@@ -63,7 +63,7 @@ __global__ void invented(float *v, const float *in, float factor, int n) {
 // RUN: %{run} --kernel strided | FileCheck %s --check-prefix=GUESSED --implicit-check-not=data-race
 // GUESSED: the invented input does not seem to suit the kernel
 __global__ void strided(int *v, int stride) { v[(blockIdx.x * stride + threadIdx.x) % 16] = threadIdx.x; }
-// RUN: %{cpu} --grid 1 --block 32 --kernel scattered | FileCheck %s --check-prefix=GUESSED --implicit-check-not=data-race
-__global__ void scattered(int *v, const unsigned *at) { v[at[threadIdx.x] % 32] = threadIdx.x; }
+// RUN: %{run} --kernel scattered | FileCheck %s --check-prefix=GUESSED --implicit-check-not=data-race
+__global__ void scattered(int *v, const unsigned *at) { v[at[threadIdx.x] % 4] = threadIdx.x; }
 // RUN: %{run} --kernel counted | FileCheck %s --check-prefix=VALUES
 __global__ void counted(int *v, const unsigned *at) { v[at[threadIdx.x] % 4] += 1; }

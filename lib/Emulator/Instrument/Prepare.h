@@ -58,4 +58,10 @@ std::vector<const llvm::Instruction *>
 stridedAccesses(const llvm::Function &Kernel,
                 const std::set<unsigned> &Parameters);
 
+/// The writes at an index that comes from one of these buffers. An update, as
+/// in a histogram, is left out, since it expects indices to repeat.
+std::vector<const llvm::Instruction *>
+scatteredWrites(const llvm::Function &Kernel,
+                const std::set<unsigned> &Parameters);
+
 } // namespace cuda2ir::emulator

@@ -144,4 +144,32 @@ stridedAccesses(const Function &Kernel, const std::set<unsigned> &Parameters) {
   return Found;
 }
 
+std::vector<const Instruction *>
+scatteredWrites(const Function &Kernel, const std::set<unsigned> &Parameters) {
+  SetVector<const Value *> Reached;
+  for (const Instruction &I : instructions(Kernel))
+    if (isa<LoadInst>(I) && I.getType()->isIntegerTy())
+      if (const auto *Buffer =
+              dyn_cast<Argument>(getUnderlyingObject(I.getOperand(0)));
+          Buffer && Parameters.contains(Buffer->getArgNo()))
+        Reached.insert(&I);
+  std::vector<std::pair<const Instruction *, const Value *>> Writes;
+  SmallPtrSet<const Value *, 4> Read;
+  for (size_t Next = 0; Next < Reached.size(); ++Next) {
+    const Value *From = Reached[Next];
+    for (const User *U : From->users())
+      if (const auto *I = cast<Instruction>(U); !I->mayReadOrWriteMemory())
+        Reached.insert(I);
+      else if (isa<LoadInst>(I))
+        Read.insert(getUnderlyingObject(From));
+      else if (From->getType()->isPointerTy())
+        Writes.emplace_back(I, getUnderlyingObject(From));
+  }
+  std::vector<const Instruction *> Found;
+  for (auto [Write, Buffer] : Writes)
+    if (!Read.contains(Buffer))
+      Found.push_back(Write);
+  return Found;
+}
+
 } // namespace cuda2ir::emulator
