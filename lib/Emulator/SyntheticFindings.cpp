@@ -114,7 +114,7 @@ void demoteSyntheticFindings(std::vector<Finding> &Found, const KernelRun &Run,
   std::string Shape;
   bool SharedIsInvented = false;
   std::set<std::string> Names, Variables, Filled;
-  std::set<unsigned> Parameters, Numbers;
+  std::set<unsigned> Parameters, Numbers, Buffers;
   for (const auto &Setting : Run.Options) {
     const auto &[Option, Value] = Setting;
     StringRef Name = StringRef(Value).split('=').first;
@@ -142,8 +142,7 @@ void demoteSyntheticFindings(std::vector<Finding> &Found, const KernelRun &Run,
     for (auto [Index, Parameter] : enumerate(Run.Parameters))
       if (Parameter.Name == Name.substr(0, Name.find_first_of(".["))) {
         Parameters.insert(Index);
-        if (!IsBuffer)
-          Numbers.insert(Index);
+        (IsBuffer ? Buffers : Numbers).insert(Index);
       }
     if (IsBuffer && !Buffer->Symbol.empty())
       Variables.insert(Buffer->Symbol);
@@ -223,7 +222,8 @@ void demoteSyntheticFindings(std::vector<Finding> &Found, const KernelRun &Run,
         "; this may rest on " + Basis + " that cuda2ir invented";
   }
   // Invented buffers are ample, so a kernel that runs past them has been given
-  // sizes that do not belong together.
+  // sizes that do not belong together. And an index from one can lead anywhere.
+  LeavesMemory |= !Overruns.empty() && Reaches(Buffers, Variables);
   for (Finding *Each : Overruns)
     Each->IsWithheld |= LeavesMemory;
   confirmWithDistinctValues(Stores, Run, Filled, CheckAgain);

@@ -33,15 +33,16 @@ public:
     return Writes && Kind == Object::Buffer;
   }
   void access(const Access &Current) override {
-    unsigned Id = Current.Target->Id;
-    if (Id >= Before.Buffers.size() ||
-        Current.offset() >= Before.Buffers[Id].size() ||
-        Before.Buffers[Id][Current.offset()])
+    unsigned Own = Current.Target->Id;
+    if (Own >= Before.Buffers.size() ||
+        Current.offset() >= Before.Buffers[Own].size() ||
+        Before.Buffers[Own][Current.offset()])
       return;
     NewBytes += Current.Size;
     if (Writer)
       return;
     Writer = Current.Who;
+    Id = Own;
     Name = Current.Target->Name;
     Offset = Current.offset();
   }
@@ -53,6 +54,7 @@ public:
   const WrittenBytes &Before;
   /// The first write to a byte that the real grid left unwritten.
   std::optional<Actor> Writer;
+  unsigned Id = 0;
   std::string Name;
   uint64_t Offset = 0;
   uint64_t NewBytes = 0; ///< In all such writes.
@@ -91,7 +93,8 @@ void findUnwrittenOutput(CompiledKernel &Compiled, const KernelFacts &Kernel,
     constexpr uint32_t FarThread = 1 << 24;
     bool IsGuarded = Completes(Far, FarThread / (Run.Block.*Side), 2) &&
                      !Far.Writer && !Far.HasBadAccess;
-    if (!IsGuarded && !Next.Overruns)
+    // An array with a border that nobody writes also lacks its first element.
+    if (!IsGuarded && (!Next.Overruns || !Written.Buffers[Next.Id].front()))
       continue;
     const BufferSpec &Buffer =
         *std::ranges::find(Run.Buffers, Next.Name, &BufferSpec::Name);

@@ -66,3 +66,12 @@ __global__ void flip(float *out, unsigned width) {
 void launchFlip(float *out, unsigned width, unsigned height) {
   flip<<<dim3((width + 7) / 8, (height + 7) / 8), dim3(8, 8)>>>(out, width);
 }
+
+// RUN: %exits 3 %{cpu} gatherBefore -Werror | FileCheck %s --check-prefix=UNSUITED
+__global__ void gatherBefore(float *out, const float *in, const int *end) {
+  out[threadIdx.x] = in[end[threadIdx.x] % 2 - 2];
+}
+
+// The border of an array is not output.
+// RUN: %{cpu} inner --grid 2,8 --block 32 --arg 'out=[594]' -Werror
+__global__ void inner(float *out) { out[(blockIdx.y + 1) * 66 + blockIdx.x * 32 + threadIdx.x + 1] = 1; }
