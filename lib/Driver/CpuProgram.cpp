@@ -48,13 +48,15 @@ Status requestCpu(const NvccPlan &Plan, CiccRequest &Request) {
       executableFolder().parent_path() / "lib/libcuda2ir-cudart.so";
   if (!fs::exists(Request.CpuRuntime, Ignored))
     return unavailable("--device=cpu needs '" + Request.CpuRuntime + "'");
+  // NVIDIA's wheels have it in `lib`, where their nvcc does not look.
+  std::vector<std::string> Words = {"-L" + Request.Toolkit + "/lib"};
   if (auto Flags = Plan.Variables.find("LIBRARIES");
       Flags != Plan.Variables.end())
-    for (const std::string &Word : splitWords(Flags->second))
-      if (StringRef Folder = Word;
-          Folder.consume_front("-L") &&
-          fs::exists(Folder.str() + "/libcudart_static.a", Ignored))
-        Request.Cudart = Folder.str() + "/libcudart_static.a";
+    append_range(Words, splitWords(Flags->second));
+  for (StringRef Folder : Words)
+    if (Folder.consume_front("-L") &&
+        fs::exists(Folder.str() + "/libcudart_static.a", Ignored))
+      Request.Cudart = Folder.str() + "/libcudart_static.a";
   return Request.Cudart.empty()
              ? unavailable(
                    "the toolkit in '" + Request.Toolkit +
