@@ -35,7 +35,7 @@ void Launch::checkSides(Rule Which, const LaunchShape &Shape, const char *What,
 
 bool Launch::breaks(Rule Which) const {
   return llvm::any_of(Findings, [&](const Diagnostic &Finding) {
-    return Finding.Rule == allRules()[int(Which)].Name;
+    return isOf(Finding, Which);
   });
 }
 

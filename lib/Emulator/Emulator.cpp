@@ -18,6 +18,10 @@ namespace cuda2ir {
 using namespace emulator;
 namespace {
 
+constexpr MakeCheck *AllChecks[] = {checkBounds, checkBarriers, checkRaces,
+                                    checkUnfinishedCopies,
+                                    checkUndefinedValues};
+
 struct LoadedModule {
   explicit LoadedModule(const EmulatedModule &Code)
       : Code(Code), Ours(parse(Code.Ours)), Reference(parse(Code.Reference)),
@@ -151,16 +155,6 @@ Execution KernelValidator::launch(LaunchRequest Order) {
   return (*Compiled)->launch(Run, How);
 }
 
-/// Adds all checks to How, which must not outlast the result.
-std::vector<std::unique_ptr<Observer>> addChecks(LaunchSettings &How,
-                                                 Findings &Collected) {
-  std::vector<std::unique_ptr<Observer>> Checks;
-  for (auto *Make : {checkBounds, checkBarriers, checkRaces,
-                     checkUnfinishedCopies, checkUndefinedValues})
-    How.Observers.push_back(Checks.emplace_back(Make(Collected)).get());
-  return Checks;
-}
-
 std::optional<std::vector<Finding>>
 KernelValidator::checkAgain(const KernelRun &Run) {
   if (refusal(Run, Kernel, limitsOf(Loaded.Code.Architecture)))
@@ -169,7 +163,7 @@ KernelValidator::checkAgain(const KernelRun &Run) {
   LaunchSettings How = settingsFor(Run, {});
   How.ToleratesBadAccesses = true;
   Findings Collected(Compiled.locations(), Run.geometry(), How);
-  auto Checks = addChecks(How, Collected);
+  auto Checks = addChecks(AllChecks, Collected, How);
   if (Compiled.launch(Run, How).Outcome != Execution::Completed)
     return std::nullopt;
   return Collected.take();
@@ -187,7 +181,7 @@ void KernelValidator::check(Conclusion &Found) {
   LaunchSettings How = settingsFor(Run, Order);
   How.ToleratesBadAccesses = true;
   Findings Collected((*Compiled)->locations(), Run.geometry(), How);
-  auto Checks = addChecks(How, Collected);
+  auto Checks = addChecks(AllChecks, Collected, How);
   WrittenBytes Written;
   SynchronizationCount Synchronized;
   append_values(How.Observers, &Written, &Synchronized);
@@ -213,8 +207,7 @@ void KernelValidator::check(Conclusion &Found) {
   Loaded.Code.ApplyFlags(Shown);
   // If the user has suppressed every bad access, validate again past them.
   auto IsBadAccess = [](const Diagnostic &D) {
-    return D.Rule == allRules()[int(Rule::OutOfBounds)].Name ||
-           D.Rule == allRules()[int(Rule::MisalignedAccess)].Name;
+    return isOf(D, Rule::OutOfBounds) || isOf(D, Rule::MisalignedAccess);
   };
   if (!Run.IsSynthetic && none_of(Shown, IsBadAccess) &&
       any_of(All,

@@ -3,6 +3,7 @@
 
 #include "Emulator/SyntheticFindings.h"
 
+#include "Emulator/Execution/Scheduler.h"
 #include "Emulator/Instrument/Prepare.h"
 #include "Target/Limits.h"
 
@@ -51,10 +52,6 @@ static bool isMeasured(const KernelRun &Run, const Finding &Overrun) {
          IsKnownIn(Run) && !IsKnownIn(Run.Samples[0]);
 }
 
-static bool isOf(const Finding &Found, Rule Which) {
-  return Found.Message.Rule == allRules()[int(Which)].Name;
-}
-
 /// Withholds those of Doubted that a run on other invented input does not show.
 static void confirm(std::vector<Finding *> Doubted, const KernelRun &Other,
                     const Recheck &CheckAgain) {
@@ -91,7 +88,7 @@ static void confirmWithLargerBlocks(const std::vector<Finding *> &Doubted,
   for (Dim3 &Block = Run.Block;;) {
     Block.X *= 2;
     Block.Y *= Block.Y > 1 ? 2 : 1;
-    if (Block.X * Block.Y * Block.Z > Limits::ThreadsPerBlock)
+    if (countOf(Block) > Limits::ThreadsPerBlock)
       return;
     confirm(Doubted, Run, CheckAgain);
   }
@@ -176,14 +173,14 @@ void demoteSyntheticFindings(std::vector<Finding> &Found, const KernelRun &Run,
         Each.SizedKind != Object::DynamicShared)
       IsSized = hasLooseSize(Run, Given);
     // An odd size may break an alignment that the host code takes for granted.
-    if (isOf(Each, Rule::MisalignedAccess))
+    if (isOf(Each.Message, Rule::MisalignedAccess))
       IsSized = !Run.Samples.empty() && Given.empty();
     // On the host's own launch, the contents of buffers can explain only where
     // the kernel goes in memory whose extent does not follow from the sizes.
     bool MayRestOnContents =
         Kernel.Launches.empty() || Each.IsInGlobalMemory ||
-        isOf(Each, Rule::MisalignedAccess) ||
-        (isOf(Each, Rule::OutOfBounds) && !isMeasured(Run, Each));
+        isOf(Each.Message, Rule::MisalignedAccess) ||
+        (isOf(Each.Message, Rule::OutOfBounds) && !isMeasured(Run, Each));
     bool IsTainted = MayRestOnContents ? AnyReaches : NumbersReach;
     std::string Basis = IsSized          ? "a size"
                         : !Shape.empty() ? Shape
@@ -195,23 +192,24 @@ void demoteSyntheticFindings(std::vector<Finding> &Found, const KernelRun &Run,
     // repeat. And an invented grid need not cover an output.
     const Diagnostic &Text = Each.Message;
     Each.IsWithheld =
-        isOf(Each, Rule::DataRace)
+        isOf(Each.Message, Rule::DataRace)
             ? Each.IsInGlobalMemory &&
                   Overlapping.contains({Text.Position.File, Text.Position.Line})
-            : isOf(Each, Rule::UnwrittenOutput);
+            : isOf(Each.Message, Rule::UnwrittenOutput);
     // Host code that we could not follow most likely fits its launch to the
     // kernel.
     Each.IsWithheld |=
         !Kernel.Launches.empty() && Given.empty() &&
         (IsSized || Shape.find("block") != Shape.npos ||
          (!Shape.empty() &&
-          (MayRestOnContents || (NumbersReach && isOf(Each, Rule::WarpMask)))));
+          (MayRestOnContents ||
+           (NumbersReach && isOf(Each.Message, Rule::WarpMask)))));
     if (Each.AreBothWrites)
       Stores.push_back(&Each);
-    if (isOf(Each, Rule::UninitializedRead) &&
+    if (isOf(Each.Message, Rule::UninitializedRead) &&
         Shape.find("block") != Shape.npos)
       UnsetReads.push_back(&Each);
-    if (isOf(Each, Rule::OutOfBounds) && Given.empty() &&
+    if (isOf(Each.Message, Rule::OutOfBounds) && Given.empty() &&
         (IsSized || !Shape.empty())) {
       Overruns.push_back(&Each);
       LeavesMemory |= !Each.IsBeforeStart && Each.SizedKind != Object::Local &&
@@ -226,8 +224,10 @@ void demoteSyntheticFindings(std::vector<Finding> &Found, const KernelRun &Run,
   LeavesMemory |= !Overruns.empty() && Reaches(Buffers, Variables);
   for (Finding *Each : Overruns)
     Each->IsWithheld |= LeavesMemory;
-  confirmWithDistinctValues(Stores, Run, Filled, CheckAgain);
-  confirmWithLargerBlocks(UnsetReads, Run, CheckAgain);
+  if (!Stores.empty())
+    confirmWithDistinctValues(Stores, Run, Filled, CheckAgain);
+  if (!UnsetReads.empty())
+    confirmWithLargerBlocks(UnsetReads, Run, CheckAgain);
 }
 
 } // namespace cuda2ir::emulator

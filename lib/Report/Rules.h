@@ -22,6 +22,9 @@ struct RuleInfo {
 
 std::span<const RuleInfo> allRules();
 const RuleInfo *findRule(std::string_view Name);
+inline bool isOf(const Diagnostic &Finding, Rule Which) {
+  return Finding.Rule == allRules()[int(Which)].Name;
+}
 
 /// A finding with the rule's severity and the source line at that position.
 Diagnostic makeFinding(Rule Which, const SourcePosition &At,

@@ -135,9 +135,8 @@ LaunchResult runKernel(const Kernel &Which, const KernelLaunch &Launch) {
 
   Findings Collected(Code.Locations, Shape, How);
   std::vector<std::unique_ptr<Observer>> Checks;
-  for (MakeCheck *Make : AllChecks)
-    if (Launch.Checks)
-      How.Observers.push_back(Checks.emplace_back(Make(Collected)).get());
+  if (Launch.Checks)
+    Checks = addChecks(AllChecks, Collected, How);
   Prepare();
   Execution Seen = runGrid(Gpu, *Entry, Code, Shape, How);
 

@@ -63,4 +63,10 @@ std::unique_ptr<Observer> checkUndefinedValues(Findings &Found);
 std::unique_ptr<Observer> checkUndefinedValuesInProgram(Findings &Found);
 std::unique_ptr<Observer> checkUnfinishedCopies(Findings &Found);
 
+/// Makes these checks observe launches with How, for as long as the result
+/// lasts.
+std::vector<std::unique_ptr<Observer>>
+addChecks(std::span<MakeCheck *const> Checks, Findings &Found,
+          LaunchSettings &How);
+
 } // namespace cuda2ir::emulator

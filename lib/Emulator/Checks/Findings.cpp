@@ -54,4 +54,13 @@ std::vector<Finding> Findings::take() {
   return All;
 }
 
+std::vector<std::unique_ptr<Observer>>
+addChecks(std::span<MakeCheck *const> Checks, Findings &Found,
+          LaunchSettings &How) {
+  std::vector<std::unique_ptr<Observer>> Made;
+  for (MakeCheck *Make : Checks)
+    How.Observers.push_back(Made.emplace_back(Make(Found)).get());
+  return Made;
+}
+
 } // namespace cuda2ir::emulator

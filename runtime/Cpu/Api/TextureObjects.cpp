@@ -106,13 +106,15 @@ cudaError_t cudaCreateTextureObject(cudaTextureObject_t *Object,
   });
 }
 
+template <class Objects> static cudaError_t destroy(uint64_t Object) {
+  if (!lasting<Objects>().erase(Object))
+    return require(!Object);
+  removeTexture(Object);
+  return cudaSuccess;
+}
+
 cudaError_t cudaDestroyTextureObject(cudaTextureObject_t Object) {
-  return serve(__func__, [&] {
-    if (!lasting<TextureObjects>().erase(Object))
-      return require(!Object);
-    removeTexture(Object);
-    return cudaSuccess;
-  });
+  return serve(__func__, [&] { return destroy<TextureObjects>(Object); });
 }
 
 template <class T>
@@ -152,12 +154,7 @@ cudaError_t cudaCreateSurfaceObject(cudaSurfaceObject_t *Object,
 }
 
 cudaError_t cudaDestroySurfaceObject(cudaSurfaceObject_t Object) {
-  return serve(__func__, [&] {
-    if (!lasting<SurfaceObjects>().erase(Object))
-      return require(!Object);
-    removeTexture(Object);
-    return cudaSuccess;
-  });
+  return serve(__func__, [&] { return destroy<SurfaceObjects>(Object); });
 }
 
 cudaError_t cudaGetSurfaceObjectResourceDesc(cudaResourceDesc *Resource,
