@@ -62,10 +62,6 @@ AddressSpace &space() {
   return *Only;
 }
 
-bool fitsInMemory(uint64_t Size) {
-  return Size / sysconf(_SC_PAGESIZE) < uint64_t(sysconf(_SC_PHYS_PAGES));
-}
-
 Entry *AddressSpace::addToDevice(Allocation Made) {
   Zeroed Bytes(static_cast<char *>(std::calloc(Made.Size + 1, 1))), SetBytes;
   if (Made.Kind == Allocation::Device)
@@ -112,7 +108,7 @@ bool isMapped(uint64_t Address) {
 
 std::optional<Allocation> allocate(Allocation::KindType Kind, uint64_t Size,
                                    std::string Name) {
-  if (!fitsInMemory(Size))
+  if (Size >= hostMemoryBytes())
     return std::nullopt;
   std::scoped_lock Held(space().Lock);
   Allocation Wanted{Kind, std::move(Name), 0, Size};
@@ -140,7 +136,7 @@ Allocation adopt(void *Host, uint64_t Size, std::string Name) {
                      0);
 }
 
-void release(uint64_t Address) {
+static void releaseEntry(uint64_t Address) {
   std::scoped_lock Held(space().Lock);
   auto Found = space().ByAddress.find(Address);
   assert(Found != space().ByAddress.end() && "only an allocation is freed");
@@ -154,6 +150,10 @@ void release(uint64_t Address) {
   Gone.Bytes.reset();
   Gone.SetBytes.reset();
   Gone.Host = Gone.IsSet = nullptr;
+}
+
+void release(uint64_t Address) {
+  changeMemory([&] { releaseEntry(Address); });
 }
 
 std::optional<Allocation> findAllocation(uint64_t Address) {

@@ -117,5 +117,8 @@ struct LaunchResult {
 
 /// Returns when the kernel has ended. One kernel runs at a time.
 LaunchResult runKernel(const Kernel &Which, const KernelLaunch &Launch);
+/// Calls Write. Whatever changes or frees memory, other than a kernel, must do
+/// so there, or a later launch may be skipped although its input is new.
+void changeMemory(const std::function<void()> &Write);
 
 } // namespace cuda2ir::cpu

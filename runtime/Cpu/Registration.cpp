@@ -93,8 +93,10 @@ std::optional<Allocation> findVariable(const void *HostVariable) {
 void resetVariables() {
   emptyHeap();
   std::scoped_lock Held(registry().Lock);
-  for (const LoadedImage &Image : registry().Images)
-    initialize(Image, true);
+  changeMemory([] {
+    for (const LoadedImage &Image : registry().Images)
+      initialize(Image, true);
+  });
 }
 
 unsigned programArchitecture() {

@@ -1,10 +1,12 @@
 // Runs a registered kernel on the emulator, with the checks of `validate`.
 
 #include "Cpu/Program.h"
+#include "Cpu/Repeats.h"
 #include "Emulator/Checks/Speculation.h"
 #include "Emulator/Execution/EmulatedGpu.h"
 #include "Support/Files.h"
 
+#include <algorithm>
 #include <cmath>
 #include <cstring>
 #include <dlfcn.h>
@@ -22,8 +24,11 @@ constexpr MakeCheck *AllChecks[] = {checkBounds, checkBarriers, checkRaces,
 /// A smaller launch seldom repays the start of more cores.
 constexpr uint64_t MinSpeculatedThreads = 2048;
 
+std::optional<Object> touchObject(uint64_t Address);
+
 struct Processor {
-  Processor() { Gpu.Mem.FindInProgram = findObject; }
+  Processor() { Gpu.Mem.FindInProgram = touchObject; }
+  Repeats Repeated{findObject, {.Bytes = hostMemoryBytes() / 8}};
   std::mutex Lock;
   EmulatedGpu Gpu; ///< Only its heap lasts from one launch to the next.
   /// The kernels for which a run on all cores has had to be undone.
@@ -34,6 +39,13 @@ struct Processor {
 Processor &processor() {
   static auto *Only = new Processor;
   return *Only;
+}
+
+std::optional<Object> touchObject(uint64_t Address) {
+  std::optional<Object> Found = findObject(Address);
+  if (Found)
+    processor().Repeated.touch(*Found);
+  return Found;
 }
 
 Result<KernelEntry *> loadEntry(LoadedImage &Image, size_t Index,
@@ -72,7 +84,72 @@ LaunchResult::OutcomeType outcomeOf(const Execution &Seen,
                            : LaunchResult::IllegalAddress;
 }
 
+LaunchResult emulate(KernelEntry *Entry, const ImageKernel &Stored,
+                     const KernelLaunch &Launch) {
+  const KernelCode &Code = Launch.Checks ? Stored.Observed : Stored.Plain;
+  Geometry Shape{Launch.Grid, Launch.Block, Launch.SharedBytes};
+  LaunchSettings How{.Seconds = Launch.Seconds > 0 ? Launch.Seconds : HUGE_VAL,
+                     .Cluster = Launch.Cluster,
+                     .IsCooperative = Launch.IsCooperative};
+  EmulatedGpu &Gpu = processor().Gpu;
+  auto Prepare = [&] {
+    Gpu.endLaunch(/*KeepsHeap=*/true);
+    addVariables(Gpu, Code, Launch.SharedBytes);
+    for (size_t I = 0; I < Launch.Parameters.size(); ++I)
+      addParameter(Gpu,
+                   I < Stored.ParameterNames.size()
+                       ? Stored.ParameterNames[I].c_str()
+                       : "a parameter",
+                   Launch.Parameters[I]);
+  };
+  if (Launch.Checks && Code.AreBlocksIndependent && countCores() > 1 &&
+      !Launch.IsCooperative && !Launch.Cluster && countOf(Launch.Grid) > 1 &&
+      countOf(Launch.Grid) >= MinSpeculatedThreads / countOf(Launch.Block) &&
+      !processor().OnOneCore.contains(&Code)) {
+    Prepare();
+    if (auto Seen = runSpeculatively(Gpu, Entry, Code, Shape, How, AllChecks))
+      return {outcomeOf(*Seen, Gpu), Seen->Detail};
+    processor().OnOneCore.insert(&Code);
+  }
+
+  Findings Collected(Code.Locations, Shape, How);
+  std::vector<std::unique_ptr<Observer>> Checks;
+  if (Launch.Checks)
+    Checks = addChecks(AllChecks, Collected, How);
+  Prepare();
+  Execution Seen = runGrid(Gpu, Entry, Code, Shape, How);
+
+  LaunchResult Ended{outcomeOf(Seen, Gpu), std::move(Seen.Detail),
+                     std::move(Seen.Printed)};
+  for (Finding &Each : Collected.take())
+    if (!isSuppressed(Each.Message))
+      Ended.Findings.push_back(std::move(Each.Message));
+  return Ended;
+}
+
+/// All that a launch depends on, other than memory.
+std::string keyOf(const Kernel &Which, const KernelLaunch &Launch,
+                  const EmulatedGpu &Gpu) {
+  std::string Key;
+  auto Add = [&](auto... Values) {
+    (Key.append(reinterpret_cast<const char *>(&Values), sizeof Values), ...);
+  };
+  Add(reinterpret_cast<uintptr_t>(&Which), Launch.Grid, Launch.Block,
+      Launch.SharedBytes, Launch.Cluster.has_value(),
+      Launch.Cluster.value_or(Dim3()), Launch.IsCooperative, Gpu.HeapLimit,
+      Gpu.HeapBytes);
+  // A texture never changes, but it may be destroyed.
+  Add(std::ranges::count(Gpu.Textures, 0u, &Texture::Start));
+  for (const std::string &Bytes : Launch.Parameters)
+    Key += Bytes;
+  return Key;
+}
+
 } // namespace
+
+void changeMemory(const std::function<void()> &Write) {
+  processor().Repeated.change(Write);
+}
 
 void emptyHeap() {
   std::scoped_lock Held(processor().Lock);
@@ -104,48 +181,19 @@ LaunchResult runKernel(const Kernel &Which, const KernelLaunch &Launch) {
     return {LaunchResult::Unsupported,
             "cannot be loaded: " + Entry.failure().Message};
 
-  const KernelCode &Code = Launch.Checks ? Stored.Observed : Stored.Plain;
-  Geometry Shape{Launch.Grid, Launch.Block, Launch.SharedBytes};
-  LaunchSettings How{.Seconds = Launch.Seconds > 0 ? Launch.Seconds : HUGE_VAL,
-                     .Cluster = Launch.Cluster,
-                     .IsCooperative = Launch.IsCooperative};
   EmulatedGpu &Gpu = processor().Gpu;
   Gpu.Links.Variables = Image->Addresses.data();
   Gpu.Textures = allTextures();
   Gpu.HeapLimit = Launch.HeapBytes;
-  auto Prepare = [&] {
-    Gpu.endLaunch(/*KeepsHeap=*/true);
-    addVariables(Gpu, Code, Launch.SharedBytes);
-    for (size_t I = 0; I < Launch.Parameters.size(); ++I)
-      addParameter(Gpu,
-                   I < Stored.ParameterNames.size()
-                       ? Stored.ParameterNames[I].c_str()
-                       : "a parameter",
-                   Launch.Parameters[I]);
-  };
-  if (Launch.Checks && Code.AreBlocksIndependent && countCores() > 1 &&
-      !Launch.IsCooperative && !Launch.Cluster && countOf(Launch.Grid) > 1 &&
-      countOf(Launch.Grid) >= MinSpeculatedThreads / countOf(Launch.Block) &&
-      !processor().OnOneCore.contains(&Code)) {
-    Prepare();
-    if (auto Seen = runSpeculatively(Gpu, *Entry, Code, Shape, How, AllChecks))
-      return {outcomeOf(*Seen, Gpu), Seen->Detail};
-    processor().OnOneCore.insert(&Code);
-  }
-
-  Findings Collected(Code.Locations, Shape, How);
-  std::vector<std::unique_ptr<Observer>> Checks;
-  if (Launch.Checks)
-    Checks = addChecks(AllChecks, Collected, How);
-  Prepare();
-  Execution Seen = runGrid(Gpu, *Entry, Code, Shape, How);
-
-  LaunchResult Ended{outcomeOf(Seen, Gpu), std::move(Seen.Detail),
-                     std::move(Seen.Printed)};
-  for (Finding &Each : Collected.take())
-    if (!isSuppressed(Each.Message))
-      Ended.Findings.push_back(std::move(Each.Message));
-  return Ended;
+  return processor().Repeated.launch(keyOf(Which, Launch, Gpu), [&] {
+    bool HadHeap = Gpu.HeapBytes;
+    LaunchResult Ended = emulate(*Entry, Stored, Launch);
+    bool IsRepeatable =
+        Ended.Outcome == LaunchResult::Completed && !HadHeap && !Gpu.HeapBytes;
+    // Only a kernel with atomics or volatile accesses can wait for the host.
+    return Repeats::Outcome{std::move(Ended), IsRepeatable,
+                            !Stored.Plain.AreBlocksIndependent};
+  });
 }
 
 } // namespace cuda2ir::cpu

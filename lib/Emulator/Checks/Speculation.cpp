@@ -4,7 +4,6 @@
 
 #include <deque>
 #include <mutex>
-#include <unistd.h>
 
 namespace cuda2ir::emulator {
 namespace {
@@ -18,7 +17,7 @@ struct Attempt {
   std::mutex Lock;
   std::map<uint64_t, Claims> ByAddress;
   /// Each core has records of its own, and all must fit in half the memory.
-  int64_t Room = sysconf(_SC_PHYS_PAGES) / 2 * sysconf(_SC_PAGESIZE);
+  int64_t Room = int64_t(hostMemoryBytes() / 2);
 
   Claims &claimsOf(const Object &Target) {
     std::scoped_lock Held(Lock);

@@ -3,9 +3,14 @@
 #include <algorithm>
 #include <new>
 #include <sys/mman.h>
+#include <unistd.h>
 #include <utility>
 
 namespace cuda2ir::emulator {
+
+uint64_t hostMemoryBytes() {
+  return uint64_t(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE);
+}
 
 void outOfMemory() {
   if (std::new_handler Handler = std::get_new_handler())

@@ -24,6 +24,7 @@ struct Free {
 /// Zeros that take no memory until they are written.
 using Zeroed = std::unique_ptr<char, Free>;
 Zeroed allocateZeroed(uint64_t Bytes);
+uint64_t hostMemoryBytes();
 /// Acts as `new` does when it finds no memory.
 [[noreturn]] void outOfMemory();
 

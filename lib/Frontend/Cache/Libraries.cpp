@@ -15,7 +15,8 @@ static constexpr StringRef Large[] = {
     "iomanip",       "complex",     "map",      "set",        "unordered_map",
     "unordered_set", "functional",  "memory",   "numeric",    "array",
     "tuple",         "list",        "queue",    "deque",      "thread",
-    "mutex",         "atomic",      "optional", "filesystem", "regex"};
+    "mutex",         "atomic",      "optional", "filesystem", "regex",
+    "execution"};
 
 /// Those of the C library and the system that configure no other header.
 static constexpr StringRef Small[] = {

@@ -4,9 +4,9 @@
 
 #include "Cpu/Api/CallSite.h"
 #include "Cpu/Api/Findings.h"
+#include "Emulator/Execution/Memory.h"
 
 #include <mutex>
-#include <unistd.h>
 
 namespace cuda2ir::cpu {
 namespace {
@@ -28,14 +28,8 @@ struct Ledger {
 
 } // namespace
 
-uint64_t totalMemory() {
-  static const uint64_t Bytes =
-      uint64_t(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE);
-  return Bytes;
-}
-
 static uint64_t freeMemory() {
-  return totalMemory() - lasting<Ledger>().DeviceBytes;
+  return emulator::hostMemoryBytes() - lasting<Ledger>().DeviceBytes;
 }
 
 std::optional<Allocation> allocationAt(const void *Pointer) {
@@ -278,7 +272,7 @@ cudaError_t cudaHostGetFlags(unsigned *Flags, void *Pointer) {
 cudaError_t cudaMemGetInfo(size_t *Free, size_t *Total) {
   return serve(__func__, [&] {
     give(Free, freeMemory());
-    give(Total, totalMemory());
+    give(Total, cuda2ir::emulator::hostMemoryBytes());
     return cudaSuccess;
   });
 }

@@ -15,7 +15,6 @@ cudaError_t freeFor(void *Pointer, bool IsPinned = false);
 void freeAllMemory();
 /// One finding for each place that allocated what is still live.
 Diagnostics findLeaks();
-uint64_t totalMemory();
 
 /// The live allocation that holds this byte.
 std::optional<Allocation> allocationAt(const void *Pointer);

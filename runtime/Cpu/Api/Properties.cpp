@@ -5,7 +5,7 @@
 #include "Cpu/Api/Arrays.h"
 #include "Cpu/Api/Findings.h"
 #include "Cpu/Api/Kernels.h"
-#include "Cpu/Api/Memory.h"
+#include "Emulator/Execution/Memory.h"
 #include "Target/Occupancy.h"
 
 using namespace cuda2ir;
@@ -35,7 +35,7 @@ Description::Description() {
   const Limits &Most = deviceLimits();
   auto Smallest = occupancyOf(1, 1, 0, 0, Architecture);
   std::strcpy(Properties.name, "cuda2ir CPU device");
-  Properties.totalGlobalMem = totalMemory();
+  Properties.totalGlobalMem = emulator::hostMemoryBytes();
 #define SET(Attribute, Field, Value)                                           \
   Properties.Field = Attributes[cudaDevAttr##Attribute] = int(Value)
   SET(MaxThreadsPerBlock, maxThreadsPerBlock, Limits::ThreadsPerBlock);

@@ -67,10 +67,12 @@ static cudaError_t map(Mapped &Side, Strided Box, cudaExtent Extent,
 }
 
 template <class Function>
-static void forEachRow(cudaExtent Extent, Function F) {
-  for (uint64_t Slice = 0; Slice < Extent.depth; ++Slice)
-    for (uint64_t Row = 0; Row < Extent.height; ++Row)
-      F(Row, Slice);
+static void writeRows(cudaExtent Extent, Function Write) {
+  changeMemory([&] {
+    for (uint64_t Slice = 0; Slice < Extent.depth; ++Slice)
+      for (uint64_t Row = 0; Row < Extent.height; ++Row)
+        Write(Row, Slice);
+  });
 }
 
 cudaError_t makeCopy(Operation &Made, Strided To, Strided From,
@@ -92,7 +94,7 @@ cudaError_t makeCopy(Operation &Made, Strided To, Strided From,
     Mapped Target, Source;
     if (MapBoth(Target, Source))
       return failDevice(cudaErrorIllegalAddress);
-    forEachRow(Extent, [&](uint64_t Row, uint64_t Slice) {
+    writeRows(Extent, [&](uint64_t Row, uint64_t Slice) {
       uint64_t T = offsetOf(To, Row, Slice), S = offsetOf(From, Row, Slice);
       std::memmove(Target.Bytes + T, Source.Bytes + S, Extent.width);
       if (Target.IsSet && Source.IsSet)
@@ -114,7 +116,7 @@ cudaError_t makeFill(Operation &Made, Strided To, cudaExtent Extent,
     Mapped Target;
     if (map(Target, To, Extent, true, "writes"))
       return failDevice(cudaErrorIllegalAddress);
-    forEachRow(Extent, [&](uint64_t Row, uint64_t Slice) {
+    writeRows(Extent, [&](uint64_t Row, uint64_t Slice) {
       uint64_t At = offsetOf(To, Row, Slice);
       if (ValueBytes == 1)
         std::memset(Target.Bytes + At, int(Value), Extent.width);
