@@ -26,6 +26,7 @@ struct Shadow {
   Epoch *of(Slot Which) const {
     return reinterpret_cast<Epoch *>(Epochs[Which].get());
   }
+  bool isWritten() const { return of(PlainWrite) || of(AtomicWrite); }
   Epoch *make(Slot Which, const Object &Target) {
     if (!Epochs[Which]) {
       Epochs[Which] =
@@ -83,13 +84,21 @@ bool isOutOfScope(const Access &Current, Epoch Earlier) {
          (Earlier.IsOfBlock || Current.Flags & Access::OfBlock);
 }
 
+/// Such a read has nothing to race with, so it needs no record.
+bool readsInput(const Access &Current, const Shadow &Past) {
+  return Current.Target->IsInput && !(Current.Flags & Access::Writes) &&
+         !actsAtomically(Current) && !Past.isWritten();
+}
+
 class Races final : public HappensBefore {
 public:
-  Races(Findings &Found, uint32_t Ignored) : Found(Found), Ignored(Ignored) {}
+  Races(Findings &Found, uint32_t Ignored)
+      : Found(Found), Ignored(Ignored | Access::Unraced) {}
   bool watches(Object::KindType Kind, bool) const override {
     return Kind != Object::Constant && Kind != Object::Parameter &&
            Kind != Object::Local;
   }
+  void barrier(const Meeting &Met) override;
   void access(const Access &Current) override;
   bool allowsShortcut(const Access &Done, Records &Of) override;
 
@@ -147,6 +156,18 @@ bool Races::races(const Access &Current, uint64_t Offset, uint64_t Width,
   return true;
 }
 
+void Races::barrier(const Meeting &Met) {
+  HappensBefore::barrier(Met);
+  auto IsElsewhere = [&](Actor Who) {
+    return Who.Location != Met.Waiting.front().Location;
+  };
+  if (Ignored & Access::Unraced &&
+      (Met.Count || std::ranges::any_of(Met.Waiting, IsElsewhere))) {
+    Ignored &= ~Access::Unraced;
+    Quick->forget();
+  }
+}
+
 void Races::access(const Access &Current) {
   const Object &Target = *Current.Target;
   if (Current.Flags & Ignored)
@@ -154,6 +175,8 @@ void Races::access(const Access &Current) {
   if (Target.Id >= Count) [[unlikely]]
     Shadows.resize(Count = Target.Id + 1);
   Shadow &Past = Shadows[Target.Id];
+  if (readsInput(Current, Past))
+    return;
   uint64_t Offset = Current.offset();
   if (unsigned Needed = std::countr_zero(Offset | Current.Size);
       Needed < Past.Shift)
@@ -200,6 +223,8 @@ bool Races::allowsShortcut(const Access &Done, Records &Of) {
   if (Of.Order || Done.Target->Id >= Count)
     return false;
   const Shadow &Past = Shadows[Done.Target->Id];
+  if (readsInput(Done, Past))
+    return true;
   Of.Written = Past.of(PlainWrite);
   Of.Read = Past.of(LastRead);
   Of.OlderRead = Past.of(OlderRead);

@@ -36,15 +36,25 @@ public:
            Kind == Object::Heap;
   }
   void access(const Access &Current) override {
-    Claims &Of = claimsOf(*Current.Target);
     bool Writes = Current.Flags & Access::Writes;
+    if (Current.Target->IsInput && !Writes)
+      return;
+    // Another core may have read it without a claim.
+    if (Current.Target->IsInput)
+      Shared.HasFailed = true;
+    Claims &Of = claimsOf(*Current.Target);
     for (uint64_t At = Current.offset(), End = At + Current.Size; At < End;)
-      if (At % 4 == 0 && At + 4 <= End && Of.claim<uint32_t>(At, Core, Writes))
+      if (At % 8 == 0 && At + 8 <= End && Of.claim<uint64_t>(At, Core, Writes))
+        At += 8;
+      else if (At % 4 == 0 && At + 4 <= End &&
+               Of.claim<uint32_t>(At, Core, Writes))
         At += 4;
       else if (!Of.claim<uint8_t>(At++, Core, Writes))
         Shared.HasFailed = true;
   }
   bool allowsShortcut(const Access &Done, Records &Of) override {
+    if (Done.Target->IsInput)
+      return !(Done.Flags & Access::Writes);
     Of.Claimed = &claimsOf(*Done.Target);
     Of.Core = Core;
     return true;

@@ -61,6 +61,20 @@ void addParameter(EmulatedGpu &Gpu, std::string_view Name,
   Gpu.Links.Parameters = Gpu.Parameters.data();
 }
 
+static void markInputs(EmulatedGpu &Gpu, const KernelCode &Code) {
+  if (!Code.Written.AreKnown)
+    return;
+  Memory::Outputs Written{{}, Code.Written.HasVariables};
+  for (auto [Index, Offset] : Code.Written.Parameters) {
+    if (Offset + uint64_t(8) > Code.ParameterSizes[Index])
+      return;
+    uint64_t Address = loadBits(Gpu.Parameters[Index] + Offset, 8);
+    if (const Object *Target = Gpu.Mem.find(Address, {}))
+      Written.Starts.push_back(Target->Start);
+  }
+  Gpu.Mem.markInputs(std::move(Written));
+}
+
 Execution runGrid(EmulatedGpu &Gpu, KernelEntry *Entry, const KernelCode &Code,
                   const Geometry &Shape, const LaunchSettings &Settings) {
   uint64_t Resident = Settings.residentBlocksOf(Shape.Grid);
@@ -75,6 +89,7 @@ Execution runGrid(EmulatedGpu &Gpu, KernelEntry *Entry, const KernelCode &Code,
       })) >= Memory::WindowPages - 1)
     return {Execution::Unavailable,
             "has more shared variables than the CPU device holds in a cluster"};
+  markInputs(Gpu, Code);
   Gpu.observe(Settings.Observers);
   Gpu.UnsetByte = unsetByte(Settings.IsPerturbed);
   Gpu.HasFailedAssertion = false;

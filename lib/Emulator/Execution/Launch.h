@@ -30,11 +30,24 @@ struct Variable {
   std::string ImageSymbol; ///< Names its initial value, unless that is zero.
 };
 
+/// A parameter that is a pointer, or a pointer at this offset in a struct.
+struct PointerParameter {
+  uint32_t Index = 0, Offset = 0;
+};
+
+/// The pointers from which a kernel's writes to global memory are computed.
+struct WrittenPointers {
+  bool AreKnown = false;
+  std::vector<PointerParameter> Parameters;
+  bool HasVariables = false; ///< Whether it also writes a variable by name.
+};
+
 /// What compiling a kernel gives, besides its instructions.
 struct KernelCode {
   size_t FrameBytes = 0; ///< More than any one call takes of the stack.
   /// Whether the order of the blocks can matter only through a data race.
   bool AreBlocksIndependent = false;
+  WrittenPointers Written;
   std::vector<uint64_t> ParameterSizes;
   std::vector<Variable> Variables;
   /// The code and the checks refer to a location by its index here.

@@ -84,6 +84,7 @@ void Memory::clear(bool KeepsHeap) {
   std::erase_if(Objects, [&](const auto &Entry) {
     return !KeepsHeap || Entry.second.first.Kind != Object::Heap;
   });
+  Written.reset();
   OfProgram.clear();
   SharedObjects.clear();
   NextId = 0;
@@ -97,6 +98,19 @@ void Memory::borrow(const Memory &Other) {
     Objects[Region].first = Entry.first;
   NextId = Other.NextId;
   FindInProgram = Other.FindInProgram;
+  Written = Other.Written;
+}
+
+bool Memory::isInput(const Object &Target) const {
+  return Written && !std::ranges::count(Written->Starts, Target.Start) &&
+         (Target.Kind == Object::Buffer ||
+          (Target.Kind == Object::Variable && !Written->HasAllVariables));
+}
+
+void Memory::markInputs(Outputs Others) {
+  Written = std::move(Others);
+  for (auto &[Region, Entry] : Objects)
+    Entry.first.IsInput = isInput(Entry.first);
 }
 
 const Object *Memory::findOwn(uint64_t Start) const {
@@ -164,6 +178,7 @@ const Object *Memory::search(uint64_t Address,
     Nearest = &std::prev(After)->second;
   if (!Nearest && FindInProgram)
     if (std::optional<Object> Found = FindInProgram(Address)) {
+      Found->IsInput = isInput(*Found);
       auto [Known, IsNew] = OfProgram.try_emplace(Found->Start, *Found);
       if (IsNew)
         Known->second.Id = NextId++;

@@ -52,6 +52,9 @@ struct Object {
   bool HasExited = false;
   /// In a whole program, why a kernel may not use it. Its Size is then 0.
   bool IsFreed = false, IsTheHosts = false;
+  /// Whether no write of the kernel is computed from a pointer to it. One may
+  /// still arrive, by the distance from another object.
+  bool IsInput = false;
   /// In a whole program, whether something has set each byte. May be null.
   char *IsSet = nullptr;
   /// For a local, a record that an observer may keep here: 0 for each byte that
@@ -96,6 +99,13 @@ public:
   /// Takes Other's objects, whose bytes it then shares. Call replicateShared
   /// next.
   void borrow(const Memory &Other);
+
+  struct Outputs {
+    std::vector<uint64_t> Starts;
+    bool HasAllVariables = false;
+  };
+  /// Sets Object::IsInput for all other global memory, until `clear`.
+  void markInputs(Outputs Others);
 
   /// Gives each of the blocks that run at the same time its own shared memory.
   void replicateShared(uint32_t Blocks, uint32_t InCluster);
@@ -150,7 +160,9 @@ private:
   };
 
   const Object *search(uint64_t Address, const std::vector<Object> &Locals);
+  bool isInput(const Object &Target) const;
 
+  std::optional<Outputs> Written;
   std::unordered_map<uint64_t, std::pair<Object, Zeroed>> Objects;
   std::map<uint64_t, Object> OfProgram; ///< Those that this launch has used.
   unsigned NextId = 0;

@@ -37,6 +37,10 @@ struct Access {
     /// An optimiser may read this when the source does not.
     Speculable = 1 << 12,
     Sampled = 1 << 13, ///< Through a texture.
+    /// A shared read with no write to its object since the last barrier or
+    /// before the next, provided that the block's threads all take the same
+    /// barriers.
+    Unraced = 1 << 14,
   };
   Actor Who;
   uint32_t Flags = 0, Alignment = 1;

@@ -17,9 +17,12 @@ static auto fieldsOf(Location &S) {
 static auto fieldsOf(Variable &S) {
   return std::tie(S.Kind, S.Name, S.Start, S.Size);
 }
+static auto fieldsOf(WrittenPointers &S) {
+  return std::tie(S.AreKnown, S.Parameters, S.HasVariables);
+}
 static auto fieldsOf(KernelCode &S) {
-  return std::tie(S.FrameBytes, S.AreBlocksIndependent, S.ParameterSizes,
-                  S.Variables, S.Locations);
+  return std::tie(S.FrameBytes, S.AreBlocksIndependent, S.Written,
+                  S.ParameterSizes, S.Variables, S.Locations);
 }
 static auto fieldsOf(ImageVariable &S) {
   return std::tie(S.Symbol, S.Name, S.Size, S.IsConstant, S.IsDefined, S.Bytes,

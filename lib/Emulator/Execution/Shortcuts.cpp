@@ -26,7 +26,7 @@ void Shortcuts::forget() {
     return Host;
   if (!Own.At)
     Gpu.Quick.Used.push_back(&Own);
-  Own = {&At, Target->Start, 0, Target->Host, Target->isShared()};
+  Own = {&At, Target->Start, 0, 0, Target->Host, Target->isShared()};
   // A thread may free what malloc gave.
   if (Target->Kind == Object::Heap || At.Alignment > Size ||
       Target->Start % At.Alignment)
@@ -36,6 +36,8 @@ void Shortcuts::forget() {
         !Each->allowsShortcut(Done, Own.Of))
       return Host;
   Own.Cells = Target->Size / Size;
+  if (!Own.Of.Order && !Own.Of.Claimed)
+    Own.InputCells = Own.Cells;
   return Host;
 }
 
@@ -61,9 +63,32 @@ Shortcuts::resolveLocal(EmulatedGpu &Gpu, const StaticAccess &At,
   return Local->Host + Offset;
 }
 
+template <uint64_t Size> static bool isSet(const Records &Of, uint64_t Cell) {
+  char Set[Size];
+  std::memset(Set, Of.IsSet, Size);
+  return !Of.States || !std::memcmp(Of.States + Cell * Size, Set, Size);
+}
+
+/// The commonest case stands apart, so that it need save no registers.
+template <unsigned Shift>
+char *Shortcuts::resolveRead(EmulatedGpu &Gpu, const StaticAccess &At,
+                             uint64_t Address, uint64_t Size,
+                             const char *Value) {
+  const Site &Own = Gpu.Quick.siteOf(At);
+  uint64_t Cell = std::rotr(Address - Own.Start, Shift);
+  if (Cell >= Own.InputCells || Own.At != &At ||
+      !isSet<1 << Shift>(Own.Of, Cell))
+    return resolve<false, Shift>(Gpu, At, Address, Size, Value);
+  Gpu.Threads.Regs.ResultMark = {};
+  char *Host = Own.Host + (Cell << Shift);
+  __builtin_prefetch(Host + Memory::LookAhead);
+  return Host;
+}
+
 template <bool Writes, unsigned Shift>
-char *Shortcuts::resolve(EmulatedGpu &Gpu, const StaticAccess &At,
-                         uint64_t Address, uint64_t, const char *Value) {
+[[gnu::noinline]] char *
+Shortcuts::resolve(EmulatedGpu &Gpu, const StaticAccess &At, uint64_t Address,
+                   uint64_t, const char *Value) {
   constexpr uint64_t Size = 1 << Shift;
   if (Address >= Memory::LocalStart)
     return resolveLocal<Writes, Size>(Gpu, At, Address, Size, Value);
@@ -82,12 +107,8 @@ char *Shortcuts::resolve(EmulatedGpu &Gpu, const StaticAccess &At,
   for (uint64_t Part = 0; Of.Claimed && Part < Size; Part += sizeof(Word))
     if (!Of.Claimed->claim<Word>(Cell * Size + Part, Of.Core, Writes))
       return Slowly();
-  if (!Writes && Of.States) {
-    char Set[Size];
-    std::memset(Set, Of.IsSet, Size);
-    if (std::memcmp(Of.States + Cell * Size, Set, Size))
-      return Slowly();
-  }
+  if (!Writes && !isSet<Size>(Of, Cell))
+    return Slowly();
 
   if (const BlockOrder *Order = Of.Order) {
     uint32_t Block = Gpu.Threads.actor(0).Block, Thread = Regs.Thread;
@@ -123,8 +144,8 @@ char *Shortcuts::resolve(EmulatedGpu &Gpu, const StaticAccess &At,
 }
 
 Shortcuts::Resolver *const Shortcuts::Resolvers[2][SizeCount] = {
-    {resolve<false, 0>, resolve<false, 1>, resolve<false, 2>, resolve<false, 3>,
-     resolve<false, 4>},
+    {resolveRead<0>, resolveRead<1>, resolveRead<2>, resolveRead<3>,
+     resolveRead<4>},
     {resolve<true, 0>, resolve<true, 1>, resolve<true, 2>, resolve<true, 3>,
      resolve<true, 4>}};
 

@@ -58,12 +58,15 @@ private:
   struct Site {
     const StaticAccess *At = nullptr;
     uint64_t Start = 0, Cells = 0; ///< No cells if an observer has refused.
+    /// The same as Cells, for a read that leaves no record. Otherwise 0.
+    uint64_t InputCells = 0;
     char *Host = nullptr;
     bool IsShared = false;
     Records Of;
   };
   static constexpr unsigned SiteCount = 1024;
 
+  template <unsigned Shift> static Resolver resolveRead;
   template <bool Writes, unsigned Shift> static Resolver resolve;
   template <bool Writes, uint64_t Size> static Resolver resolveLocal;
   static Resolver resolveAndRemember;

@@ -6,6 +6,7 @@
 
 #include "Emulator/Execution/EmulatedGpu.h"
 #include "Emulator/Execution/HostFunctions.h"
+#include "Emulator/Execution/Launch.h"
 #include "Emulator/Instrument/HostCall.h"
 #include "Emulator/Instrument/LocationTable.h"
 
@@ -47,6 +48,12 @@ struct Instrumentation {
 /// Access::Polls or Access::Updates, if the code around a load or store says
 /// so.
 uint32_t idiomFlags(llvm::Instruction &I, const llvm::LoopInfo &Loops);
+
+/// Marks the loads that get Access::Unraced.
+constexpr char UnracedMetadata[] = "cuda2ir.unraced";
+// Call these two before any step below.
+WrittenPointers findWrittenPointers(const llvm::Function &Kernel);
+void tagUnracedSharedReads(llvm::Function &Kernel);
 
 /// Makes the code report each use of an undefined value. Call it first.
 void carryMarks(llvm::Module &M, Instrumentation &With);

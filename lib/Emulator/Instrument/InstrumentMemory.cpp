@@ -123,6 +123,8 @@ Constant *FunctionInstrumenter::describe(Instruction &I, Value *Pointer,
   // Libraries copy structs word by word.
   if (!I.hasMetadata(WrittenMetadata) || With.Locations[Location].IsInLibrary)
     Flags |= Access::Bulk;
+  if (I.hasMetadata(UnracedMetadata))
+    Flags |= Access::Unraced;
   if (auto *Load = dyn_cast<LoadInst>(&I); Load && With.IsOptimized) {
     // Optimisation moves the first read of a spin wait out of its loop.
     if (Load->isVolatile())
