@@ -2,6 +2,7 @@
 
 #include "Emulator/Execution/Claims.h"
 
+#include <algorithm>
 #include <deque>
 #include <mutex>
 
@@ -15,21 +16,22 @@ constexpr uint64_t RecordsPerByte = 13;
 struct Attempt {
   std::atomic<bool> HasFailed = false;
   std::mutex Lock;
-  std::map<uint64_t, Claims> ByAddress;
+  std::map<uint64_t, AllClaims> ByAddress;
   /// Each core has records of its own, and all must fit in half the memory.
   int64_t Room = int64_t(hostMemoryBytes() / 2);
 
+  /// Each core calls it once for an object.
   Claims &claimsOf(const Object &Target) {
     std::scoped_lock Held(Lock);
     if ((Room -= Target.Size * RecordsPerByte) < 0)
       HasFailed = true;
-    return ByAddress.try_emplace(Target.Start, Target).first->second;
+    return ByAddress.try_emplace(Target.Start, Target).first->second.addCore();
   }
 };
 
 class Claimant final : public Observer {
 public:
-  Claimant(Attempt &Shared, uint8_t Core) : Shared(Shared), Core(Core) {}
+  explicit Claimant(Attempt &Shared) : Shared(Shared) {}
 
   bool watches(Object::KindType Kind, bool) const override {
     return Kind == Object::Buffer || Kind == Object::Variable ||
@@ -43,20 +45,16 @@ public:
     if (Current.Target->IsInput)
       Shared.HasFailed = true;
     Claims &Of = claimsOf(*Current.Target);
-    for (uint64_t At = Current.offset(), End = At + Current.Size; At < End;)
-      if (At % 8 == 0 && At + 8 <= End && Of.claim<uint64_t>(At, Core, Writes))
-        At += 8;
-      else if (At % 4 == 0 && At + 4 <= End &&
-               Of.claim<uint32_t>(At, Core, Writes))
-        At += 4;
-      else if (!Of.claim<uint8_t>(At++, Core, Writes))
-        Shared.HasFailed = true;
+    for (uint64_t At = Current.offset(), End = At + Current.Size; At < End;) {
+      uint64_t Next = std::min(roundUp(At + 1, Claims::GroupBytes), End);
+      Of.claim(At, Next - At, Writes);
+      At = Next;
+    }
   }
   bool allowsShortcut(const Access &Done, Records &Of) override {
     if (Done.Target->IsInput)
       return !(Done.Flags & Access::Writes);
     Of.Claimed = &claimsOf(*Done.Target);
-    Of.Core = Core;
     return true;
   }
 
@@ -69,7 +67,6 @@ private:
   }
 
   Attempt &Shared;
-  uint8_t Core;
   std::vector<Claims *> ById;
 };
 
@@ -88,7 +85,7 @@ std::optional<Execution> runSpeculatively(EmulatedGpu &Gpu, KernelEntry *Entry,
   Settings.ObserveCore = [&]() -> std::span<Observer *const> {
     std::vector<Observer *> &Own = OfCore.emplace_back();
     // The claim comes first, since a check may change Object::IsSet.
-    Owned.push_back(std::make_unique<Claimant>(Shared, OfCore.size()));
+    Owned.push_back(std::make_unique<Claimant>(Shared));
     Own.push_back(Owned.back().get());
     for (MakeCheck *Make : Checks)
       Own.push_back(Owned.emplace_back(Make(Found)).get());
@@ -97,8 +94,11 @@ std::optional<Execution> runSpeculatively(EmulatedGpu &Gpu, KernelEntry *Entry,
   Settings.ObserveCore();
   Settings.Observers = OfCore.front();
   Execution Seen = runGrid(Gpu, Entry, Code, Shape, Settings);
-  if (!Shared.HasFailed && (Seen.Outcome == Execution::Completed ||
-                            Seen.Outcome == Execution::TimedOut))
+  auto Conflicts = [](const auto &Entry) { return Entry.second.conflict(); };
+  if (!Shared.HasFailed &&
+      (Seen.Outcome == Execution::Completed ||
+       Seen.Outcome == Execution::TimedOut) &&
+      std::ranges::none_of(Shared.ByAddress, Conflicts))
     return Seen;
   for (const auto &[Address, Each] : Shared.ByAddress)
     Each.rollBack();

@@ -3,7 +3,6 @@
 // free. Of the blocks that fail, the first in the launch's order is reported,
 // so the message does not depend on which core came first.
 
-#include "Emulator/Execution/Claims.h"
 #include "Emulator/Execution/EmulatedGpu.h"
 #include "Emulator/Execution/Launch.h"
 
@@ -83,8 +82,7 @@ void runOnAllCores(EmulatedGpu &Gpu, const LaunchSettings &Settings,
                    uint64_t First) {
   Dim3 Grid = Gpu.Threads.Regs.Grid;
   uint64_t End = Settings.blocksOf(Grid),
-           Count =
-               std::min<uint64_t>({countCores(), Claims::MaxCore, End - First});
+           Count = std::min<uint64_t>(countCores(), End - First);
   Blocks Left{Settings, Grid, 1 + (End - First) / (Count * BatchesPerCore),
               First, End};
   std::vector<Core> Cores = {

@@ -3,7 +3,6 @@
 
 #include <bit>
 #include <cstring>
-#include <tuple>
 
 namespace cuda2ir::emulator {
 
@@ -102,11 +101,8 @@ Shortcuts::resolve(EmulatedGpu &Gpu, const StaticAccess &At, uint64_t Address,
   if (Own.At != &At || Cell >= Own.Cells || (Writes && Regs.OperandMark))
     return Slowly();
   const Records &Of = Own.Of;
-  using Word = std::tuple_element_t<
-      Shift, std::tuple<uint8_t, uint16_t, uint32_t, uint64_t, uint64_t>>;
-  for (uint64_t Part = 0; Of.Claimed && Part < Size; Part += sizeof(Word))
-    if (!Of.Claimed->claim<Word>(Cell * Size + Part, Of.Core, Writes))
-      return Slowly();
+  if (Of.Claimed)
+    Of.Claimed->claim(Cell * Size, Size, Writes);
   if (!Writes && !isSet<Size>(Of, Cell))
     return Slowly();
 

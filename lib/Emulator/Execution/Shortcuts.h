@@ -37,9 +37,7 @@ struct Records {
   /// no shortcut.
   char *States = nullptr;
   char IsSet = 0;
-  /// An access that this core cannot claim takes no shortcut.
-  Claims *Claimed = nullptr;
-  uint8_t Core = 0;
+  Claims *Claimed = nullptr; ///< This core's.
 };
 
 class Shortcuts {

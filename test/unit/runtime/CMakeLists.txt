@@ -30,7 +30,8 @@ target_compile_definitions(cuda2ir-runtime-tests PRIVATE
 target_compile_options(cuda2ir-runtime-tests PRIVATE -O0)
 add_dependencies(cuda2ir-runtime-tests cuda2ir-mock-driver cuda2ir-run)
 if(TARGET cuda2ir-cudart)
-  target_sources(cuda2ir-runtime-tests PRIVATE RepeatsTest.cpp ${PROJECT_SOURCE_DIR}/runtime/Cpu/Repeats.cpp)
+  target_sources(cuda2ir-runtime-tests PRIVATE ClaimsTest.cpp RepeatsTest.cpp
+    ${PROJECT_SOURCE_DIR}/runtime/Cpu/Repeats.cpp)
   target_link_libraries(cuda2ir-runtime-tests PRIVATE cuda2ir-execution)
 endif()
 gtest_discover_tests(cuda2ir-runtime-tests DISCOVERY_TIMEOUT 60)
