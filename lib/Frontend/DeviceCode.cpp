@@ -160,7 +160,7 @@ private:
     configureCodeGen(CodeGenOpts, Options);
     // With nvcc a variable keeps its value after the end of its block.
     CodeGenOpts.DisableLifetimeMarkers = true;
-    // Names cost a tenth of the time. PTX has them only in comments.
+    // Names cost time. PTX has them only in comments.
     CodeGenOpts.DiscardValueNames = !Options.showsIr() &&
                                     Options.FirstShown == OutputKind::Cubin &&
                                     !Options.Remarks.any();
