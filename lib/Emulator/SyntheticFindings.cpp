@@ -4,23 +4,14 @@
 #include "Emulator/SyntheticFindings.h"
 
 #include "Emulator/Execution/Scheduler.h"
-#include "Emulator/Instrument/Prepare.h"
+#include "Emulator/InventedInput.h"
 #include "Target/Limits.h"
 
-#include "llvm/IR/InstIterator.h"
-#include "llvm/IR/Instructions.h"
-#include "llvm/IR/Module.h"
+#include "llvm/ADT/STLExtras.h"
 
 using namespace llvm;
 
 namespace cuda2ir::emulator {
-
-/// Whether a float that the kernel loads could become an index.
-static bool convertsFloats(const Module &M) {
-  return any_of(M, [](const Function &F) {
-    return any_of(instructions(F), IsaPred<FPToSIInst, FPToUIInst>);
-  });
-}
 
 /// Whether a size was chosen that the grid does not follow. Such a size may be
 /// meant to stay below the length of one of the kernel's arrays.
@@ -94,138 +85,104 @@ static void confirmWithLargerBlocks(const std::vector<Finding *> &Doubted,
   }
 }
 
+/// Whether an invented size may explain the finding.
+static bool mayRestOnSize(const Finding &Each, const KernelRun &Run,
+                          const OptionList &Given,
+                          const InventedInput &Invented) {
+  // An odd size may break an alignment that the host code takes for granted.
+  if (isOf(Each.Message, Rule::MisalignedAccess))
+    return !Run.Samples.empty() && Given.empty();
+  if (Each.SizedKind == Object::DynamicShared)
+    return Invented.SharedBytes;
+  if (Each.SizedKind == Object::Buffer)
+    return Invented.Arguments.contains(Each.SizedName);
+  return Each.SizedKind && hasLooseSize(Run, Given);
+}
+
+/// On the host's own launch, the contents of buffers can explain only where the
+/// kernel goes in memory whose extent does not follow from the sizes.
+static bool mayRestOnContents(const Finding &Each, const KernelRun &Run,
+                              const KernelFacts &Kernel) {
+  return Kernel.Launches.empty() || Each.IsInGlobalMemory ||
+         isOf(Each.Message, Rule::MisalignedAccess) ||
+         (isOf(Each.Message, Rule::OutOfBounds) && !isMeasured(Run, Each));
+}
+
+/// What a finding may rest on, as its message says. Empty for nothing invented.
+static StringRef basisOf(bool OnSize, bool OnContents,
+                         const InventedInput &Invented) {
+  if (OnSize)
+    return "a size";
+  if (Invented.Grid)
+    return Invented.Block ? "a grid and a block" : "a grid";
+  if (Invented.Block)
+    return "a block";
+  return (OnContents ? Invented.AnySteers : Invented.NumbersSteer) ? "values"
+                                                                   : "";
+}
+
+/// Invented strides and indices make accesses overlap, and an invented grid
+/// need not cover an output.
+static bool isUsualOnInventedInput(const Finding &Each,
+                                   const InventedInput &Invented) {
+  const Diagnostic &Text = Each.Message;
+  return isOf(Text, Rule::UnwrittenOutput) ||
+         (isOf(Text, Rule::DataRace) && Each.IsInGlobalMemory &&
+          Invented.MayOverlap.contains(
+              {Text.Position.File, Text.Position.Line}));
+}
+
+/// Invented buffers are ample, so a kernel that runs past them has been given
+/// sizes that do not belong together. And an index from one can lead anywhere.
+static void withholdOverruns(const std::vector<Finding *> &Overruns,
+                             const InventedInput &Invented) {
+  auto LeavesMemory = [](const Finding *Each) {
+    return !Each->IsBeforeStart && Each->SizedKind != Object::Local &&
+           Each->SizedKind != Object::Shared;
+  };
+  if (Invented.ContentsSteer || any_of(Overruns, LeavesMemory))
+    for (Finding *Each : Overruns)
+      Each->IsWithheld = true;
+}
+
 void demoteSyntheticFindings(std::vector<Finding> &Found, const KernelRun &Run,
                              const KernelFacts &Kernel, const OptionList &Given,
                              const Module &Reference, LocationTable Locations,
                              const Recheck &CheckAgain) {
   if (!Run.IsSynthetic || Found.empty())
     return;
-  bool ReadsGrid = any_of(Kernel.Builtins, [](StringRef Name) {
-    return Name.starts_with("blockIdx") || Name.starts_with("gridDim");
-  });
-  auto Prepared = prepareKernel(Reference, Run.Symbol);
-  // Any floats suit a kernel that the file launches, if it makes no index of
-  // one.
-  bool TakesAnyFloats =
-      Prepared && !Kernel.Launches.empty() && !convertsFloats(**Prepared);
-  std::string Shape;
-  bool SharedIsInvented = false;
-  std::set<std::string> Names, Variables, Filled;
-  std::set<unsigned> Parameters, Numbers, Buffers;
-  for (const auto &Setting : Run.Options) {
-    const auto &[Option, Value] = Setting;
-    StringRef Name = StringRef(Value).split('=').first;
-    auto Buffer = std::ranges::find(Run.Buffers, Name, &BufferSpec::Name);
-    bool IsBuffer = Option == "--arg" && Buffer != Run.Buffers.end();
-    bool IsFromHost = is_contained(Run.FromHost, Setting);
-    // The host code tells a buffer's length, but not its contents.
-    if (is_contained(Given, Setting) || (IsFromHost && !IsBuffer))
-      continue;
-    if (Option == "--block" ||
-        (Option == "--grid" && (ReadsGrid || Run.Grid != Dim3())))
-      Shape += (Shape.empty() ? "a " : " and a ") + Option.substr(2);
-    SharedIsInvented |= Option == "--shared-bytes";
-    if (Option != "--arg")
-      continue;
-    if (!IsFromHost)
-      Names.insert(Name.str());
-    if (IsBuffer)
-      Filled.insert(Name.str());
-    if (IsBuffer && TakesAnyFloats &&
-        all_of(Buffer->Element.Members, [](const ElementMember &Member) {
-          return scalarInfo(Member.Type).isFloat();
-        }))
-      continue;
-    for (auto [Index, Parameter] : enumerate(Run.Parameters))
-      if (Parameter.Name == Name.substr(0, Name.find_first_of(".["))) {
-        Parameters.insert(Index);
-        (IsBuffer ? Buffers : Numbers).insert(Index);
-      }
-    if (IsBuffer && !Buffer->Symbol.empty())
-      Variables.insert(Buffer->Symbol);
-  }
-  auto Reaches = [&](const std::set<unsigned> &From,
-                     const std::set<std::string> &AlsoFrom) {
-    return !Prepared ||
-           reachesAddressOrBranch(*(*Prepared)->getFunction(Run.Symbol), From,
-                                  AlsoFrom);
-  };
-  bool AnyReaches = Reaches(Parameters, Variables),
-       NumbersReach = Reaches(Numbers, {});
-
-  std::set<std::pair<std::string, unsigned>> Overlapping;
-  if (Prepared)
-    for (auto *Find : {stridedAccesses, scatteredWrites})
-      for (const Instruction *I :
-           Find(*(*Prepared)->getFunction(Run.Symbol), Parameters)) {
-        const SourcePosition &At = Locations[Locations.add(*I)].Position;
-        Overlapping.emplace(At.File, At.Line);
-      }
-
+  auto Invented =
+      InventedInput::find(Run, Kernel, Given, Reference, std::move(Locations));
   std::vector<Finding *> Stores, UnsetReads, Overruns;
-  bool LeavesMemory = false;
   for (Finding &Each : Found) {
-    bool IsSized = Each.SizedKind == Object::DynamicShared
-                       ? SharedIsInvented
-                       : Each.SizedKind == Object::Buffer &&
-                             Names.contains(Each.SizedName);
-    if (Each.SizedKind && Each.SizedKind != Object::Buffer &&
-        Each.SizedKind != Object::DynamicShared)
-      IsSized = hasLooseSize(Run, Given);
-    // An odd size may break an alignment that the host code takes for granted.
-    if (isOf(Each.Message, Rule::MisalignedAccess))
-      IsSized = !Run.Samples.empty() && Given.empty();
-    // On the host's own launch, the contents of buffers can explain only where
-    // the kernel goes in memory whose extent does not follow from the sizes.
-    bool MayRestOnContents =
-        Kernel.Launches.empty() || Each.IsInGlobalMemory ||
-        isOf(Each.Message, Rule::MisalignedAccess) ||
-        (isOf(Each.Message, Rule::OutOfBounds) && !isMeasured(Run, Each));
-    bool IsTainted = MayRestOnContents ? AnyReaches : NumbersReach;
-    std::string Basis = IsSized          ? "a size"
-                        : !Shape.empty() ? Shape
-                        : IsTainted      ? "values"
-                                         : "";
+    bool OnSize = mayRestOnSize(Each, Run, Given, Invented),
+         OnContents = mayRestOnContents(Each, Run, Kernel);
+    StringRef Basis = basisOf(OnSize, OnContents, Invented);
     if (Basis.empty())
       continue;
-    // Accesses overlap if an invented stride is too short or invented indices
-    // repeat. And an invented grid need not cover an output.
-    const Diagnostic &Text = Each.Message;
-    Each.IsWithheld =
-        isOf(Each.Message, Rule::DataRace)
-            ? Each.IsInGlobalMemory &&
-                  Overlapping.contains({Text.Position.File, Text.Position.Line})
-            : isOf(Each.Message, Rule::UnwrittenOutput);
-    // Host code that we could not follow most likely fits its launch to the
-    // kernel.
-    Each.IsWithheld |=
-        !Kernel.Launches.empty() && Given.empty() &&
-        (IsSized || Shape.find("block") != Shape.npos ||
-         (!Shape.empty() &&
-          (MayRestOnContents ||
-           (NumbersReach && isOf(Each.Message, Rule::WarpMask)))));
-    if (Each.AreBothWrites)
-      Stores.push_back(&Each);
-    if (isOf(Each.Message, Rule::UninitializedRead) &&
-        Shape.find("block") != Shape.npos)
-      UnsetReads.push_back(&Each);
-    if (isOf(Each.Message, Rule::OutOfBounds) && Given.empty() &&
-        (IsSized || !Shape.empty())) {
-      Overruns.push_back(&Each);
-      LeavesMemory |= !Each.IsBeforeStart && Each.SizedKind != Object::Local &&
-                      Each.SizedKind != Object::Shared;
-    }
     Each.Message.Level = Severity::Warning;
     Each.Message.Message +=
-        "; this may rest on " + Basis + " that cuda2ir invented";
+        "; this may rest on " + Basis.str() + " that cuda2ir invented";
+
+    bool OnLaunch =
+        OnSize || Invented.Block ||
+        (Invented.Grid && (OnContents || (Invented.NumbersSteer &&
+                                          isOf(Each.Message, Rule::WarpMask))));
+    // Host code that we could not follow most likely fits its launch to the
+    // kernel.
+    Each.IsWithheld = isUsualOnInventedInput(Each, Invented) ||
+                      (OnLaunch && !Kernel.Launches.empty() && Given.empty());
+    if (Each.AreBothWrites)
+      Stores.push_back(&Each);
+    if (isOf(Each.Message, Rule::UninitializedRead) && Invented.Block)
+      UnsetReads.push_back(&Each);
+    if (isOf(Each.Message, Rule::OutOfBounds) && Given.empty() &&
+        (OnSize || Invented.hasShape()))
+      Overruns.push_back(&Each);
   }
-  // Invented buffers are ample, so a kernel that runs past them has been given
-  // sizes that do not belong together. And an index from one can lead anywhere.
-  LeavesMemory |= !Overruns.empty() && Reaches(Buffers, Variables);
-  for (Finding *Each : Overruns)
-    Each->IsWithheld |= LeavesMemory;
+  withholdOverruns(Overruns, Invented);
   if (!Stores.empty())
-    confirmWithDistinctValues(Stores, Run, Filled, CheckAgain);
+    confirmWithDistinctValues(Stores, Run, Invented.Contents, CheckAgain);
   if (!UnsetReads.empty())
     confirmWithLargerBlocks(UnsetReads, Run, CheckAgain);
 }
