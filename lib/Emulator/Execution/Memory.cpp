@@ -1,15 +1,34 @@
 #include "Emulator/Execution/Memory.h"
 
 #include <algorithm>
+#include <fstream>
 #include <new>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <unistd.h>
 #include <utility>
 
 namespace cuda2ir::emulator {
 
 uint64_t hostMemoryBytes() {
-  return uint64_t(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE);
+  static const uint64_t Bytes = [] {
+    uint64_t OfMachine =
+                 uint64_t(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE),
+             OfContainer = 0;
+    std::ifstream("/sys/fs/cgroup/memory.max") >> OfContainer;
+    rlimit OfProcess;
+    getrlimit(RLIMIT_RSS, &OfProcess);
+    return std::min<uint64_t>(
+        {OfMachine, OfContainer ? OfContainer : OfMachine, OfProcess.rlim_cur});
+  }();
+  return Bytes;
+}
+
+void checkHostMemory() {
+  rusage Used;
+  getrusage(RUSAGE_SELF, &Used);
+  if (uint64_t(Used.ru_maxrss) * 1024 > hostMemoryBytes() / 10 * 9)
+    outOfMemory();
 }
 
 void outOfMemory() {
@@ -18,11 +37,25 @@ void outOfMemory() {
   throw std::bad_alloc();
 }
 
+void Free::operator()(char *Bytes) const {
+  if (Mapped)
+    munmap(Bytes, Mapped);
+  else
+    std::free(Bytes);
+}
+
 Zeroed allocateZeroed(uint64_t Bytes) {
-  Zeroed Made(
-      static_cast<char *>(std::calloc(std::max<uint64_t>(Bytes, 1), 1)));
-  if (!Made)
+  // The records of a large buffer may exceed the host's memory, though a kernel
+  // touches few of them. calloc would refuse that.
+  constexpr uint64_t LeastMapped = 32 << 20;
+  bool IsMapped = Bytes >= LeastMapped;
+  void *Start = IsMapped
+                    ? mmap(nullptr, Bytes, PROT_READ | PROT_WRITE,
+                           MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0)
+                    : std::calloc(std::max<uint64_t>(Bytes, 1), 1);
+  if (!Start || Start == MAP_FAILED)
     outOfMemory();
+  Zeroed Made(static_cast<char *>(Start), {IsMapped ? Bytes : 0});
   // Without huge pages, page faults take most of the time on large buffers.
   constexpr uintptr_t HugePage = 2 << 20;
   if (uintptr_t Skipped = -uintptr_t(Made.get()) % HugePage;

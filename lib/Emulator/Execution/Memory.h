@@ -19,12 +19,17 @@
 namespace cuda2ir::emulator {
 
 struct Free {
-  void operator()(char *Bytes) const { std::free(Bytes); }
+  uint64_t Mapped = 0; ///< Its size, unless it is from malloc.
+  void operator()(char *Bytes) const;
 };
 /// Zeros that take no memory until they are written.
 using Zeroed = std::unique_ptr<char, Free>;
 Zeroed allocateZeroed(uint64_t Bytes);
+/// The machine's, or less if a container or `ulimit -m` says so.
 uint64_t hostMemoryBytes();
+/// Calls outOfMemory if the process has nearly filled that. The system would
+/// soon end it with no message.
+void checkHostMemory();
 /// Acts as `new` does when it finds no memory.
 [[noreturn]] void outOfMemory();
 

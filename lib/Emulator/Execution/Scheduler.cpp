@@ -14,6 +14,7 @@ static constexpr size_t RecursionBytes = 256 << 10, HostBytes = 64 << 10;
 /// Sleeping threads hang once they have woken this often to no purpose. Waking
 /// a block counts for at least TurnsPerWaking, since it costs as much.
 static constexpr uint64_t MaxIdleTurns = 1 << 21, TurnsPerWaking = 64;
+static constexpr double MemoryCheckSeconds = 0.01;
 
 Dim3 coordinatesOf(uint64_t Index, Dim3 Sides) {
   return {uint32_t(Index % Sides.X), uint32_t(Index / Sides.X % Sides.Y),
@@ -27,6 +28,7 @@ void Scheduler::begin(const Setup &With) {
   if (With.FrameBytes > Given.FrameBytes)
     Fibers.clear();
   Given = With;
+  MemoryCheckedAt = 0;
   Ending = {Execution::Completed};
   Regs = {{},
           {},
@@ -200,6 +202,10 @@ void Scheduler::tick() {
 bool Scheduler::checkClock() {
   std::chrono::duration<double> Spent =
       std::chrono::steady_clock::now() - Given.Began;
+  if (Spent.count() > MemoryCheckedAt + MemoryCheckSeconds) {
+    MemoryCheckedAt = Spent.count();
+    checkHostMemory();
+  }
   if (Spent.count() < Given.Seconds)
     return true;
   Ending = {Execution::TimedOut, describeTimeLimit(Given.Seconds)};

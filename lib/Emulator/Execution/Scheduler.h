@@ -177,6 +177,7 @@ private:
   bool checkClock();
 
   Setup Given;
+  double MemoryCheckedAt = 0; ///< In seconds since the launch began.
   std::vector<Thread> Threads;
   std::vector<Warp> Warps;
   std::vector<Stop> Stops;

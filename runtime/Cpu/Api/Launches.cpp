@@ -124,6 +124,13 @@ static void execute(const Kernel &Code, const KernelLaunch &Launch) {
   static uint64_t Count = 0;
   ++Count;
   noteKernel(Code.Name);
+  // This library has a C++ runtime of its own, so the program's is not
+  // affected.
+  std::set_new_handler([] {
+    stop(std::string("a launch needs more memory than the host has; use "
+                     "smaller buffers") +
+         (settings().Checks ? ", or CUDA2IR_CPU=--no-checks" : ""));
+  });
   LaunchResult Ran = runKernel(Code, Launch);
   std::fwrite(Ran.Printed.data(), 1, Ran.Printed.size(), stdout);
   if (Ran.Findings.empty() && Ran.Outcome == LaunchResult::Completed)
