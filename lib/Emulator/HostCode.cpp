@@ -111,9 +111,10 @@ Result<HostCode> compileForHost(const Module &Whole, const std::string &Symbol,
   CUDA2IR_TRY_VALUE(
       M, prepareKernel(Whole, Symbol, HasMarks ? &With.Locations : nullptr));
   unsigned Size = M->getInstructionCount();
-  Code.Written = findWrittenPointers(*M->getFunction(Symbol));
-  if (Settings.IsObserved)
+  if (Settings.IsObserved) {
+    Code.Written = findWrittenPointers(*M->getFunction(Symbol));
     tagUnracedSharedReads(*M->getFunction(Symbol));
+  }
   if (HasMarks)
     carryMarks(*M, With);
   if (Settings.Traced)
