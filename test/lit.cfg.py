@@ -9,6 +9,7 @@
 #   toolkit  the CUDA Toolkit, if its programs are not on PATH
 #   out      where the tests write, and keep their header cache
 
+import importlib.util
 import json
 import os
 import shlex
@@ -76,6 +77,10 @@ wheel = next(build.glob("wheel/*.whl"), None)
 config.available_features.update(
     name for name, path in {"libnvvm": libnvvm, "wheel": wheel}.items() if path
 )
+if libnvvm:
+    environment["LIBNVVM"] = str(libnvvm)
+if importlib.util.find_spec("triton") and importlib.util.find_spec("torch"):
+    config.available_features.add("triton")
 
 python = shlex.quote(sys.executable)
 config.substitutions += [

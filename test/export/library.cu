@@ -35,6 +35,13 @@
 // PYTHON: (_core.uint64, _core.int32,): ("_Z4peekPKfi_for_triton", _core.float32),
 // PYTHON-NEXT: is_pure=False
 
+// Triton's LLVM may be older than ours, so the bitcode has no newer attribute or intrinsic.
+// RUN: echo '__device__ float f(float x, float y) { return fmaf(fabsf(x), y, 1); }' > %t/old.cu
+// RUN: cuda2ir %t/old.cu --for=triton -o %t/old.bc
+// RUN: %if llc-15 %{ llc-15 %t/old.bc -o - | FileCheck %s --check-prefix=OLD --implicit-check-not=.extern %}
+// OLD: abs.f32
+// OLD: fma.rn.f32
+
 // A Python file of the user's own is not replaced.
 // RUN: echo 'print(1)' > %t/own.py
 // RUN: %exits 2 cuda2ir %s --for=triton -o %t/own.bc

@@ -3,6 +3,7 @@
 
 `write DIR` needs cuda2ir and nvcc. It makes a bundle of each sample, and of the
 vector add with bugs planted in its IR, as DIR/VERDICT/NAME.
+With --through, a consumer of our IR makes the samples' PTX.
 `run DIR` needs only cuda2ir-run, and fails unless each bundle gets its VERDICT.
 """
 
@@ -16,6 +17,7 @@ import tempfile
 from pathlib import Path
 
 SAMPLES = Path(__file__).resolve().parents[2] / "samples"
+THROUGH = Path(__file__).resolve().parents[1] / "export" / "Inputs" / "through.py"
 EXIT_STATUS = {"match": 0, "mismatch": 1, "fault": 1, "inconclusive": 3}
 STORE = r"(?m)^  store float (\S+), ptr (\S+),.*$"
 # Each is a verdict, a name, and a substitution in the vector add's IR.
@@ -38,7 +40,7 @@ def launch_of(sample: Path) -> list[str]:
     return shlex.split(line[1])
 
 
-def write(folder: Path, cuda2ir: str, arch: str) -> int:
+def write(folder: Path, cuda2ir: str, arch: str, through: str | None) -> int:
     def bundle(verdict: str, name: str, sample: Path, *options: str) -> None:
         (folder / verdict).mkdir(parents=True, exist_ok=True)
         command = [cuda2ir, "validate", str(sample), f"-arch={arch}", *launch_of(sample), *options]
@@ -46,6 +48,10 @@ def write(folder: Path, cuda2ir: str, arch: str) -> int:
 
     for sample in sorted(SAMPLES.glob("*.cu")):
         bundle("match", sample.stem, sample)
+        if through:
+            ours = folder / "match" / sample.stem / "0.ours.ptx"
+            target = re.search(r"(?m)^\.target (\w+)", ours.read_text())[1]
+            subprocess.run([THROUGH, through, sample, f"-arch={target}", "-o", ours], check=True)
     sample = SAMPLES / "vector_add.cu"
     ir = subprocess.check_output([cuda2ir, str(sample), f"-arch={arch}"], text=True)
     for verdict, name, pattern, replacement in PLANTS:
@@ -79,11 +85,12 @@ def main() -> int:
     parser.add_argument("step", choices=["write", "run"])
     parser.add_argument("folder", type=Path, metavar="DIR")
     parser.add_argument("--arch", default="sm_90")
+    parser.add_argument("--through", metavar="CONSUMER", help="libnvvm or llvm-N")
     parser.add_argument("--cuda2ir", default="cuda2ir", metavar="PROGRAM")
     parser.add_argument("--runner", default="cuda2ir-run", metavar="PROGRAM")
     args = parser.parse_args()
     if args.step == "write":
-        return write(args.folder, args.cuda2ir, args.arch)
+        return write(args.folder, args.cuda2ir, args.arch, args.through)
     return run(args.folder, args.runner)
 
 

@@ -19,14 +19,14 @@ namespace cuda2ir {
 using namespace exporting;
 namespace {
 
-/// Triton's own LLVM is at least this, and reads the text of any earlier one.
-constexpr unsigned TritonTextRelease = 19;
+/// Triton's own LLVM is at least this, and reads the IR of any earlier one.
+constexpr unsigned TritonRelease = 19;
 
 IrDialect dialectOf(Consumer For, Architecture Arch) {
   if (For.Kind == Consumer::LibNvvm)
     return {IrDialect::NvvmRelease, "libNVVM", Arch.Number >= 100};
   if (For.Kind == Consumer::Triton)
-    return {TritonTextRelease, "Triton"};
+    return {TritonRelease, "Triton"};
   return {For.Release, "LLVM " + std::to_string(For.Release)};
 }
 
@@ -53,8 +53,7 @@ Status prepareForTriton(Module &M, const IrDialect &To, const Target &For) {
   return success();
 }
 
-Result<std::string> printFor(Module &M, const IrDialect &To,
-                             const Target &For) {
+Status adaptTo(Module &M, const IrDialect &To, const Target &For) {
   // The guards that work on IR. Older back ends have these faults too.
   CUDA2IR_TRY(guardSymbols(M));
   separateFloatBits(M);
@@ -69,8 +68,7 @@ Result<std::string> printFor(Module &M, const IrDialect &To,
   CUDA2IR_TRY(replaceByPtx(
       instructionsIf(M, [&](Instruction &I) { return needsPtx(I, To); }), To,
       For));
-  CUDA2IR_TRY(adaptSymbols(M, To));
-  return printModule(M, To);
+  return adaptSymbols(M, To);
 }
 
 Result<std::string> findAssembler(unsigned Release) {
@@ -106,8 +104,6 @@ Result<std::string> exportModule(Module &M, OutputKind Kind,
   std::string Usage;
   if (Options.For.Kind == Consumer::Triton) {
     CUDA2IR_TRY(prepareForTriton(M, To, For));
-    if (Kind == OutputKind::Bitcode)
-      return emitModule(M, Kind, Options, For, Messages);
   } else if (To.isNvvm()) {
     Usage = ": -arch=compute_" + For.Arch.name().substr(strlen("sm_"));
   } else if (hasArchitecture(To.Release, For)) {
@@ -120,7 +116,10 @@ Result<std::string> exportModule(Module &M, OutputKind Kind,
                         To.Name + " can read this IR, but its llc has no " +
                             For.Arch.name() + "; choose an older -arch"});
   }
-  CUDA2IR_TRY_VALUE(Text, printFor(M, To, For));
+  CUDA2IR_TRY(adaptTo(M, To, For));
+  if (Kind == OutputKind::Bitcode && Options.For.Kind == Consumer::Triton)
+    return writeOldBitcode(M, To);
+  std::string Text = printModule(M, To);
   if (Kind == OutputKind::Bitcode)
     return assembleWith(To.Release, Text);
   return "; For " + To.Name + Usage + "\n" + Text;

@@ -7,7 +7,7 @@ using namespace llvm;
 
 namespace cuda2ir::exporting {
 
-static unsigned firstReleaseOf(Attribute::AttrKind Kind) {
+unsigned firstReleaseOf(Attribute::AttrKind Kind) {
   using enum Attribute::AttrKind;
   if (is_contained({ZExt,
                     SExt,

@@ -66,7 +66,12 @@ Status adaptSymbols(llvm::Module &M, const IrDialect &To);
 
 void addTritonAdaptors(llvm::Module &M);
 
+/// The first release for which we write this attribute in LLVM 22's form.
+unsigned firstReleaseOf(llvm::Attribute::AttrKind Kind);
+
 std::string printModule(llvm::Module &M, const IrDialect &To);
+/// For LLVM 19 and later.
+std::string writeOldBitcode(const llvm::Module &Adapted, const IrDialect &To);
 
 inline Failure inexpressible(const IrDialect &To, const llvm::Twine &What,
                              const llvm::GlobalValue &In) {

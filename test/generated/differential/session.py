@@ -25,6 +25,7 @@ def make_parser(description: str) -> argparse.ArgumentParser:
     add("folder", type=Path, metavar="FOLDER", help="where failing kernels are saved")
     add("--device", choices=["gpu", "cpu"], required=True, help="cpu needs no GPU and no nvcc")
     add("--arch", default="sm_90", help="sm_80 or later; by default sm_90")
+    add("--through", metavar="CONSUMER", help="let libnvvm or llvm-N make the PTX; for a GPU")
     add("--undefined", action="store_true", help="add undefined behaviour on which nvcc is steady")
     add("--jobs", type=int, default=len(os.sched_getaffinity(0)), metavar="N")
     add("--time-limit", type=float, default=math.inf, metavar="SECONDS", help="stop, and report")
@@ -49,6 +50,7 @@ class Session:
             shutil.copyfile(INPUTS / header, args.folder / header)
         options = [f"--device={args.device}", f"--arch={args.arch}", f"--seeds={kernel.seed}"]
         options += ["--undefined"] * args.undefined + self.sides.options
+        options += [f"--through={args.through}"] if args.through else []
         comment = f"// {result.verdict.value}: {result.detail}\n// Options: {' '.join(options)}\n"
         path = args.folder / f"k{kernel.seed}{suffix}"
         path.write_text(comment + module_source([kernel]))
@@ -63,11 +65,14 @@ def parse_seeds(text: str) -> list[int]:
 
 @contextlib.contextmanager
 def open_session(args: argparse.Namespace, options: list[str]) -> Iterator[Session]:
+    if args.through and args.device != "gpu":
+        raise SystemExit("--through needs --device=gpu")
     for program in ["cuda2ir", "g++", *["nvcc"] * (args.device == "gpu")]:
         if not shutil.which(program):
             raise SystemExit(f"{program} is not on PATH")
     with tempfile.TemporaryDirectory() as scratch:
-        sides = Sides(Path(scratch), args.arch, options, time.monotonic() + args.time_limit)
+        deadline = time.monotonic() + args.time_limit
+        sides = Sides(Path(scratch), args.arch, options, deadline, args.through)
         pool = ThreadPoolExecutor(args.jobs)
         try:
             if args.device == "gpu":

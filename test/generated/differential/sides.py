@@ -19,6 +19,7 @@ from tree import Kernel
 from worker import Worker
 
 INPUTS = Path(__file__).resolve().parent / "Inputs"
+THROUGH = INPUTS.parents[2] / "export" / "Inputs" / "through.py"
 COMPILE_SECONDS = 120
 # The referee traps on undefined behaviour, so it cannot take sides on a kernel that has any.
 HOST_COMPILER = ["g++", "-x", "c++", "-std=c++17", "-w", "-shared", "-fPIC", "-ffp-contract=off"]
@@ -65,6 +66,8 @@ class Sides:
     options: list[str]
     # On the clock of time.monotonic.
     deadline: float
+    # The consumer of our IR that makes the PTX, if our own back end does not.
+    through: str | None = None
 
     def __post_init__(self):
         self.numbers = itertools.count()
@@ -123,8 +126,8 @@ class Sides:
         return [Fault(result) if isinstance(result, str) else result for result in results]
 
     def ours(self, kernels: list[Kernel]) -> list[Outcome]:
-        compiler = ["cuda2ir", "-cubin", *self.flags, *self.options]
-        return self.compile_and_run(compiler, self.gpu, kernels)
+        compiler = [THROUGH, self.through] if self.through else ["cuda2ir", "-cubin"]
+        return self.compile_and_run([*compiler, *self.flags, *self.options], self.gpu, kernels)
 
     def nvcc(self, kernels: list[Kernel]) -> list[Outcome]:
         return self.compile_and_run(["nvcc", "-cubin", *self.flags], self.gpu, kernels)
