@@ -116,8 +116,7 @@ Result<std::string> exportModule(Module &M, OutputKind Kind,
                         To.Name + " can read this IR, but its llc has no " +
                             For.Arch.name() + "; choose an older -arch"});
   }
-  if (To.Release == 15 && !Options.Relocatable && !Options.Library)
-    copyArgumentsInCallees(M);
+  guardCalls(M, To, !Options.Relocatable && !Options.Library);
   CUDA2IR_TRY(adaptTo(M, To, For));
   if (Kind == OutputKind::Bitcode && Options.For.Kind == Consumer::Triton)
     return writeOldBitcode(M, To);

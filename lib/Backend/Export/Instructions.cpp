@@ -5,6 +5,7 @@
 
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/PatternMatch.h"
 #include "llvm/Support/NVPTXAddrSpace.h"
 
 using namespace llvm;
@@ -66,6 +67,51 @@ bool isInNewSpace(const Type *T) {
          T->getPointerAddressSpace() > NVPTXAS::ADDRESS_SPACE_LOCAL;
 }
 
+/// Before release 19, a rotation of 64 bits by a count over 63 gives zero. llc
+/// also makes rotations of other shifts, and then drops the count's mask.
+bool mayBecomeRotation(const Instruction &I) {
+  using namespace PatternMatch;
+  if (!I.getType()->isIntegerTy() || I.getType()->getIntegerBitWidth() < 64)
+    return false;
+  if (const auto *Call = dyn_cast<IntrinsicInst>(&I))
+    return is_contained({Intrinsic::fshl, Intrinsic::fshr},
+                        Call->getIntrinsicID()) &&
+           !isa<Constant>(Call->getArgOperand(2));
+  if (!I.isShift() || isa<Constant>(I.getOperand(1)))
+    return false;
+  return isWideInteger(I.getType()) ||
+         (I.getOpcode() == Instruction::Shl &&
+          any_of(I.users(), [&](const User *Next) {
+            return (match(I.getOperand(0), m_One()) &&
+                    match(Next, m_Not(m_Value()))) ||
+                   match(Next, m_c_BinOp(m_Specific(&I),
+                                         m_LShr(m_Value(), m_Value())));
+          }));
+}
+
+/// Before release 17, `(x >> n) & mask` loses copies of the sign if x has 64
+/// bits and n is over 32. llc also makes that of casts and of tests of one bit.
+bool mayBecomeBitField(const Instruction &I) {
+  using namespace PatternMatch;
+  if (I.getNumOperands() != 2 || !I.getOperand(0)->getType()->isIntegerTy() ||
+      I.getOperand(0)->getType()->getIntegerBitWidth() < 64)
+    return false;
+  if (const APInt *Count = nullptr; match(&I, m_Shr(m_Value(), m_APInt(Count))))
+    return Count->uge(32) &&
+           ((I.getOpcode() == Instruction::AShr && Count->ugt(32)) ||
+            any_of(I.users(), [](const User *Cut) {
+              return isa<TruncInst>(Cut) &&
+                     any_of(Cut->users(), IsaPred<SExtInst, AShrOperator>);
+            }));
+  const auto *Test = dyn_cast<ICmpInst>(&I);
+  return Test && (Test->isSigned() || match(Test->getOperand(0), m_And(m_Value(), m_Power2()))) &&
+         match(Test->getOperand(1), m_CombineOr(m_Zero(), m_AllOnes())) &&
+         any_of(I.users(), [](const User *Next) {
+           return isa<SExtInst>(Next) ||
+                  match(Next, m_c_Select(m_Zero(), m_Value()));
+         });
+}
+
 } // namespace
 
 bool flushesDenormals(const Instruction &I) {
@@ -100,7 +146,8 @@ bool needsPtx(const Instruction &I, const IrDialect &To) {
   if (I.getOpcode() == Instruction::FDiv && I.hasApproxFunc())
     return true;
   if (!To.isNvvm())
-    return false;
+    return (To.Release < 19 && mayBecomeRotation(I)) ||
+           (To.Release < 17 && mayBecomeBitField(I));
   // libNVVM takes the float modes from its options, and not from the IR.
   if (flushesDenormals(I) ||
       (I.getOpcode() == Instruction::FMul && !I.hasAllowContract()))

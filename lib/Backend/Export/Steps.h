@@ -61,8 +61,8 @@ bool flushesDenormals(const llvm::Instruction &I);
 Status replaceByPtx(llvm::ArrayRef<llvm::Instruction *> Instructions,
                     const IrDialect &To, const Target &For);
 
-/// Replaces `byval` in calls through pointers. M must be a whole program.
-void copyArgumentsInCallees(llvm::Module &M);
+/// Rewrites the parameters and results that the consumer would pass wrongly.
+void guardCalls(llvm::Module &M, const IrDialect &To, bool IsWholeProgram);
 
 /// Marks kernels, and adjusts symbols and the module's metadata.
 Status adaptSymbols(llvm::Module &M, const IrDialect &To);
