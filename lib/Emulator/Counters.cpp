@@ -72,8 +72,9 @@ void Counters::countSectors(const Request &Made, Traffic &Into) {
   Into.Ideal += roundUp(Bytes, SectorBytes) / SectorBytes;
 }
 
-/// A pass carries 128 bytes, so the lanes of a wide access go in groups. Twice
-/// as many go together if lanes that are 1 or 2 apart have equal addresses.
+/// A pass carries 128 bytes, so the lanes of a wide access go in groups. Two
+/// groups share a pass if they need only one, and if lanes that are 1 or 2
+/// apart have equal addresses.
 void Counters::countPasses(const Request &Made, Traffic &Into) {
   uint64_t Size = (*std::ranges::find_if(Made, std::identity()))->Size;
   auto AreEqual = [&](unsigned Apart) {
@@ -83,22 +84,33 @@ void Counters::countPasses(const Request &Made, Traffic &Into) {
         return false;
     return true;
   };
-  uint64_t Group = Banks * BankBytes /
-                   std::clamp<uint64_t>(std::bit_ceil(Size), BankBytes, 16);
-  if (Group < WarpSize && (AreEqual(1) || AreEqual(2)))
-    Group *= 2;
-  for (uint64_t First = 0; First < WarpSize; First += Group) {
+  auto TrafficOf = [&](uint64_t First, uint64_t Lanes) {
     std::vector<uint64_t> Words;
-    for (const Event *Each : std::span(Made).subspan(First, Group))
+    for (const Event *Each : std::span(Made).subspan(First, Lanes))
       for (uint64_t I = 0; Each && I < Each->Size; I += BankBytes)
         Words.push_back((Each->Address + I) / BankBytes);
     removeRepeats(Words);
     uint64_t InBank[Banks] = {};
     for (uint64_t Word : Words)
       ++InBank[Word % Banks];
-    Into.Units += std::ranges::max(InBank);
-    Into.Ideal += roundUp(Words.size(), Banks) / Banks;
+    return std::pair(std::ranges::max(InBank),
+                     roundUp(Words.size(), Banks) / Banks);
+  };
+  uint64_t Group = Banks * BankBytes /
+                   std::clamp<uint64_t>(std::bit_ceil(Size), BankBytes, 16);
+  bool MayShare = Group < WarpSize && (AreEqual(1) || AreEqual(2));
+  uint64_t Passes = 0, Ideal = 0;
+  for (uint64_t First = 0; First < WarpSize; First += Group) {
+    auto [Own, Fewest] = TrafficOf(First, Group);
+    if (MayShare && First % (2 * Group) && Own &&
+        TrafficOf(First - Group, Group).first &&
+        TrafficOf(First - Group, 2 * Group).first == 1)
+      Own = 0;
+    Passes += Own;
+    Ideal += Fewest;
   }
+  Into.Units += Passes;
+  Into.Ideal += std::min(Passes, Ideal);
 }
 
 /// Takes the active lanes to the end of their basic block.

@@ -8,6 +8,7 @@
 #include "Emulator/Refusal.h"
 
 #include "llvm/IR/Module.h"
+#include "llvm/Support/NVPTXAddrSpace.h"
 #include "llvm/Transforms/Utils/Cloning.h"
 
 using namespace llvm;
@@ -24,6 +25,12 @@ RunCounter::~RunCounter() = default;
 Result<RunCounter> RunCounter::create(const Module &M, const Target &For,
                                       Settings How) {
   std::unique_ptr<Module> Copy = CloneModule(M);
+  // ptxas knows where shared arrays lie, which is mostly at multiples of 16,
+  // and so joins accesses that the declared alignment does not allow.
+  for (GlobalVariable &Each : Copy->globals())
+    if (Each.getAddressSpace() == NVPTXAS::ADDRESS_SPACE_SHARED &&
+        Each.getValueType()->isAggregateType())
+      Each.setAlignment(std::max(Each.getAlign().valueOrOne(), Align(16)));
   // The back end joins neighbouring accesses with these passes. With one latch,
   // a loop's lanes meet before each iteration.
   CUDA2IR_TRY(

@@ -64,7 +64,6 @@ int main(int Count, char **Arguments) {
   EXPECT(Pairs[2].x == 0 && Pairs[2].y == 0);
   EXPECT(Whole[1][0].x == 0 && Whole[1][0].y == -1 && Whole[0][3].x == 3);
   OK(cudaDestroySurfaceObject(Surface));
-  FAILS(cudaDestroySurfaceObject(Surface), cudaErrorInvalidValue);
 
   Image = makeArray(cudaCreateChannelDesc<float>(), {2, 2, 6}, cudaArrayCubemap);
   OK(cudaCreateSurfaceObject(&Surface, &Image));

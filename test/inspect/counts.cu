@@ -48,3 +48,20 @@ __global__ void meeting(volatile float *v) {
   // CHECK: counts.cu:[[#@LINE+1]] 1 32.0 4.0 4.0{{$}}
   v[2048 + i] = 3;
 }
+
+// ptxas joins the four loads into one, whose lanes then have no conflict. Lanes with equal
+// addresses share a pass only if they have no conflict. Nsight Compute gives the same counts.
+// CHECK-LABEL: {{^}}wide
+__global__ void wide(float *v) {
+  __shared__ float row[1024];
+  int i = threadIdx.x;
+  for (int k = i; k < 1024; k += 32)
+    row[k] = v[k];
+  __syncthreads();
+  // CHECK: counts.cu:[[#@LINE+1]] 1 32.0 0{{$}}
+  float sum = row[4 * i] + row[4 * i + 1] + row[4 * i + 2] + row[4 * i + 3];
+  __syncthreads();
+  // CHECK: counts.cu:[[#@LINE+1]] 1 32.0 4{{$}}
+  float4 four = ((float4 *)row)[i % 2 * 8];
+  v[i] = sum + four.x + four.y + four.z + four.w;
+}

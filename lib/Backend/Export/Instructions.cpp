@@ -104,7 +104,9 @@ bool mayBecomeBitField(const Instruction &I) {
                      any_of(Cut->users(), IsaPred<SExtInst, AShrOperator>);
             }));
   const auto *Test = dyn_cast<ICmpInst>(&I);
-  return Test && (Test->isSigned() || match(Test->getOperand(0), m_And(m_Value(), m_Power2()))) &&
+  return Test &&
+         (Test->isSigned() ||
+          match(Test->getOperand(0), m_And(m_Value(), m_Power2()))) &&
          match(Test->getOperand(1), m_CombineOr(m_Zero(), m_AllOnes())) &&
          any_of(I.users(), [](const User *Next) {
            return isa<SExtInst>(Next) ||
