@@ -5,6 +5,8 @@
 // DEFINE:   llc-%{n} -mcpu=sm_80 -mattr=+ptx75 %t.ll -o %t.ptx && ptxas -c -arch=sm_80 %t.ptx -o %t.o && \
 // DEFINE:   FileCheck %s --implicit-check-not=bfe.u64 '--implicit-check-not=.align 16' \
 // DEFINE:     '--implicit-check-not=%%amt2, 64, %%r' '--implicit-check-not=.param.b64 {{.*}}+1]' < %t.ptx
+// REDEFINE: %{n} = 14
+// RUN: %if llc-14 %{ %{try} %}
 // REDEFINE: %{n} = 15
 // RUN: %if llc-15 %{ %{try} %}
 // REDEFINE: %{n} = 16
@@ -39,6 +41,7 @@ extern "C" __global__ void all(Word *v) {
   sum += (long long)x < 0 ? 1023 : 0;
   sum += x & 0x8000 ? 4095 : 0;
   sum += (unsigned)(short)(x >> 48);
+  sum += __match_any_sync(~0u, x & 3);
   Packed p = next({char(n), x});
   auto *volatile f = twice;
   v[threadIdx.x] = sum + p.tag + p.value + f(n).second;

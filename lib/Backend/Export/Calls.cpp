@@ -177,7 +177,7 @@ void unpackStructs(Module &M) {
 } // namespace
 
 void guardCalls(Module &M, const IrDialect &To, bool IsWholeProgram) {
-  if (To.Release == 15 || To.isNvvm())
+  if (To.Release <= 15)
     copyInCallees(M, IsWholeProgram);
   if (To.Release < 19)
     unpackStructs(M);

@@ -194,8 +194,12 @@ private:
 } // namespace
 
 bool hasIntrinsic(const IrDialect &To, const CallBase &Call) {
-  return firstReleaseOf(Call.getCalledOperand()->getName()) <= To.Release &&
-         !Call.hasOperandBundles();
+  StringRef Name = Call.getCalledOperand()->getName();
+  // This release alone gives these a result of 64 bits.
+  if (To.Release == 14 && Name.starts_with("llvm.nvvm.match.") &&
+      Name.contains(".i64"))
+    return false;
+  return firstReleaseOf(Name) <= To.Release && !Call.hasOperandBundles();
 }
 
 void useOldForms(Module &M, const IrDialect &To) {

@@ -6,6 +6,7 @@
 #include "llvm/Analysis/ScalarEvolution.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/IntrinsicsNVPTX.h"
 
 using namespace llvm;
 
@@ -77,14 +78,38 @@ private:
   SmallPtrSet<const Value *, 32> Seen;
 };
 
-/// The objects at which L computes an address that changes as it runs.
+/// Whether V is computed from `threadIdx`, so that it never becomes a constant.
+bool dependsOnThread(const Value &V) {
+  SmallSetVector<const Value *, 16> Inputs;
+  Inputs.insert(&V);
+  for (size_t I = 0; I < Inputs.size(); ++I) {
+    if (const auto *Call = dyn_cast<IntrinsicInst>(Inputs[I]);
+        Call && is_contained({Intrinsic::nvvm_read_ptx_sreg_tid_x,
+                              Intrinsic::nvvm_read_ptx_sreg_tid_y},
+                             Call->getIntrinsicID()))
+      return true;
+    // A quotient or a mask of it may be zero in every thread.
+    if (const auto *Step = dyn_cast<Instruction>(Inputs[I]);
+        Step && is_contained<unsigned>({Instruction::Add, Instruction::Sub,
+                                        Instruction::Or, Instruction::Shl,
+                                        Instruction::ZExt, Instruction::SExt,
+                                        Instruction::GetElementPtr},
+                                       Step->getOpcode()))
+      Inputs.insert_range(Step->operand_values());
+  }
+  return false;
+}
+
+/// The objects at which L computes an address that changes as it runs, and that
+/// unrolling might make a constant.
 SmallSetVector<const Value *, 8> indexedObjects(const Loop &L,
                                                 ScalarEvolution &SE) {
   SmallSetVector<const Value *, 8> Objects;
   for (BasicBlock *Block : L.blocks())
     for (Instruction &I : *Block)
       if (isa<GetElementPtrInst>(I) && I.getType()->isPointerTy() &&
-          !SE.isLoopInvariant(SE.getSCEV(&I), &L))
+          !SE.isLoopInvariant(SE.getSCEV(&I), &L) &&
+          !all_of(I.users(), IsaPred<GetElementPtrInst>) && !dependsOnThread(I))
         Objects.insert(getUnderlyingObjectAggressive(&I));
   return Objects;
 }

@@ -9,6 +9,7 @@
 #include "llvm/Analysis/LoopAnalysisManager.h"
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"
 #include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/Dominators.h"
 #include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/Transforms/Utils/LoopUtils.h"
@@ -23,6 +24,9 @@ constexpr uint64_t MaxPlainSize = 512, MaxArraySize = 8192;
 /// Beyond this, `#pragma unroll` makes code that ptxas takes minutes over and
 /// that outgrows the instruction cache.
 constexpr uint64_t MaxPragmaSize = 4096;
+/// Copies that branches keep apart do not overlap, so a few gain as much as
+/// all.
+constexpr uint64_t MaxBranchingPragmaSize = 384;
 /// The sizes of one iteration that decide how far a loop is unrolled partly.
 constexpr uint64_t TinyBody = 24, SmallBody = 40, MediumBody = 80,
                    MaxBody = 200;
@@ -89,6 +93,10 @@ unsigned tripCountOf(const Loop &L, ScalarEvolution &SE) {
   return Least;
 }
 
+bool hasPragma(const Loop &L) {
+  return getBooleanLoopAttribute(&L, "llvm.loop.unroll.enable");
+}
+
 MDNode *hint(const Loop &L, StringRef Name, Metadata *Value = nullptr) {
   LLVMContext &Context = L.getHeader()->getContext();
   SmallVector<Metadata *, 2> Operands{
@@ -111,12 +119,49 @@ void setHints(Loop &L, ArrayRef<MDNode *> Hints) {
                                              L.getLoopID(), {Prefix}, Hints));
 }
 
-void limitPragma(Loop &L, ScalarEvolution &SE, unsigned Trips) {
+/// Whether the loop skips a store on a condition that unrolling does not
+/// settle.
+bool storesConditionally(const Loop &L, LoopStandardAnalysisResults &Analyses) {
+  ScalarEvolution &SE = Analyses.SE;
+  auto IsSettled = [&](Value *V) {
+    return SE.isSCEVable(V->getType()) &&
+           !SCEVExprContains(SE.getSCEV(V), IsaPred<SCEVUnknown>);
+  };
+  return any_of(L.blocks(), [&](BasicBlock *Block) {
+    const auto *Branch = dyn_cast<BranchInst>(Block->getTerminator());
+    if (!Branch || !Branch->isConditional() ||
+        Analyses.LI.getLoopFor(Block)->isLoopExiting(Block))
+      return false;
+    if (auto *Test = dyn_cast<ICmpInst>(Branch->getCondition());
+        Test && all_of(Test->operands(), IsSettled))
+      return false;
+    return has(L, [&](const Instruction &I) {
+      return isa<StoreInst>(I) && costOf(I) &&
+             Analyses.DT.properlyDominates(Block, I.getParent()) &&
+             !Analyses.DT.dominates(I.getParent(), L.getLoopLatch());
+    });
+  });
+}
+
+/// The size of one iteration once its inner loops have obeyed their pragmas.
+uint64_t unrolledSizeOf(const Loop &L, ScalarEvolution &SE) {
   uint64_t Size = sizeOf(L);
-  if (Trips * Size <= MaxPragmaSize || has(L, needsImmediate) ||
-      mayIndexVariable(L, SE))
+  for (const Loop *Inner : L)
+    if (unsigned Trips = tripCountOf(*Inner, SE); Trips && hasPragma(*Inner))
+      Size += std::min(Trips * unrolledSizeOf(*Inner, SE), MaxPragmaSize) -
+              std::min(sizeOf(*Inner), MaxPragmaSize);
+  return Size;
+}
+
+void limitPragma(Loop &L, LoopStandardAnalysisResults &Analyses,
+                 unsigned Trips) {
+  ScalarEvolution &SE = Analyses.SE;
+  uint64_t Size = unrolledSizeOf(L, SE), Most = storesConditionally(L, Analyses)
+                                                    ? MaxBranchingPragmaSize
+                                                    : MaxPragmaSize;
+  if (Trips * Size <= Most || has(L, needsImmediate) || mayIndexVariable(L, SE))
     return;
-  unsigned Count = std::max<uint64_t>(MaxPragmaSize / Size, 1);
+  unsigned Count = std::max<uint64_t>(Most / Size, 1);
   while (Trips % Count)
     --Count;
   setHints(L, countHint(L, Count));
@@ -130,8 +175,8 @@ void requestFullUnrolling(Loop &L, LoopStandardAnalysisResults &Analyses,
   if (findOptionMDForLoop(&L, (Prefix + Postponed).str()))
     setHints(L, {});
   unsigned Trips = tripCountOf(L, SE);
-  if (Trips > 1 && getBooleanLoopAttribute(&L, "llvm.loop.unroll.enable"))
-    return limitPragma(L, SE, Trips);
+  if (Trips > 1 && hasPragma(L))
+    return limitPragma(L, Analyses, Trips);
   unsigned Most = Trips ? Trips : boundOf(L, SE);
   if (Most < 2 || hasUnrollTransformation(&L) != TM_Unspecified)
     return;

@@ -1,7 +1,8 @@
 // Clang takes the alignment of `*(int4 *)&tile[i]` from the declaration of
 // `tile`, so into an array of `char` it would copy byte by byte. LLVM cannot
 // improve on that, since it knows nothing about an address that has been cast
-// from one address space to another.
+// from one address space to another. For the same reason it would not join two
+// loads from one element of a table in global or constant memory.
 
 #include "Passes/Passes.h"
 
@@ -19,9 +20,8 @@ namespace {
 /// The alignment of the widest access. nvcc gives it to dynamic shared memory.
 constexpr Align Widest = Align::Constant<16>();
 
-bool isShared(const Value *V) {
-  const auto *Array = dyn_cast<GlobalVariable>(V);
-  return Array && Array->getAddressSpace() == NVPTXAS::ADDRESS_SPACE_SHARED;
+bool isShared(const GlobalVariable &Array) {
+  return Array.getAddressSpace() == NVPTXAS::ADDRESS_SPACE_SHARED;
 }
 
 bool isDynamic(const GlobalVariable &Array) {
@@ -29,11 +29,11 @@ bool isDynamic(const GlobalVariable &Array) {
   return Array.isDeclaration() && Type && Type->getNumElements() == 0;
 }
 
-/// The alignment of Pointer, if it points into a shared array. This raises the
-/// array's own alignment, for a static array only up to Wanted, to save room.
+/// The alignment of Pointer, if it points into a variable. This raises a shared
+/// array's own alignment, for a static one only up to Wanted, to save room.
 Align alignmentOf(Value *Pointer, Align Wanted, Function &F,
                   FunctionAnalysisManager &Analyses) {
-  if (!isShared(getUnderlyingObjectAggressive(Pointer)))
+  if (!isa<GlobalVariable>(getUnderlyingObjectAggressive(Pointer)))
     return Align();
   auto &SE = Analyses.getResult<ScalarEvolutionAnalysis>(F);
   const SCEV *Address = SE.getSCEV(Pointer);
@@ -44,14 +44,15 @@ Align alignmentOf(Value *Pointer, Align Wanted, Function &F,
   APInt Fixed(Layout.getIndexTypeSizeInBits(Pointer->getType()), 0);
   Value *Start = Base->getValue()->stripAndAccumulateConstantOffsets(
       Layout, Fixed, /*AllowNonInbounds=*/true);
-  if (!isShared(Start))
+  if (!isa<GlobalVariable>(Start))
     return Align();
   Align Offset(uint64_t(1) << std::min(
                    {SE.getMinTrailingZeros(SE.removePointerBase(Address)),
                     Fixed.countr_zero(), Log2(Widest)}));
 
   auto &Array = cast<GlobalVariable>(*Start);
-  Align Raised = isDynamic(Array)          ? Widest
+  Align Raised = !isShared(Array)          ? Align()
+                 : isDynamic(Array)        ? Widest
                  : Array.hasLocalLinkage() ? std::min(Wanted, Offset)
                                            : Align();
   if (Array.getPointerAlignment(Layout) < Raised)

@@ -149,7 +149,8 @@ bool markUnwrittenParameters(Function &F) {
 }
 
 /// Takes `noalias` from each parameter that is read after a fence, so that
-/// NVPTX leaves it alone, and marks its loads before the fence.
+/// NVPTX leaves it alone. Marks the loads before any fence, since NVPTX misses
+/// some, such as those after an unrolled loop.
 bool limitParameters(Function &F) {
   auto IsReadOnly = [](const Argument &Parameter) {
     return Parameter.hasNoAliasAttr() && Parameter.onlyReadsMemory() &&
@@ -158,8 +159,6 @@ bool limitParameters(Function &F) {
   if (none_of(F.args(), IsReadOnly))
     return false;
   InstructionSet Fenced = following(F, isFence);
-  if (Fenced.empty())
-    return false;
   SmallPtrSet<const Value *, 8> ReadLate;
   for (Instruction &I : instructions(F)) {
     auto *Load = dyn_cast<LoadInst>(&I);
@@ -170,8 +169,9 @@ bool limitParameters(Function &F) {
     if (Fenced.contains(Load))
       ReadLate.insert_range(Objects);
     else if (all_of(Objects, [&](const Value *Object) {
-               return isa<Argument>(Object) &&
-                      IsReadOnly(*cast<Argument>(Object));
+               const auto *Parameter = dyn_cast<Argument>(Object);
+               return Parameter ? IsReadOnly(*Parameter)
+                                : isa<UndefValue>(Object);
              }))
       markInvariant(*Load);
   }
