@@ -177,10 +177,10 @@ void unpackStructs(Module &M) {
 } // namespace
 
 void guardCalls(Module &M, const IrDialect &To, bool IsWholeProgram) {
-  if (To.Release <= 15)
+  if (To.Release < 19) {
     copyInCallees(M, IsWholeProgram);
-  if (To.Release < 19)
     unpackStructs(M);
+  }
   // An internal function may get its structs at other alignments than those
   // which a launch, or LLVM 15's call through a pointer, gives them.
   for (Function &F : M)
