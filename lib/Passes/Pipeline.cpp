@@ -100,6 +100,8 @@ void beforeInlining(ModulePassManager &Passes, OptimizationLevel Level,
                     ThinOrFullLTOPhase) {
   if (!isO2OrMore(Level))
     return;
+  // Before the first InstCombine.
+  add<widenIndices>(Passes);
   add<foldMath>(Passes);
   add<deferMath>(Passes);
   // Before stores of equal values are merged, and each caller gets a copy.
