@@ -6,6 +6,7 @@
 #include "Cpu/Program.h"
 
 #include <algorithm>
+#include <cstring>
 #include <mutex>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -154,6 +155,21 @@ static void releaseEntry(uint64_t Address) {
 
 void release(uint64_t Address) {
   changeMemory([&] { releaseEntry(Address); });
+}
+
+void markAllSet(uint64_t Address) {
+  std::scoped_lock Held(space().Lock);
+  space().ByAddress.at(Address).IsSet = nullptr;
+}
+
+char *trackSetBytes(uint64_t Address) {
+  std::scoped_lock Held(space().Lock);
+  Entry &Own = space().ByAddress.at(Address);
+  if (!Own.IsSet) {
+    Own.IsSet = Own.SetBytes.get();
+    std::memset(Own.IsSet, 1, Own.Size);
+  }
+  return Own.IsSet;
 }
 
 std::optional<Allocation> findAllocation(uint64_t Address) {

@@ -31,7 +31,7 @@ struct Allocation {
   char *Host = nullptr; ///< Null once it is freed.
   /// A byte for each byte, which is 0 until something sets that byte. Kernels
   /// keep it up to date. Copies and sets must copy it or fill it with 1. Null
-  /// if all bytes count as set, which is so for all but Device memory.
+  /// if all bytes count as set, which is always so for all but Device memory.
   char *IsSet = nullptr;
 
   bool isFreed() const { return !Host; }
@@ -46,6 +46,11 @@ Allocation adopt(void *Host, uint64_t Size, std::string Name);
 /// Address is that of a live allocation. Unless that is Registered memory, it
 /// can still be found afterwards, as freed.
 void release(uint64_t Address);
+/// Makes IsSet null for the live allocation at Address. That saves the memory
+/// for it, and a test at each access.
+void markAllSet(uint64_t Address);
+/// Undoes that for Device memory, and returns its IsSet.
+char *trackSetBytes(uint64_t Address);
 /// The allocation that Address came from, even if Address is some way outside
 /// it. Nothing for a plain pointer of the host's.
 std::optional<Allocation> findAllocation(uint64_t Address);

@@ -10,6 +10,7 @@ namespace {
 /// One side of a transfer, in the host's memory.
 struct Mapped {
   char *Bytes = nullptr, *IsSet = nullptr;
+  Strided Box = {};
 };
 
 } // namespace
@@ -42,13 +43,13 @@ static cudaError_t map(Mapped &Side, Strided Box, cudaExtent Extent,
   if (Found && Found->Kind == Allocation::Registered && Offset >= Found->Size)
     Found.reset();
   if (!Found && !MustBeKnown) {
-    Side = {reinterpret_cast<char *>(Box.Address)};
+    Side = {reinterpret_cast<char *>(Box.Address), nullptr, Box};
     return cudaSuccess;
   }
   if (Found && !Found->isFreed() && Offset < Found->Size &&
       Span <= Found->Size - Offset) {
     Side = {Found->Host + Offset,
-            Found->IsSet ? Found->IsSet + Offset : nullptr};
+            Found->IsSet ? Found->IsSet + Offset : nullptr, Box};
     return cudaSuccess;
   }
   std::string What = Verb + " " + std::to_string(Span) + " bytes ";
@@ -66,12 +67,35 @@ static cudaError_t map(Mapped &Side, Strided Box, cudaExtent Extent,
   return cudaErrorInvalidValue;
 }
 
+/// Calls Do with the offset of each row in Target and in Source.
 template <class Function>
-static void writeRows(cudaExtent Extent, Function Write) {
-  changeMemory([&] {
-    for (uint64_t Slice = 0; Slice < Extent.depth; ++Slice)
-      for (uint64_t Row = 0; Row < Extent.height; ++Row)
-        Write(Row, Slice);
+static void forEachRow(const Mapped &Target, const Mapped &Source,
+                       cudaExtent Extent, Function Do) {
+  for (uint64_t Slice = 0; Slice < Extent.depth; ++Slice)
+    for (uint64_t Row = 0; Row < Extent.height; ++Row)
+      Do(offsetOf(Target.Box, Row, Slice), offsetOf(Source.Box, Row, Slice));
+}
+
+/// Makes each byte of Target as set as that of Source.
+static void copyIsSet(const Mapped &Target, const Mapped &Source,
+                      cudaExtent Extent) {
+  std::optional<Allocation> Whole = findAllocation(Target.Box.Address);
+  if (!settings().Checks || !Whole || Whole->Kind != Allocation::Device)
+    return;
+  bool HasUnset = false;
+  if (Source.IsSet)
+    forEachRow(Target, Source, Extent, [&](uint64_t, uint64_t S) {
+      HasUnset = HasUnset || std::memchr(Source.IsSet + S, 0, Extent.width);
+    });
+  if (!HasUnset && (Extent.width == Whole->Size || !Whole->IsSet))
+    return markAllSet(Whole->Address);
+  char *IsSet =
+      trackSetBytes(Whole->Address) + (Target.Box.Address - Whole->Address);
+  forEachRow(Target, Source, Extent, [&](uint64_t T, uint64_t S) {
+    if (HasUnset)
+      std::memmove(IsSet + T, Source.IsSet + S, Extent.width);
+    else
+      std::memset(IsSet + T, 1, Extent.width);
   });
 }
 
@@ -94,13 +118,11 @@ cudaError_t makeCopy(Operation &Made, Strided To, Strided From,
     Mapped Target, Source;
     if (MapBoth(Target, Source))
       return failDevice(cudaErrorIllegalAddress);
-    writeRows(Extent, [&](uint64_t Row, uint64_t Slice) {
-      uint64_t T = offsetOf(To, Row, Slice), S = offsetOf(From, Row, Slice);
-      std::memmove(Target.Bytes + T, Source.Bytes + S, Extent.width);
-      if (Target.IsSet && Source.IsSet)
-        std::memmove(Target.IsSet + T, Source.IsSet + S, Extent.width);
-      else if (Target.IsSet && settings().Checks)
-        std::memset(Target.IsSet + T, 1, Extent.width);
+    changeMemory([&] {
+      forEachRow(Target, Source, Extent, [&](uint64_t T, uint64_t S) {
+        std::memmove(Target.Bytes + T, Source.Bytes + S, Extent.width);
+      });
+      copyIsSet(Target, Source, Extent);
     });
   };
   Mapped Target, Source;
@@ -116,15 +138,15 @@ cudaError_t makeFill(Operation &Made, Strided To, cudaExtent Extent,
     Mapped Target;
     if (map(Target, To, Extent, true, "writes"))
       return failDevice(cudaErrorIllegalAddress);
-    writeRows(Extent, [&](uint64_t Row, uint64_t Slice) {
-      uint64_t At = offsetOf(To, Row, Slice);
-      if (ValueBytes == 1)
-        std::memset(Target.Bytes + At, int(Value), Extent.width);
-      else
-        for (uint64_t I = 0; I < Extent.width; I += ValueBytes)
-          storeBits(Target.Bytes + At + I, ValueBytes, Value);
-      if (Target.IsSet && settings().Checks)
-        std::memset(Target.IsSet + At, 1, Extent.width);
+    changeMemory([&] {
+      forEachRow(Target, {}, Extent, [&](uint64_t At, uint64_t) {
+        if (ValueBytes == 1)
+          std::memset(Target.Bytes + At, int(Value), Extent.width);
+        else
+          for (uint64_t I = 0; I < Extent.width; I += ValueBytes)
+            storeBits(Target.Bytes + At + I, ValueBytes, Value);
+      });
+      copyIsSet(Target, {}, Extent);
     });
   };
   Mapped Target;
