@@ -13,8 +13,6 @@
 #include "llvm/Support/Threading.h"
 
 #include <cstring>
-#include <malloc.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
 #include "Support/Assert.h"
@@ -65,21 +63,6 @@ unsigned usableCores() {
   return Cores;
 }
 
-/// Clang and LLVM grow the heap by tens of megabytes in small steps. One step,
-/// in huge pages, saves the system calls and most of the page faults.
-void prepareHeap() {
-#ifdef __GLIBC__
-  constexpr int Step = 64 << 20;
-  ::mallopt(M_TOP_PAD, Step);
-  ::mallopt(M_MMAP_THRESHOLD, Step / 4);
-  auto Begin = alignTo(uintptr_t(::sbrk(0)), ::getpagesize());
-  void *volatile Grown = std::malloc(Step / 8);
-  if (auto End = uintptr_t(::sbrk(0)); End > Begin)
-    ::madvise(reinterpret_cast<void *>(Begin), End - Begin, MADV_HUGEPAGE);
-  std::free(Grown);
-#endif
-}
-
 std::string architectureOf(const Job &Work) {
   return Work.Arch.value_or(defaultArchitecture(Work.Kit.Cuda)).name();
 }
@@ -113,7 +96,6 @@ void runInWorkers(const std::vector<Job> &Jobs, const WorkerOptions &Options,
                   function_ref<CheckedFile(size_t)> Do,
                   function_ref<void(size_t, JobResult)> Take) {
   auto Run = [&](size_t I) {
-    prepareHeap();
     JobResult Done;
     auto Work = [&] { Done.File = Do(I); };
     if (Options.Traces)
