@@ -1,5 +1,7 @@
 #include "Emulator/Counters.h"
 
+#include "Emulator/Lowering/Lowering.h"
+
 #include <algorithm>
 #include <bit>
 
@@ -35,7 +37,9 @@ void Counters::enter(Actor Who, uint32_t BasicBlock) {
 }
 
 void Counters::access(const Access &Current) {
-  if (!(Current.Flags & Access::Sampled))
+  // The kernel here clears the reserved memory, which on a GPU the driver does.
+  if (!(Current.Flags & Access::Sampled) &&
+      Current.Target->Name != ReservedName)
     record(Current.Who,
            {Current.Address, Current.Who.Location,
             uint16_t(std::min<uint64_t>(Current.Size, UINT16_MAX)),

@@ -39,6 +39,7 @@ void lowerArithmetic(llvm::Module &M, bool Fuses);
 std::string selectOpcode(const llvm::Instruction &I, bool Flushes);
 
 llvm::GlobalVariable *reservedSharedMemory(llvm::Module &M);
+inline constexpr std::string_view ReservedName = "reserved shared memory";
 
 /// If the module uses it, makes its kernel, the one function that is not
 /// internal, begin by clearing the barriers there, as the driver does.

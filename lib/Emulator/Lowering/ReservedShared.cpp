@@ -12,22 +12,22 @@ using namespace llvm;
 
 namespace cuda2ir::emulator {
 
-static constexpr StringRef Name = "reserved shared memory";
 static constexpr unsigned Bytes = 288, Barriers = 5;
 
 GlobalVariable *reservedSharedMemory(Module &M) {
-  if (GlobalVariable *Known = M.getNamedGlobal(Name))
+  if (GlobalVariable *Known = M.getNamedGlobal(ReservedName))
     return Known;
   Type *T = ArrayType::get(Type::getInt8Ty(M.getContext()), Bytes);
-  auto *Made = new GlobalVariable(
-      M, T, false, GlobalValue::InternalLinkage, UndefValue::get(T), Name,
-      nullptr, GlobalValue::NotThreadLocal, NVPTXAS::ADDRESS_SPACE_SHARED);
+  auto *Made = new GlobalVariable(M, T, false, GlobalValue::InternalLinkage,
+                                  UndefValue::get(T), ReservedName, nullptr,
+                                  GlobalValue::NotThreadLocal,
+                                  NVPTXAS::ADDRESS_SPACE_SHARED);
   Made->setAlignment(Align(16));
   return Made;
 }
 
 void clearReservedSharedMemory(Module &M) {
-  GlobalVariable *Reserved = M.getNamedGlobal(Name);
+  GlobalVariable *Reserved = M.getNamedGlobal(ReservedName);
   for (Function &F : M) {
     if (!Reserved || F.isDeclaration() || F.hasLocalLinkage())
       continue;
