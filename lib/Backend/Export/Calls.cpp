@@ -2,6 +2,8 @@
 
 #include "Backend/Export/Steps.h"
 
+#include "Passes/Lowering/Calls.h"
+
 #include "llvm/ADT/SetVector.h"
 #include "llvm/IR/AttributeMask.h"
 #include "llvm/IR/IRBuilder.h"
@@ -22,14 +24,10 @@ std::vector<CallInst *> callsIn(Module &M) {
   return Calls;
 }
 
-AllocaInst *slotIn(Function &F, Type *Held) {
-  return IRBuilder<>(&F.getEntryBlock().front()).CreateAlloca(Held);
-}
-
 void copyAtEntry(Argument &Parameter) {
   Function &F = *Parameter.getParent();
   Type *Held = Parameter.getParamByValType();
-  AllocaInst *Copy = slotIn(F, Held);
+  AllocaInst *Copy = createEntryAlloca(F, Held, "");
   Copy->setAlignment(
       std::max(Copy->getAlign(), Parameter.getParamAlign().valueOrOne()));
   Parameter.replaceAllUsesWith(Copy);
@@ -112,7 +110,8 @@ Type *unpacked(Type *T, MaybeAlign Given, const DataLayout &Layout) {
 }
 
 Value *reinterpret(IRBuilder<> &B, Value *V, Type *As) {
-  AllocaInst *Slot = slotIn(*B.GetInsertBlock()->getParent(), V->getType());
+  AllocaInst *Slot =
+      createEntryAlloca(*B.GetInsertBlock()->getParent(), V->getType(), "");
   B.CreateAlignedStore(V, Slot, Slot->getAlign());
   return B.CreateAlignedLoad(As, Slot, Slot->getAlign());
 }

@@ -79,8 +79,10 @@ static void forEachRow(const Mapped &Target, const Mapped &Source,
 /// Makes each byte of Target as set as that of Source.
 static void copyIsSet(const Mapped &Target, const Mapped &Source,
                       cudaExtent Extent) {
+  if (!settings().Checks)
+    return;
   std::optional<Allocation> Whole = findAllocation(Target.Box.Address);
-  if (!settings().Checks || !Whole || Whole->Kind != Allocation::Device)
+  if (!Whole || Whole->Kind != Allocation::Device)
     return;
   bool HasUnset = false;
   if (Source.IsSet)
