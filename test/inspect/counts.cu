@@ -50,7 +50,7 @@ __global__ void meeting(volatile float *v) {
 }
 
 // ptxas joins the four loads into one, whose lanes then have no conflict. Lanes with equal
-// addresses share a pass only if they have no conflict. Nsight Compute gives the same counts.
+// addresses share a pass only if they have no conflict.
 // CHECK-LABEL: {{^}}wide
 __global__ void wide(float *v) {
   __shared__ float row[1024];
