@@ -101,6 +101,8 @@ Result<std::string> emitPtx(Module &M, const CompileOptions &Options,
     giveLoopsOneEntry(F);
     hideWrappingIndices(F);
     hideRemainders(F);
+    // ptxas makes its own tables from a tree of tests, where they pay.
+    F.addFnAttr("no-jump-tables", "true");
   }
 
   SmallString<0> Text;

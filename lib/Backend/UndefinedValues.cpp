@@ -1,6 +1,7 @@
 #include "Backend/UndefinedValues.h"
 
 #include "Kernel/Metadata.h"
+#include "Passes/Passes.h"
 #include "Passes/Variants/Variants.h"
 
 #include "llvm/ADT/SetVector.h"
@@ -92,13 +93,9 @@ bool readsOutsideConstant(const Instruction &I) {
                         Address, I.getType(), I.getDataLayout()));
 }
 
-/// The declarations of placeholders have this attribute. Its value is the text
-/// of a warning that stands whatever becomes of the placeholder's value.
-constexpr StringRef PlaceholderAttribute = "cuda2ir.undefined";
-
 bool isPlaceholder(const Instruction *I) {
   const auto *Call = dyn_cast_or_null<CallInst>(I);
-  return Call && Call->hasFnAttr(PlaceholderAttribute);
+  return Call && Call->hasFnAttr(UndefinedValueAttribute);
 }
 
 /// A call that LLVM cannot see through. It goes with the code around it, if
@@ -106,15 +103,17 @@ bool isPlaceholder(const Instruction *I) {
 Value *createPlaceholder(Instruction &Before, Type *T, StringRef Warning = "") {
   Module &M = *Before.getModule();
   auto Found = find_if(M, [&](const Function &F) {
-    return F.getReturnType() == T && F.hasFnAttribute(PlaceholderAttribute) &&
-           F.getFnAttribute(PlaceholderAttribute).getValueAsString() == Warning;
+    return F.getReturnType() == T &&
+           F.hasFnAttribute(UndefinedValueAttribute) &&
+           F.getFnAttribute(UndefinedValueAttribute).getValueAsString() ==
+               Warning;
   });
   Function *Callee = Found == M.end() ? nullptr : &*Found;
   if (!Callee) {
-    Callee =
-        Function::Create(FunctionType::get(T, false),
-                         GlobalValue::ExternalLinkage, PlaceholderAttribute, M);
-    Callee->addFnAttr(PlaceholderAttribute, Warning);
+    Callee = Function::Create(FunctionType::get(T, false),
+                              GlobalValue::ExternalLinkage,
+                              UndefinedValueAttribute, M);
+    Callee->addFnAttr(UndefinedValueAttribute, Warning);
     Callee->setDoesNotAccessMemory();
     Callee->setDoesNotThrow();
     if (Warning.empty())
@@ -164,7 +163,8 @@ void revealPlaceholder(CallInst &Call, Diagnostics &Messages) {
          "in '" + demangle(At.getFunction()->getName()) + "', " + Text.str(),
          Messages);
   };
-  if (StringRef Text = Call.getFnAttr(PlaceholderAttribute).getValueAsString();
+  if (StringRef Text =
+          Call.getFnAttr(UndefinedValueAttribute).getValueAsString();
       !Text.empty())
     Warn(Call, Text);
   else
@@ -194,7 +194,7 @@ void watchUndefinedValues(PassInstrumentationCallbacks &Callbacks) {
 void reportUndefinedValues(Module &M, Diagnostics &Messages) {
   Diagnostics Repeated; // The kernel itself says what its versions would.
   if (any_of(M, [](Function &F) {
-        return F.hasFnAttribute(PlaceholderAttribute);
+        return F.hasFnAttribute(UndefinedValueAttribute);
       })) {
     for (Function &F : M)
       for (Instruction &I : make_early_inc_range(instructions(F)))
@@ -203,7 +203,7 @@ void reportUndefinedValues(Module &M, Diagnostics &Messages) {
                             F.hasFnAttribute(VersionAttribute) ? Repeated
                                                                : Messages);
     for (Function &F : make_early_inc_range(M))
-      if (F.hasFnAttribute(PlaceholderAttribute))
+      if (F.hasFnAttribute(UndefinedValueAttribute))
         F.eraseFromParent();
   }
   for (const Function &F : M)

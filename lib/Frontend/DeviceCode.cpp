@@ -48,7 +48,7 @@ public:
         defineExternVariable(*Var);
     if (Options.WarnDialect || Options.Language == Dialect::Clang)
       auditExecutionSpaces(AST, Definitions.getArrayRef());
-    if (Options.showsIr() || Options.Specialize)
+    if (Options.showsIr() || Options.Specialize || Options.optLevel() == 3)
       Launches = readLaunches(Definitions.getArrayRef().vec(), Arch);
     std::vector<DeclaratorDecl *> Roots = roots();
     Reached = reachDeviceCode(CI.getSema(), Roots, Options);

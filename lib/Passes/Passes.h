@@ -35,10 +35,17 @@ inline constexpr char RelocatableFlag[] = "cuda2ir.relocatable";
 /// Metadata on a local array that is not worth registers.
 inline constexpr char RarelyUsedMetadata[] = "cuda2ir.rarely-used";
 
+/// Marks the functions whose calls stand for an undefined value. Its value is
+/// the text of a warning that stands whatever becomes of the call's result.
+inline constexpr char UndefinedValueAttribute[] = "cuda2ir.undefined";
+
 /// `defineConversions` for a function that is linked in after the lowering.
 bool defineConversionsIn(llvm::Function &F);
 
 /// Whether I is the memset by which `hideUndefined` marks a variable as unset.
 bool isUnsetFill(const llvm::Instruction &I);
+
+/// Whether V is what `hideUndefined` divides by in place of 0.
+bool isHiddenZero(const llvm::Value &V);
 
 } // namespace cuda2ir

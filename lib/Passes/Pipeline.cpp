@@ -6,6 +6,7 @@
 
 #include "Passes/Adaptors.h"
 #include "Passes/Arithmetic/MathCalls.h"
+#include "Passes/FastPaths/FastPath.h"
 #include "Passes/Variants/Variants.h"
 
 #include "llvm/Transforms/InstCombine/InstCombine.h"
@@ -37,6 +38,11 @@ void lowerCuda(Module &M) {
   localizeSharedTables(M);
   annotateRanges(M);
 }
+
+// A fast path must be joined to its kernel, so no user runs these alone.
+template <>
+inline constexpr const char *PassName<joinFastPaths> =
+    "cuda2ir-join-fast-paths";
 
 // Only a profile asks for these two, so they are not in the registry.
 template <>
@@ -84,6 +90,29 @@ struct SimplifyInlinedMath : PassInfoMixin<SimplifyInlinedMath> {
   static bool isRequired() { return true; }
 };
 
+FunctionAnalysisManager &ofFunctions(Module &M, ModuleAnalysisManager &All) {
+  return All.getResult<FunctionAnalysisManagerModuleProxy>(M).getManager();
+}
+
+struct ExpectLaunches : PassInfoMixin<ExpectLaunches> {
+  FunctionPassManager Simplify;
+
+  PreservedAnalyses run(Module &M, ModuleAnalysisManager &Analyses) {
+    expectLaunches(M, [&](Function &Copy) {
+      Simplify.run(Copy, ofFunctions(M, Analyses));
+    });
+    // It only adds functions.
+    return PreservedAnalyses::allInSet<AllAnalysesOn<Function>>();
+  }
+};
+
+struct ExpectAlignment : PassInfoMixin<ExpectAlignment> {
+  PreservedAnalyses run(Module &M, ModuleAnalysisManager &Analyses) {
+    expectAlignment(M, ofFunctions(M, Analyses));
+    return PreservedAnalyses::none();
+  }
+};
+
 bool isO2OrMore(OptimizationLevel Level) { return Level.getSpeedupLevel() > 1; }
 
 void atStart(ModulePassManager &Passes, OptimizationLevel Level) {
@@ -111,6 +140,8 @@ void beforeInlining(ModulePassManager &Passes, OptimizationLevel Level,
 void afterEachInstCombine(FunctionPassManager &Passes, OptimizationLevel) {
   // LLVM divides by a power of two with a shift, if it can see the divisor.
   add<revealPowersOfTwo>(Passes);
+  // It needs the loop's test in the form that InstCombine gives it.
+  add<countBitLoops>(Passes);
 }
 
 void afterInlining(CGSCCPassManager &Passes, OptimizationLevel Level) {
@@ -195,6 +226,12 @@ void atEnd(ModulePassManager &Passes, OptimizationLevel Level,
     add<packHalves>(Passes);
     // Inlining and unrolling are done, so it is known how often a scope runs.
     add<markReadOnlyLoads>(Passes);
+    // A copy takes over all that the passes above have done.
+    if (Level == OptimizationLevel::O3) {
+      Passes.addPass(ExpectAlignment());
+      add<shiftDivisions>(Passes);
+      add<joinFastPaths>(Passes);
+    }
     // These add casts between address spaces, which InstCombine would drop.
     // The last one uses the spaces that the one before it found.
     add<placeAtomics>(Passes);
@@ -256,6 +293,14 @@ void registerPasses(PassBuilder &Builder) {
   Builder.registerCGSCCOptimizerLateEPCallback(afterInlining);
   Builder.registerLateLoopOptimizationsEPCallback(beforeFullUnrolling);
   Builder.registerScalarOptimizerLateEPCallback(afterSimplifying);
+  // Inlining has shown what becomes of a kernel's arguments.
+  Builder.registerOptimizerEarlyEPCallback(
+      [&Builder](ModulePassManager &Passes, OptimizationLevel Level,
+                 ThinOrFullLTOPhase Phase) {
+        if (Level == OptimizationLevel::O3)
+          Passes.addPass(ExpectLaunches{
+              {}, Builder.buildFunctionSimplificationPipeline(Level, Phase)});
+      });
   Builder.registerOptimizerEarlyEPCallback(beforeOptimizing);
   Builder.registerVectorizerStartEPCallback(beforeVectorizing);
   Builder.registerVectorizerEndEPCallback(afterVectorizing);

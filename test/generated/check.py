@@ -19,8 +19,12 @@ def main() -> int:
     parser.add_argument("stem", type=Path, metavar="STEM", help="keeps STEM.cu and STEM.toml")
     parser.add_argument("--seeds", type=generate.parse_seeds, required=True, metavar="FIRST[-LAST]")
     parser.add_argument("--overlaps", action="store_true", help="only loops on overlapping buffers")
+    parser.add_argument("--launched", action="store_true", help="with launches in host code")
     args, options = parser.parse_known_args()
-    planned = (overlaps if args.overlaps else generate).write(args.stem, args.seeds)
+    if args.overlaps:
+        planned = overlaps.write(args.stem, args.seeds)
+    else:
+        planned = generate.write(args.stem, args.seeds, launched=args.launched)
     command = ["cuda2ir", "validate", f"{args.stem}.cu", "--launch", f"{args.stem}.toml"]
     command += ["-arch=sm_90", "--device=cpu", "--format=json", *options]
     done = subprocess.run(command, stdout=subprocess.PIPE, text=True)

@@ -34,8 +34,11 @@ def format_run(kernel: Kernel, run: Run, seed: int, expected: dict[str, Path]) -
     return "\n".join(lines) + "\n"
 
 
-def write(stem: Path, seeds: range, saved: Path | None = None) -> int:
-    """Returns the number of runs. They expect what `validate --save` put in saved, if given."""
+def write(stem: Path, seeds: range, saved: Path | None = None, launched: bool = False) -> int:
+    """Returns the number of runs. They expect what `validate --save` put in saved, if given.
+
+    With launched, host code makes each kernel's first run, so that it may get a fast path.
+    """
     kernels = [make_kernel(seed) for seed in seeds]
     runs = [(k, run, seed) for k in kernels for seed, run in enumerate(k.runs)]
     entries = []
@@ -45,7 +48,8 @@ def write(stem: Path, seeds: range, saved: Path | None = None) -> int:
             raise SystemExit(f"{saved} has no buffers of run {number}, of {kernel.name}")
         entries.append(format_run(kernel, run, seed, {f.stem: f.resolve() for f in files}))
     stem.parent.mkdir(parents=True, exist_ok=True)
-    Path(f"{stem}.cu").write_text("\n".join([PREAMBLE, *(k.source() for k in kernels)]))
+    sources = [k.source() + (k.launcher() if launched and k.runs else "") for k in kernels]
+    Path(f"{stem}.cu").write_text("\n".join([PREAMBLE, *sources]))
     Path(f"{stem}.toml").write_text("\n".join([f"version = 1\nruns = {len(runs)}\n", *entries]))
     return len(runs)
 

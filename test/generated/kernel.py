@@ -1,6 +1,7 @@
 """What every family of generated kernels shares."""
 
 import random
+import re
 from dataclasses import dataclass, field
 
 PREAMBLE = """\
@@ -52,6 +53,14 @@ class Kernel:
     def source(self) -> str:
         head = f"__global__ void {self.name}({', '.join(self.parameters)})"
         return "\n".join([*self.declarations, *braced(head, self.body)]) + "\n"
+
+    def launcher(self) -> str:
+        """Host code that launches it with the integers and the geometry of its first run."""
+        run, names = self.runs[0], (re.findall(r"\w+", each)[-1] for each in self.parameters)
+        values = (run.args.get(name) for name in names)
+        args = ", ".join(f"{x % 2**64}ULL" if isinstance(x, int) else "{}" for x in values)
+        launch = f"{self.name}<<<dim3({run.grid}), dim3({run.block})>>>({args});"
+        return "\n".join(braced(f"void launch_{self.name}()", [launch])) + "\n"
 
 
 def braced(head: str, lines: list[str]) -> list[str]:

@@ -32,6 +32,16 @@ KERNEL(upTo, int, <=, )
 // CHECK-NOT: load float
 KERNEL(wraps, unsigned, <, )
 
+// ptxas unrolls a loop with a constant step, unless it has an atomic.
+// CHECK-LABEL: @counts(
+// CHECK-COUNT-5: atomicrmw
+// CHECK-NOT: atomicrmw
+// RUN: %{run} --kernel counts --arg end=250
+extern "C" __global__ void counts(int *out, const int *in, int end) {
+  for (int i = threadIdx.x; i < end; i += 32)
+    atomicAdd(&out[in[i] & 63], i);
+}
+
 // CHECK-LABEL: @unequal(
 // CHECK-NOT: strided
 KERNEL(unequal, int, !=, )

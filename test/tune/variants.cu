@@ -80,7 +80,7 @@ extern "C" __global__ void quotient(double *out, float a, double b) {
 
 // RUN: %{profile} rows 'unroll = "full";[[kernel.case]];arguments = { n = 600 };\
 // RUN: [[kernel.case]];arguments = { n = 3 }' > p.toml
-// RUN: %{translate} --emit=ptx | grep -c 'ld.global' | FileCheck %s --check-prefix=FULL
+// RUN: %{translate} --emit=ptx | grep -c 'ld.global.nc.b32' | FileCheck %s --check-prefix=FULL
 // FULL: {{^6..$}}
 // RUN: %{check} --block 64 --arg n=3 --arg shape.width=7 --arg shape.flip=1
 

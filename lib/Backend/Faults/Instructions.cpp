@@ -119,6 +119,26 @@ void copySignBit(Instruction &Call) {
   replace(Call, B.CreateBitCast(B.CreateOr(Size, Sign), Real));
 }
 
+/// InstCombine makes `-(x & 0x7fff...)` of such a `copysign` of a negative
+/// constant, and that too would be `abs` and `neg`.
+bool setSignBit(Instruction &Negation) {
+  Value *Bits = nullptr;
+  Type *Real = Negation.getType();
+  if (Real->isVectorTy() || Real->getScalarSizeInBits() > 64 ||
+      !match(Negation.getOperand(0),
+             m_ElementWiseBitCast(m_And(m_Value(Bits), m_MaxSignedValue()))))
+    return false;
+  // The selector would make the two of a plain `or` again.
+  unsigned Width = Real->getScalarSizeInBits();
+  IRBuilder<> B(&Negation);
+  Value *Set = createPtx(B,
+                         "or.b" + Twine(Width) + " $0, $1, 0x" +
+                             Twine::utohexstr(uint64_t(1) << (Width - 1)) + ";",
+                         Bits->getType(), Bits, PtxEffects::None);
+  replace(Negation, B.CreateBitCast(Set, Real));
+  return true;
+}
+
 /// The reverse of that: `fneg` or `fabs` of an integer's bits becomes an
 /// integer operation, which does not flush a denormal when it should.
 void keepFlushing(Instruction &I) {
@@ -275,7 +295,9 @@ void guard(Instruction &I) {
   case Instruction::UIToFP:
     return convertMagnitude(I);
   case Instruction::FNeg:
-    return keepFlushing(I);
+    if (!setSignBit(I))
+      keepFlushing(I);
+    return;
   case Instruction::FCmp:
     return compareAsFloat(I);
   case Instruction::Load:

@@ -35,31 +35,9 @@ constexpr unsigned MostCopies = 32;
 /// and LLVM's passes take time for each pair of loops in it.
 constexpr size_t ManyLoops = 256;
 
-constexpr unsigned WarpSize = 32;
 constexpr StringLiteral Prefix = "llvm.loop.unroll.";
 /// A hint of our own, on a loop whose unrolling is disabled only for now.
 constexpr StringLiteral Postponed = "postponed";
-
-/// Roughly the machine instructions that are left of I once arrays are in
-/// registers and constant offsets are in the accesses.
-unsigned costOf(const Instruction &I) {
-  if (isa<PHINode, GetElementPtrInst, BitCastInst, AddrSpaceCastInst, ZExtInst,
-          SExtInst, TruncInst, ExtractValueInst, InsertValueInst, FreezeInst>(
-          I))
-    return 0;
-  if (const auto *Branch = dyn_cast<BranchInst>(&I))
-    return Branch->isConditional();
-  if (const Value *Pointer = getLoadStorePointerOperand(&I))
-    return !isa<AllocaInst>(getUnderlyingObject(Pointer));
-  if (const auto *Intrinsic = dyn_cast<IntrinsicInst>(&I))
-    return !Intrinsic->isAssumeLikeIntrinsic();
-  if (const Function *Math = deferredCallee(I))
-    return Math->getInstructionCount();
-  if (const auto *Call = dyn_cast<CallBase>(&I))
-    return Call->isInlineAsm() ? 1 : 32;
-  bool Divides = I.isIntDivRem() || I.getOpcode() == Instruction::FDiv;
-  return Divides && !isa<Constant>(I.getOperand(1)) ? 12 : 1;
-}
 
 bool has(const Loop &L, function_ref<bool(const Instruction &)> Test) {
   return any_of(L.blocks(),
@@ -199,6 +177,25 @@ void requestFullUnrolling(Loop &L, LoopStandardAnalysisResults &Analyses,
 
 } // namespace
 
+unsigned costOf(const Instruction &I) {
+  if (isa<PHINode, GetElementPtrInst, BitCastInst, AddrSpaceCastInst, ZExtInst,
+          SExtInst, TruncInst, ExtractValueInst, InsertValueInst, FreezeInst>(
+          I))
+    return 0;
+  if (const auto *Branch = dyn_cast<BranchInst>(&I))
+    return Branch->isConditional();
+  if (const Value *Pointer = getLoadStorePointerOperand(&I))
+    return !isa<AllocaInst>(getUnderlyingObject(Pointer));
+  if (const auto *Intrinsic = dyn_cast<IntrinsicInst>(&I))
+    return !Intrinsic->isAssumeLikeIntrinsic();
+  if (const Function *Math = deferredCallee(I))
+    return Math->getInstructionCount();
+  if (const auto *Call = dyn_cast<CallBase>(&I))
+    return Call->isInlineAsm() ? 1 : 32;
+  bool Divides = I.isIntDivRem() || I.getOpcode() == Instruction::FDiv;
+  return Divides && !isa<Constant>(I.getOperand(1)) ? 12 : 1;
+}
+
 uint64_t sizeOf(const Loop &L) {
   uint64_t Size = 0;
   for (const BasicBlock *Block : L.blocks())
@@ -245,7 +242,9 @@ static unsigned copiesFor(const Loop &L, ScalarEvolution &SE) {
   uint64_t Size = sizeOf(L);
   if (Size > MaxBody)
     return 1;
-  unsigned Count = Size <= TinyBody ? 8 : Size <= MediumBody ? 4 : 2;
+  // The inner loop of a nest is often too short to fill eight copies.
+  bool IsLong = L.isOutermost() || tripCountOf(L, SE);
+  unsigned Count = Size <= TinyBody && IsLong ? 8 : Size <= MediumBody ? 4 : 2;
   // With a known trip count no iterations are left over, so more copies cost
   // only their own code.
   if (unsigned Trips = tripCountOf(L, SE))

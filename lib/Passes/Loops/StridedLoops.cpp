@@ -26,6 +26,15 @@ struct Stride {
   bool Signed;
 };
 
+/// ptxas unrolls a loop with a constant step itself, unless it has an atomic.
+bool needsUnrolling(const PHINode &Index, const Value &Step) {
+  const auto *Known = dyn_cast<ConstantInt>(&Step);
+  return !isa<Constant>(Step) ||
+         (Known && Known->getValue().sge(WarpSize) &&
+          none_of(Index.incoming_values(), IsaPred<Constant>) &&
+          any_of(*Index.getParent(), std::mem_fn(&Instruction::isAtomic)));
+}
+
 std::optional<Stride> findStride(const Loop &L) {
   BasicBlock *Body = L.getHeader();
   ICmpInst *Test = L.getLatchCmpInst();
@@ -46,7 +55,7 @@ std::optional<Stride> findStride(const Loop &L) {
     if (Value *Step; Index.getIncomingValueForBlock(Body) == Next &&
                      Index.getType()->getScalarSizeInBits() >= 32 &&
                      match(Next, m_c_Add(m_Specific(&Index), m_Value(Step))) &&
-                     L.isLoopInvariant(Step) && !isa<Constant>(Step))
+                     L.isLoopInvariant(Step) && needsUnrolling(Index, *Step))
       return Stride{&Index, Step, End, CmpInst::isSigned(GoesOn)};
   return std::nullopt;
 }

@@ -9,6 +9,13 @@
 
 namespace cuda2ir {
 
+/// A loop whose step is at least this strides over threads.
+inline constexpr unsigned WarpSize = 32;
+
+/// Roughly the machine instructions that are left of I once arrays are in
+/// registers and constant offsets are in the accesses.
+unsigned costOf(const llvm::Instruction &I);
+
 /// Roughly the machine instructions of one iteration.
 uint64_t sizeOf(const llvm::Loop &L);
 

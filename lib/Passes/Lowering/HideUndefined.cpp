@@ -170,8 +170,9 @@ void keepTestsOfDivisors(Function &F) {
     Value *Divisor = Division.getOperand(1);
     unsigned Bits = Divisor->getType()->getIntegerBitWidth();
     auto IsLaterTest = [&](User *U) {
-      if (!match(U, m_ICmp(m_Value(), m_ZeroInt())) &&
-          !match(U, m_UMax(m_Value(), m_One())))
+      // The test that hid the divisor is left over, and nothing uses it.
+      if (U->use_empty() || (!match(U, m_ICmp(m_Value(), m_ZeroInt())) &&
+                             !match(U, m_UMax(m_Value(), m_One()))))
         return false;
       if (!Dominators)
         Dominators.emplace(F);
@@ -204,6 +205,8 @@ bool isUnsetFill(const Instruction &I) {
   const auto *Fill = dyn_cast<MemSetInst>(&I);
   return Fill && isPlaceholder(Fill->getValue(), UnsetName);
 }
+
+bool isHiddenZero(const Value &V) { return isPlaceholder(&V, ZeroName); }
 
 bool revealPowersOfTwo(Function &F, FunctionAnalysisManager &) {
   if (!F.getParent()->getFunction(ZeroName))

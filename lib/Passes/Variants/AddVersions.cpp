@@ -151,8 +151,10 @@ void addVersions(Module &M, const KernelVariant &Kernel) {
         copyWithCallees(*M.getFunction(Kernel.Symbol), Kernel.versionName(I)));
   if (Versions[0].IsClosed)
     copySharedVariables(M, Versions);
-  if (Cases.empty())
+  if (Cases.empty()) {
     applySettings(Versions[0], Kernel.How);
+    Versions[0].Functions[0]->addFnAttr(VersionAttribute, Kernel.Symbol);
+  }
   for (auto [Each, Case] : zip(Versions, Cases)) {
     applySettings(Each, Kernel.How);
     assumeCase(*Each.Functions[0], Case, Kernel);

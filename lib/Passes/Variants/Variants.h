@@ -54,7 +54,8 @@ void applyUnrollCount(llvm::Loop &L,
 /// `foldGeometry` for one kernel.
 void foldGeometryOf(llvm::Function &Kernel);
 
-/// Marks a version, and its copies of functions.
+/// Marks a version, and its copies of functions. On a kernel's only version its
+/// value is the kernel's symbol, whose launches the version may expect.
 inline constexpr char VersionAttribute[] = "cuda2ir.version";
 inline constexpr char UnrollAttribute[] = "cuda2ir.unroll";
 inline constexpr char NoLoopPassesAttribute[] = "cuda2ir.no-loop-passes";
