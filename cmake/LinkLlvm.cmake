@@ -53,5 +53,5 @@ function(cuda2ir_host_plugins target)
     LINKER:--export-dynamic,--version-script=${script},-soname=libLLVM.so.${version}
     LINKER:--gc-sections,--as-needed
     # Otherwise each start would relocate megabytes of LLVM's tables.
-    -no-pie)
+    -no-pie -static-libstdc++ -static-libgcc)
 endfunction()

@@ -12,9 +12,7 @@ namespace cuda2ir {
 Batch::Batch(CLI::App &App, Session &S, const std::string &WhatInputs)
     : App(App), S(S) {
   addInputOptions(App, From, WhatInputs);
-  App.add_option(
-         "-j,--jobs", Workers,
-         "Work on this many files at once; by default one for each core")
+  App.add_option("-j,--jobs", Workers, "Use this many cores; by default all")
       ->type_name("N")
       ->multi_option_policy(CLI::MultiOptionPolicy::TakeLast)
       ->check(CLI::Range(1, 4096).description(""));

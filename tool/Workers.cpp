@@ -2,15 +2,16 @@
 
 #include "Crash.h"
 #include "Driver/FatalErrors.h"
+#include "Support/Cores.h"
 #include "Support/Files.h"
 #include "Support/Forks.h"
 #include "Support/InputFiles.h"
 #include "Support/Serialize.h"
 #include "TimeTrace.h"
 
+#include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/STLExtras.h"
-#include "llvm/Support/MathExtras.h"
-#include "llvm/Support/Threading.h"
+#include "llvm/ADT/StringRef.h"
 
 #include <cstring>
 #include <unistd.h>
@@ -49,18 +50,6 @@ void serializeReply(const auto &Copy, JobResult &Done,
   serialize(Copy, Done.File);
   serialize(Copy, Done.Trace);
   serialize(Copy, Inputs);
-}
-
-/// A container may see every core of its host and be allowed the time of two.
-unsigned usableCores() {
-  uint64_t Cores = hardware_concurrency().compute_thread_count();
-  if (Result<std::string> Limit = readFile("/sys/fs/cgroup/cpu.max")) {
-    auto [Quota, Period] = StringRef(*Limit).trim().split(' ');
-    uint64_t Allowed, Of;
-    if (!Quota.getAsInteger(10, Allowed) && !Period.getAsInteger(10, Of) && Of)
-      Cores = std::clamp<uint64_t>((Allowed + Of - 1) / Of, 1, Cores);
-  }
-  return Cores;
 }
 
 std::string architectureOf(const Job &Work) {
@@ -104,6 +93,8 @@ void runInWorkers(const std::vector<Job> &Jobs, const WorkerOptions &Options,
       Work();
     return Done;
   };
+  if (Options.Workers && !Jobs.empty())
+    setThreads(std::max<size_t>(Options.Workers / Jobs.size(), 1));
   if (Jobs.size() == 1)
     return Take(0, Run(0));
 

@@ -1,6 +1,7 @@
 #include "Backend/Backend.h"
 
 #include "Backend/Faults/Faults.h"
+#include "Backend/Parts/Parts.h"
 #include "Backend/PrintedPtx.h"
 #include "Backend/Ptxas.h"
 #include "Backend/Selection.h"
@@ -15,6 +16,7 @@
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/LegacyPassManager.h"
 #include "llvm/IR/Module.h"
+#include "llvm/IR/OptBisect.h"
 
 using namespace llvm;
 
@@ -77,6 +79,45 @@ struct CodeGenPasses : legacy::PassManager {
   AsmPrinter *Printer = nullptr;
 };
 
+/// Whether F is very large, or has a long chain of integer operations, as a
+/// hash does.
+bool isHardToSearch(const Function &F) {
+  constexpr unsigned Large = 16000, LargeBlock = 4000, LongChain = 200;
+  DenseMap<const Value *, unsigned> Depths;
+  for (const Instruction &I : instructions(F))
+    if (isa<BinaryOperator>(I) && I.getType()->isIntegerTy()) {
+      unsigned Depth = 1 + std::max(Depths.lookup(I.getOperand(0)),
+                                    Depths.lookup(I.getOperand(1)));
+      if ((Depths[&I] = Depth) > LongChain)
+        return true;
+    }
+  return F.getInstructionCount() > Large ||
+         any_of(F, [](const BasicBlock &Each) {
+           return Each.size() > LargeBlock;
+         });
+}
+
+/// Two passes look for sums that share a part. They save a few instructions in
+/// a hundred, and their time can grow with the square of a function's size.
+struct SkipSlowPasses : OptPassGate {
+  explicit SkipSlowPasses(Module &M)
+      : M(M), Before(M.getContext().getOptPassGate()) {
+    M.getContext().setOptPassGate(*this);
+  }
+  ~SkipSlowPasses() override { M.getContext().setOptPassGate(Before); }
+
+  bool isEnabled() const override { return true; }
+  bool shouldRunPass(StringRef Pass, StringRef Unit) const override {
+    if (Pass != "slsr" && Pass != "nary-reassociate")
+      return true;
+    const Function *F = M.getFunction(Unit.split('(').second.drop_back());
+    return !F || !isHardToSearch(*F);
+  }
+
+  Module &M;
+  OptPassGate &Before;
+};
+
 Result<std::string> emitPtx(Module &M, const CompileOptions &Options,
                             const Target &For, Diagnostics &Messages) {
   // NVPTX would call it as an external function.
@@ -109,6 +150,7 @@ Result<std::string> emitPtx(Module &M, const CompileOptions &Options,
   raw_svector_ostream Out(Text);
   std::vector<PtxOrigin> Origins;
   {
+    SkipSlowPasses Gate(M);
     CodeGenPasses Passes;
     Passes.Optimizes = Options.optLevel() > 0;
     Passes.add(new TargetLibraryInfoWrapperPass(M.getTargetTriple()));
@@ -144,7 +186,10 @@ Result<std::string> emitModule(Module &M, OutputKind Kind,
     WriteBitcodeToFile(M, Out);
     return Bytes;
   }
-  CUDA2IR_TRY_VALUE(Ptx, emitPtx(M, Options, For, Messages));
+  auto Emit = [&](Module &Part, Diagnostics &Said) {
+    return emitPtx(Part, Options, For, Said);
+  };
+  CUDA2IR_TRY_VALUE(Ptx, emitInParts(M, Messages, Emit));
   if (Kind == OutputKind::Ptx)
     return Ptx;
   CUDA2IR_TRY_VALUE(Assembled, assemble(Ptx, Options, For));

@@ -1,6 +1,7 @@
 #include "Backend/Backend.h"
 
 #include "Backend/Optimizer.h"
+#include "Backend/Parts/Parts.h"
 #include "Backend/Stages.h"
 #include "Backend/Steps.h"
 #include "Kernel/DriverFunctions.h"
@@ -205,19 +206,38 @@ Status prepareModule(Module &M, Origin From, const CompileOptions &Options,
 Status optimizeModule(Module &M, Origin From, const CompileOptions &Options,
                       const Target &For, Diagnostics &Messages,
                       ArrayRef<KernelVariant> Variants, bool OnlyVariants) {
-  MessageScope Scope(M.getContext(), Messages, Options.Remarks);
-  std::unique_ptr<TargetMachine> Machine = createTargetMachine(
-      For, Options.optLevel(), floatModesOf(M, {}).contracts());
-  for (const KernelVariant &Kernel : Variants)
-    addVersions(M, Kernel);
-  if (OnlyVariants)
-    keepOnlyVersions(M, Variants);
-  CUDA2IR_TRY(
-      runPipeline(M, *Machine, pipelineFor(From, Options), Options, Messages));
-  for (const KernelVariant &Kernel : Variants)
-    joinVersions(M, Kernel);
-  if (!Variants.empty())
-    removeUnused(M);
+  auto Optimize = [&](Module &Part, Diagnostics &Said) -> Status {
+    MessageScope Scope(Part.getContext(), Said, Options.Remarks);
+    std::unique_ptr<TargetMachine> Machine = createTargetMachine(
+        For, Options.optLevel(), floatModesOf(Part, {}).contracts());
+    std::vector<KernelVariant> Own;
+    copy_if(Variants, std::back_inserter(Own), [&](const KernelVariant &Each) {
+      return Part.getFunction(Each.Symbol);
+    });
+    for (const KernelVariant &Kernel : Own)
+      addVersions(Part, Kernel);
+    if (OnlyVariants)
+      keepOnlyVersions(Part, Own);
+    CUDA2IR_TRY(
+        runPipeline(Part, *Machine, pipelineFor(From, Options), Options, Said));
+    for (const KernelVariant &Kernel : Own)
+      joinVersions(Part, Kernel);
+    if (!Own.empty())
+      removeUnused(Part);
+    return success();
+  };
+  // A user's pass may want to see the whole module.
+  Result<bool> IsDivided = false;
+  if (!OnlyVariants && Options.optLevel() > 1 && Options.Passes.empty() &&
+      Options.PassPlugins.empty() && !Options.DeviceDebug)
+    IsDivided = optimizeInParts(M, Messages, Optimize);
+  CUDA2IR_TRY(IsDivided);
+  if (*IsDivided) {
+    CUDA2IR_TRY(runPipeline(M, PipelineAfterParts));
+    renumberTypes(M);
+  } else {
+    CUDA2IR_TRY(Optimize(M, Messages));
+  }
   if (hasErrors(Messages))
     return diagnosedError();
   std::string Broken;

@@ -159,8 +159,10 @@ void hideUndefinedValues(Function &F) {
 
 void revealPlaceholder(CallInst &Call, Diagnostics &Messages) {
   auto Warn = [&](const Instruction &At, StringRef Text) {
+    // The copies of a function have its name and a suffix.
     warn(positionOf(At),
-         "in '" + demangle(At.getFunction()->getName()) + "', " + Text.str(),
+         "in '" + demangle(At.getFunction()->getName().split('.').first) +
+             "', " + Text.str(),
          Messages);
   };
   if (StringRef Text =

@@ -118,7 +118,7 @@ Status compile(const CiccStep &Step, const CiccRequest &Request,
   }
   Job Main = Work;
   if (!Saved)
-    Main.Options.FirstShown = OutputKind::Cubin;
+    Main.Options.FirstShown = OutputKind::Ptx;
   // Saved IR holds the variants that it was made with.
   if (!UsedIr)
     Main.Profile = Command.Profile;

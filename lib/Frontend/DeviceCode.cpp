@@ -160,10 +160,9 @@ private:
     configureCodeGen(CodeGenOpts, Options);
     // With nvcc a variable keeps its value after the end of its block.
     CodeGenOpts.DisableLifetimeMarkers = true;
-    // Names cost time. PTX has them only in comments.
-    CodeGenOpts.DiscardValueNames = !Options.showsIr() &&
-                                    Options.FirstShown == OutputKind::Cubin &&
-                                    !Options.Remarks.any();
+    // Names cost time. PTX would have them only in comments.
+    CodeGenOpts.DiscardValueNames =
+        !Options.showsIr() && !Options.Remarks.any();
     if (Options.DeviceDebug)
       Headers.markRequiredTypes(CI);
     resetBeforeCodeGen(CI);

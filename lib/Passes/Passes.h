@@ -32,6 +32,9 @@ template <auto Run> inline constexpr const char *PassName = nullptr;
 /// The module flag of code that other files may be linked to.
 inline constexpr char RelocatableFlag[] = "cuda2ir.relocatable";
 
+/// The named metadata of a module that has only some of a file's kernels.
+inline constexpr char PartMark[] = "cuda2ir.part";
+
 /// Metadata on a local array that is not worth registers.
 inline constexpr char RarelyUsedMetadata[] = "cuda2ir.rarely-used";
 

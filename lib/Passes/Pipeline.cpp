@@ -135,6 +135,8 @@ void beforeInlining(ModulePassManager &Passes, OptimizationLevel Level,
   add<deferMath>(Passes);
   // Before stores of equal values are merged, and each caller gets a copy.
   add<shareTables>(Passes);
+  // LLVM's pass for forced inlining comes soon after.
+  add<postponeInlining>(Passes);
 }
 
 void afterEachInstCombine(FunctionPassManager &Passes, OptimizationLevel) {
@@ -145,6 +147,8 @@ void afterEachInstCombine(FunctionPassManager &Passes, OptimizationLevel) {
 }
 
 void afterInlining(CGSCCPassManager &Passes, OptimizationLevel Level) {
+  // The function's callers have not had their turn yet.
+  add<forceInlining>(Passes);
   // Inlining brings new copies of vectors, and another SROA follows.
   if (isO2OrMore(Level))
     add<keepVectors>(Passes);
@@ -265,6 +269,8 @@ bool addByName(StringRef Wanted, Manager &Passes,
 PipelineTuningOptions pipelineSettings(unsigned Level) {
   PipelineTuningOptions Settings;
   Settings.SLPVectorization = Level > 1;
+  // Finding what an unrolled loop outdates takes longer than starting anew.
+  Settings.ForgetAllSCEVInLoopUnroll = true;
   // A call keeps every array that it is given in memory. This is four times
   // LLVM's limit, enough for a function that works on a tile of registers.
   if (Level > 2)

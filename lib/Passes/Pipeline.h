@@ -20,4 +20,9 @@ void omitHarmfulPasses(llvm::PassInstrumentationCallbacks &Callbacks,
 /// Makes each pass known by its name, and adds ours to the default pipelines.
 void registerPasses(llvm::PassBuilder &Builder);
 
+/// What is left to do for a module whose parts were optimised apart.
+inline constexpr char PipelineAfterParts[] =
+    "globaldce,constmerge,cuda2ir-infer-global-pointers,"
+    "cuda2ir-place-parameters";
+
 } // namespace cuda2ir

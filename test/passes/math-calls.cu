@@ -27,7 +27,7 @@ __global__ void folded(double *out, float *single) {
 // CHECK: {{^}}}
 __global__ void hoisted(double *out, double base, double exponent, int n) {
   for (int i = 0; i < n; ++i)
-    out[i] *= pow(base, exponent);
+    out[3 * i] *= pow(base, exponent);
 }
 
 // The angle is reduced once, which starts with its product with 2 / pi.

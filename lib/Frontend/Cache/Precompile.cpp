@@ -116,6 +116,18 @@ struct Writer : PCHGenerator {
       RequiredTypes.push_back(Tag);
   }
   void HandleTranslationUnit(ASTContext &AST) override {
+    // Every parse would load these, for a warning that system headers never
+    // get.
+    auto &Unused = S->UnusedFileScopedDecls;
+    if (auto Own = Unused.begin(nullptr, /*LocalOnly=*/true);
+        Own != Unused.end())
+      Unused.erase(
+          std::remove_if(Own, Unused.end(),
+                         [&](const Decl *D) {
+                           return AST.getSourceManager().isInSystemHeader(
+                               D->getLocation());
+                         }),
+          Unused.end());
     if ((Pragmas = PragmaState::take(*S)))
       PCHGenerator::HandleTranslationUnit(AST);
   }

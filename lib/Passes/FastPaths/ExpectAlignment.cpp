@@ -59,6 +59,25 @@ bool isRaised(const Access &Each) {
   return Each.IfAligned > getLoadStoreAlignment(Each.At);
 }
 
+uint64_t priceOf(const Access &Each, FunctionAnalysisManager &Analyses) {
+  Function &F = *Each.At->getFunction();
+  bool IsUniform = Analyses.getResult<UniformityInfoAnalysis>(F).isUniform(
+      getLoadStorePointerOperand(Each.At));
+  return runsOf(*Each.At, Analyses.getResult<LoopAnalysis>(F)) *
+         (IsUniform ? 1 : ScatteredAccess);
+}
+
+/// What is saved if each access takes in as many neighbours as it can.
+uint64_t mostSaved(Function &F, FunctionAnalysisManager &Analyses) {
+  uint64_t Saved = 0;
+  for (const Access &Each : accessesOf(F, Analyses))
+    if (isRaised(Each))
+      Saved +=
+          priceOf(Each, Analyses) *
+          (Each.IfAligned.value() / getLoadStoreAlignment(Each.At).value() - 1);
+  return Saved;
+}
+
 using Costs = std::map<unsigned, uint64_t>;
 
 /// The cost of the accesses through each parameter, once neighbours are joined
@@ -66,13 +85,8 @@ using Costs = std::map<unsigned, uint64_t>;
 Costs costsOnceJoined(Function &F, FunctionAnalysisManager &Analyses) {
   Analyses.invalidate(F, LoadStoreVectorizerPass().run(F, Analyses));
   Costs Found;
-  auto &Threads = Analyses.getResult<UniformityInfoAnalysis>(F);
   for (const Access &Each : accessesOf(F, Analyses))
-    Found[Each.Parameter] +=
-        runsOf(*Each.At, Analyses.getResult<LoopAnalysis>(F)) *
-        (Threads.isUniform(getLoadStorePointerOperand(Each.At))
-             ? 1
-             : ScatteredAccess);
+    Found[Each.Parameter] += priceOf(Each, Analyses);
   return Found;
 }
 
@@ -86,6 +100,11 @@ void raise(Function &F, FunctionAnalysisManager &Analyses,
 /// The parameters whose alignment is worth a test. A scratch copy shows it.
 SmallVector<unsigned> worthAligning(Function &F,
                                     FunctionAnalysisManager &Analyses) {
+  uint64_t Work = 0;
+  for (Instruction &I : instructions(F))
+    Work += costOf(I) * runsOf(I, Analyses.getResult<LoopAnalysis>(F));
+  if (!isWorthTest(mostSaved(F, Analyses), Work))
+    return {};
   ValueToValueMapTy Map;
   Function *Scratch = CloneFunction(&F, Map);
   Costs Before = costsOnceJoined(*Scratch, Analyses);
@@ -95,14 +114,12 @@ SmallVector<unsigned> worthAligning(Function &F,
   Scratch->eraseFromParent();
 
   SmallVector<unsigned> Chosen;
-  uint64_t Saved = 0, Work = 0;
+  uint64_t Saved = 0;
   for (auto [Parameter, Cost] : Before)
     if (After[Parameter] < Cost) {
       Saved += Cost - After[Parameter];
       Chosen.push_back(Parameter);
     }
-  for (Instruction &I : instructions(F))
-    Work += costOf(I) * runsOf(I, Analyses.getResult<LoopAnalysis>(F));
   if (!isWorthTest(Saved, Work))
     Chosen.clear();
   return Chosen;
@@ -114,8 +131,7 @@ void expectAlignment(Module &M, FunctionAnalysisManager &Analyses) {
   for (Function *Kernel : SmallVector<Function *>(make_pointer_range(M))) {
     std::optional<FastPath> Path = FastPath::of(*Kernel);
     Function &F = Path ? *Path->Copy : *Kernel;
-    if (FastPath::isCopy(*Kernel) || !mayCopyKernel(F) ||
-        none_of(accessesOf(F, Analyses), isRaised))
+    if (FastPath::isCopy(*Kernel) || !mayCopyKernel(F))
       continue;
     SmallVector<unsigned> Chosen = worthAligning(F, Analyses);
     if (Chosen.empty())

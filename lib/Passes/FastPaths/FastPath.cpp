@@ -1,9 +1,11 @@
 #include "Passes/FastPaths/FastPath.h"
 
 #include "Kernel/Metadata.h"
+#include "Passes/Analysis/Accesses.h"
 #include "Passes/Loops/Unrolling.h"
 
 #include "llvm/IR/DebugInfoMetadata.h"
+#include "llvm/IR/Dominators.h"
 #include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
@@ -18,6 +20,10 @@ namespace {
 constexpr StringLiteral CopySuffix = ".fast", TestSuffix = ".is-fast";
 /// On a kernel that has its paths, so that its IR gets no more when read again.
 constexpr StringLiteral OpenedAttribute = "cuda2ir.has-fast-path";
+
+/// A kernel has the registers of its greedier path, and a block of 1,024
+/// threads allows only 64. Our estimate is rough.
+constexpr unsigned FewRegisters = 48;
 
 /// Inline PTX that declares a name outside braces may stand only once.
 bool mayCopy(const Instruction &I) {
@@ -57,6 +63,15 @@ bool hasUndefinedValue(const Function &F) {
     const auto *Call = dyn_cast<CallBase>(&I);
     return Call && Call->hasFnAttr(UndefinedValueAttribute);
   });
+}
+
+unsigned registersOf(Function &F) {
+  DominatorTree Dominators(F);
+  LoopInfo Loops(Dominators);
+  unsigned Most = 0;
+  for (const Loop *L : Loops.getLoopsInPreorder())
+    Most = std::max(Most, estimateRegisters(*L, Dominators));
+  return Most;
 }
 
 /// Only one path runs, so the two can use the same local memory.
@@ -146,7 +161,8 @@ bool joinFastPaths(Module &M) {
     if (std::optional<FastPath> Path = FastPath::of(F))
       Paths.emplace_back(&F, *Path);
   for (auto [Kernel, Path] : Paths) {
-    if (!hasUndefinedValue(*Path.Copy))
+    if (!hasUndefinedValue(*Path.Copy) &&
+        registersOf(*Path.Copy) <= std::max(registersOf(*Kernel), FewRegisters))
       join(*Kernel, Path);
     Path.erase();
   }

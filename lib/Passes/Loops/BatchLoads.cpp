@@ -252,6 +252,7 @@ bool batchLoads(Function &F, FunctionAnalysisManager &Analyses) {
     if (!Plan.make())
       return false;
     Batcher(L, Plan).transform();
+    addStringMetadataToLoop(&L, FallbackMark, 1);
     return true;
   });
 }

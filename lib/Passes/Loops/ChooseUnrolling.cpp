@@ -5,6 +5,8 @@
 #include "Passes/Loops/Unrolling.h"
 
 #include "Passes/Arithmetic/MathCalls.h"
+#include "Passes/FastPaths/FastPath.h"
+#include "Passes/Loops/Versioning.h"
 
 #include "llvm/Analysis/LoopAnalysisManager.h"
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"
@@ -165,9 +167,11 @@ void requestFullUnrolling(Loop &L, LoopStandardAnalysisResults &Analyses,
     const auto *Store = dyn_cast<StoreInst>(&I);
     return Store && costOf(I) && L.isLoopInvariant(Store->getPointerOperand());
   };
+  // A fast path is only a guess, and not worth many registers.
+  bool MayBeLarge = Trips && !FastPath::isCopy(*L.getHeader()->getParent());
   if (Trips && !OnlyForArrays && Size <= MaxPlainSize && !has(L, Accumulates))
     setHints(L, hint(L, "full"));
-  else if (Size <= (Trips ? MaxArraySize : MaxPlainSize) &&
+  else if (Size <= (MayBeLarge ? MaxArraySize : MaxPlainSize) &&
            keepsArrayInMemory(L, SE, Analyses.LI))
     setHints(L, Trips ? hint(L, "full") : countHint(L, Most));
   // LLVM would take a call of `sin` for one instruction.
@@ -260,7 +264,9 @@ void chooseUnrolling(Loop &L, LoopStandardAnalysisResults &Analyses) {
   ScalarEvolution &SE = Analyses.SE;
   if (!mayUnrollPartly(L))
     return;
-  if (Analyses.LI.getTopLevelLoops().size() > ManyLoops)
+  // These are left to ptxas.
+  if (Analyses.LI.getTopLevelLoops().size() > ManyLoops ||
+      findOptionMDForLoop(&L, FallbackMark))
     return setHints(L, hint(L, "runtime.disable"));
   if (!hasLoads(L))
     return;

@@ -30,7 +30,8 @@ llvm::Loop *copyLoop(llvm::Loop &L, llvm::Value &Test, llvm::StringRef Suffix,
                      llvm::ValueToValueMapTy &Map, llvm::LoopInfo &Loops,
                      llvm::DominatorTree &Dominators);
 
-/// Loop metadata, for the two versions that promoteAccumulators leaves.
+// Loop metadata, for the version that promoteAccumulators makes, and for a loop
+// that runs only what a faster version leaves to it.
 constexpr char PromotedMark[] = "cuda2ir.loop.promoted";
 constexpr char FallbackMark[] = "cuda2ir.loop.fallback";
 

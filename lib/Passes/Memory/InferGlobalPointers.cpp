@@ -212,7 +212,8 @@ bool isAccessed(Value *Pointer) {
 
 bool inferGlobalPointers(Module &M) {
   OtherAddresses Others;
-  if (M.getModuleFlag(RelocatableFlag) || !Others.follow(M))
+  if (M.getModuleFlag(RelocatableFlag) || M.getNamedMetadata(PartMark) ||
+      !Others.follow(M))
     return false;
   SetVector<Function *> Open = reachableFromOutside(M);
   SmallVector<Value *> Roots;

@@ -12,6 +12,9 @@ using namespace llvm::NVPTXAS;
 namespace cuda2ir {
 
 bool placeParameters(Module &M) {
+  // It builds on what inferGlobalPointers finds in the whole module.
+  if (M.getNamedMetadata(PartMark))
+    return false;
   SmallVector<std::pair<Argument *, unsigned>> Placed;
   for (Function &F : M) {
     if (!F.hasLocalLinkage() || F.hasOptNone() ||
