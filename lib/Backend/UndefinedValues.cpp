@@ -122,11 +122,16 @@ Value *createPlaceholder(Instruction &Before, Type *T, StringRef Warning = "") {
   return IRBuilder<>(&Before).CreateCall(Callee);
 }
 
-/// SROA writes a part of an integer as `(undef & mask) | part`. Unlike poison,
+/// SROA writes a part of a value as `(undef & mask) | part`. Unlike poison,
 /// undef does not spread to the bits that are set.
 bool isPartlySet(const Use &Undefined) {
+  auto IsMask = [](const User *U) {
+    return cast<Instruction>(U)->isBitwiseLogicOp();
+  };
+  const User *By = Undefined.getUser();
   return !isa<PoisonValue>(Undefined) &&
-         cast<Instruction>(Undefined.getUser())->isBitwiseLogicOp();
+         (isa<PtrToIntInst, BitCastInst>(By) ? all_of(By->users(), IsMask)
+                                             : IsMask(By));
 }
 
 void hide(Use &Undefined) {
