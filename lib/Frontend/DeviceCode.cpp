@@ -7,6 +7,7 @@
 #include "Frontend/Launches/LaunchReader.h"
 #include "Frontend/Library.h"
 #include "Frontend/Positions.h"
+#include "Kernel/LaunchRecipe.h"
 #include "Kernel/Metadata.h"
 
 #include "clang/AST/Attr.h"
@@ -24,6 +25,16 @@ using namespace clang;
 
 namespace cuda2ir {
 namespace {
+
+/// All that a fast path needs. Whole recipes can be large and slow to store.
+std::shared_ptr<LaunchRecipe> constantArgumentsOf(const LaunchRecipe &Whole) {
+  auto Few = std::make_shared<LaunchRecipe>();
+  llvm::copy_if(Whole.Arguments, std::back_inserter(Few->Arguments),
+                [](const RecipeArgument &Each) {
+                  return constantOf(Each.Value).has_value();
+                });
+  return Few;
+}
 
 class DeviceCodeConsumer : public DefinitionCollector {
 public:
@@ -259,6 +270,8 @@ private:
       for (SourcePosition *At :
            {&Site.Position, &Site.Grid.Origin, &Site.Block.Origin})
         At->File = At->Line ? Options.shownPath(At->File) : "";
+      if (!Options.showsIr() && !Options.Specialize)
+        Site.Recipe = constantArgumentsOf(*Site.Recipe);
       addLaunch(*Kernel.getParent(), Site);
     }
   }

@@ -73,7 +73,10 @@ std::vector<LaunchSite> readLaunches(const Module &M) {
     TupleReader In(All->getOperand(I), Malformed);
     if (In.number() != LaunchVersion)
       continue;
-    LaunchSite Site{In.text(),
+    std::string Symbol = In.text();
+    if (!M.getFunction(Symbol))
+      continue;
+    LaunchSite Site{Symbol,
                     In.position(),
                     readShape(In.tuple()),
                     readShape(In.tuple()),
@@ -87,7 +90,7 @@ std::vector<LaunchSite> readLaunches(const Module &M) {
     Site.MaySetCluster = In.number();
     Site.Guarded = In.number();
     Site.Recipe = readRecipe(dyn_cast_or_null<MDNode>(In.node()));
-    if (!Malformed && M.getFunction(Site.Symbol))
+    if (!Malformed)
       Sites.push_back(std::move(Site));
   }
   return Sites;
