@@ -9,6 +9,7 @@
 
 #include "Backend/Selection.h"
 
+#include "Passes/Analysis/Registers.h"
 #include "Support/MinCut.h"
 
 #include "llvm/ADT/DepthFirstIterator.h"
@@ -31,12 +32,6 @@ constexpr unsigned FewRegisters = 40;
 constexpr int64_t InstructionCost = 100, HighestPrice = 8 * InstructionCost;
 /// How often an inner loop is taken to run.
 constexpr int64_t Iterations = 8;
-
-unsigned registersOf(const Instruction &I) {
-  return I.getType()->isSized()
-             ? divideCeil(I.getDataLayout().getTypeStoreSize(I.getType()), 4)
-             : 0;
-}
 
 /// Floating-point arithmetic stays, since its place decides what is fused.
 bool isCheap(const Instruction &I) {

@@ -37,7 +37,7 @@ template <auto Run> struct Pass : llvm::PassInfoMixin<Pass<Run>> {
   }
 };
 
-/// A function pass that runs Run, on each loop if that is a loop-hint pass.
+/// A function pass that runs Run, on each loop if that is a loop pass.
 template <auto Run> auto onFunction() {
   if constexpr (std::is_invocable_v<decltype(Run), llvm::Loop &,
                                     llvm::LoopStandardAnalysisResults &>)

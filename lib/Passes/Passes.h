@@ -1,6 +1,6 @@
 // Our IR passes. A pass is a function in a file of its own, with a line in
 // PassRegistry.def. A module or function pass returns whether it changed the
-// IR. A loop-hint pass sets only a loop's metadata, so it outdates no analysis.
+// IR. A loop pass keeps every analysis up to date.
 
 #pragma once
 
@@ -17,7 +17,7 @@ namespace cuda2ir {
 #define MODULE_PASS(Name, Run) bool Run(llvm::Module &M);
 #define FUNCTION_PASS(Name, Run)                                               \
   bool Run(llvm::Function &F, llvm::FunctionAnalysisManager &Analyses);
-#define LOOP_HINT_PASS(Name, Run)                                              \
+#define LOOP_PASS(Name, Run)                                              \
   void Run(llvm::Loop &L, llvm::LoopStandardAnalysisResults &Analyses);
 #include "Passes/PassRegistry.def"
 
@@ -26,7 +26,7 @@ template <auto Run> inline constexpr const char *PassName = nullptr;
 #define MODULE_PASS(Name, Run)                                                 \
   template <> inline constexpr const char *PassName<Run> = Name;
 #define FUNCTION_PASS MODULE_PASS
-#define LOOP_HINT_PASS MODULE_PASS
+#define LOOP_PASS MODULE_PASS
 #include "Passes/PassRegistry.def"
 
 /// The module flag of code that other files may be linked to.

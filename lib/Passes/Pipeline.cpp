@@ -11,6 +11,7 @@
 
 #include "llvm/Transforms/InstCombine/InstCombine.h"
 #include "llvm/Transforms/Scalar/CorrelatedValuePropagation.h"
+#include "llvm/Transforms/Scalar/EarlyCSE.h"
 #include "llvm/Transforms/Scalar/GVN.h"
 #include "llvm/Transforms/Scalar/LICM.h"
 #include "llvm/Transforms/Scalar/SROA.h"
@@ -54,19 +55,27 @@ inline constexpr const char *PassName<applyUnrollCount> =
 
 namespace {
 
-/// A pass that may let variables leave memory, and then SROA if it did.
-template <auto Run> struct WithSroa : Pass<Run> {
+/// A pass, and then those that clean up after it if it changed anything.
+template <auto Run> struct WithCleanUp : Pass<Run> {
+  template <class... Passes> explicit WithCleanUp(Passes... Then) {
+    (CleanUp.addPass(std::move(Then)), ...);
+  }
+
   PreservedAnalyses run(Function &F, FunctionAnalysisManager &Analyses) {
     if (!Run(F, Analyses))
       return PreservedAnalyses::all();
     Analyses.invalidate(F, PreservedAnalyses::none());
-    SROAPass(SROAOptions::ModifyCFG).run(F, Analyses);
+    CleanUp.run(F, Analyses);
     return PreservedAnalyses::none();
   }
+
+  FunctionPassManager CleanUp;
 };
 
+/// For a pass that may let variables leave memory.
 template <auto Run> void addWithSroa(ModulePassManager &Passes) {
-  Passes.addPass(createModuleToFunctionPassAdaptor(WithSroa<Run>()));
+  Passes.addPass(createModuleToFunctionPassAdaptor(
+      WithCleanUp<Run>(SROAPass(SROAOptions::ModifyCFG))));
 }
 
 /// Simplifies the functions that inlineMath has changed.
@@ -156,6 +165,9 @@ void afterInlining(CGSCCPassManager &Passes, OptimizationLevel Level) {
 
 /// LLVM's unroller comes next, innermost loop first, and then SROA.
 void beforeFullUnrolling(LoopPassManager &Passes, OptimizationLevel Level) {
+  // IndVarSimplify, which moves code to after the loop, has just run.
+  if (isO2OrMore(Level))
+    add<reduceBeforeLoop>(Passes);
   if (Level == OptimizationLevel::O3)
     add<chooseFullUnrolling>(Passes);
   else if (isO2OrMore(Level))
@@ -165,9 +177,12 @@ void beforeFullUnrolling(LoopPassManager &Passes, OptimizationLevel Level) {
 }
 
 void afterSimplifying(FunctionPassManager &Passes, OptimizationLevel Level) {
+  if (!isO2OrMore(Level))
+    return;
+  // Loops are unrolled, and GVN has made equal conditions one value.
+  Passes.addPass(WithCleanUp<mergeChoices>(EarlyCSEPass(), SimplifyCFGPass()));
   // Before copies are cut into pieces of the size of their alignment.
-  if (isO2OrMore(Level))
-    add<alignShared>(Passes);
+  add<alignShared>(Passes);
 }
 
 void beforeOptimizing(ModulePassManager &Passes, OptimizationLevel Level,
@@ -189,6 +204,12 @@ void beforeOptimizing(ModulePassManager &Passes, OptimizationLevel Level,
 }
 
 void beforeVectorizing(FunctionPassManager &Passes, OptimizationLevel Level) {
+  if (!isO2OrMore(Level))
+    return;
+  // Before the loop passes take such variables for memory that may overlap.
+  add<chooseValues>(Passes);
+  // LLVM's last search for aligned accesses is yet to come.
+  add<alignLocalArrays>(Passes);
   if (Level == OptimizationLevel::O3) {
     // The passes below do more for a loop without branches.
     add<unswitchLoops>(Passes);
@@ -196,14 +217,12 @@ void beforeVectorizing(FunctionPassManager &Passes, OptimizationLevel Level) {
     // the stores out of a loop, which lets more of its loads be batched.
     add<promoteAccumulators>(Passes);
     add<batchLoads>(Passes);
-    add<chooseValues>(Passes);
     // The next two passes leave alone a loop that has its count from a variant.
     add<applyUnrollCount>(Passes);
     // This marks the loops that it unrolls, so the next pass leaves them alone.
     add<unrollStridedLoops>(Passes);
     add<chooseUnrolling>(Passes);
-  } else if (isO2OrMore(Level)) {
-    add<chooseValues>(Passes);
+  } else {
     add<chooseArrayUnrolling>(Passes);
   }
 }
@@ -255,7 +274,7 @@ bool addByName(StringRef Wanted, Manager &Passes,
     add<Run>(Passes);                                                          \
     return true;                                                               \
   }
-#define LOOP_HINT_PASS FUNCTION_PASS
+#define LOOP_PASS FUNCTION_PASS
 #define MODULE_PASS(Name, Run)                                                 \
   if constexpr (std::is_same_v<Manager, ModulePassManager>) {                  \
     FUNCTION_PASS(Name, Run)                                                   \

@@ -1,4 +1,4 @@
-; RUN: cuda2ir %s -arch=sm_90 --passes='function(cuda2ir-choose-values)' | FileCheck %s
+; RUN: cuda2ir %s -arch=sm_90 --passes='function(cuda2ir-choose-values,instcombine<no-verify-fixpoint>)' | FileCheck %s
 
 target triple = "nvptx64-nvidia-cuda"
 
@@ -21,7 +21,8 @@ join:
 }
 
 ; CHECK-LABEL: @writtenBetween(
-; CHECK: load i32, ptr %p
+; CHECK-NOT: alloca
+; CHECK: phi i32 [ 1, %entry ], [ 2, %other ]
 define i32 @writtenBetween(i1 %which) {
 entry:
   %a = alloca i32
@@ -33,6 +34,22 @@ other:
 join:
   %p = phi ptr [ %a, %entry ], [ %b, %other ]
   store i32 1, ptr %a
+  %v = load i32, ptr %p
+  ret i32 %v
+}
+
+; CHECK-LABEL: @storedThrough(
+; CHECK: store volatile i32 1, ptr %p
+define i32 @storedThrough(i1 %which) {
+entry:
+  %a = alloca i32
+  %b = alloca i32
+  br i1 %which, label %join, label %other
+other:
+  br label %join
+join:
+  %p = phi ptr [ %a, %entry ], [ %b, %other ]
+  store volatile i32 1, ptr %p
   %v = load i32, ptr %p
   ret i32 %v
 }

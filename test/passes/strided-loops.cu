@@ -42,6 +42,19 @@ extern "C" __global__ void counts(int *out, const int *in, int end) {
     atomicAdd(&out[in[i] & 63], i);
 }
 
+// Exactly four iterations need only the unrolled copy, whose values are used after the loop.
+// CHECK-LABEL: @four(
+// CHECK: mul i32 %step, 3
+// CHECK: strided.rest:
+// RUN: %{run} --kernel four --arg end=256 --arg step=64
+// RUN: %{run} --kernel four --arg end=220 --arg step=64
+extern "C" __global__ void four(int *out, const int *in, int end, int step) {
+  int i = threadIdx.x, last = 0, total = 0;
+  for (; i < end; i += step)
+    total += last = in[i];
+  out[threadIdx.x] = total ^ last ^ i;
+}
+
 // CHECK-LABEL: @unequal(
 // CHECK-NOT: strided
 KERNEL(unequal, int, !=, )

@@ -2,14 +2,15 @@
 // are often short, and counting their iterations would take a division. So an
 // unrolled copy runs while the end is far off, and the loop itself finishes:
 //
-//   for (; i < n - 4 * step; i += 4 * step) { four bodies }
-//   do { body } while ((i += step) < n);
+//   for (; i < n - 3 * step; i += 4 * step) { four bodies }
+//   for (; i < n; i += step) { body }
 
 #include "Passes/Loops/Unrolling.h"
 
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/PatternMatch.h"
+#include "llvm/Transforms/Utils/SSAUpdater.h"
 #include "llvm/Transforms/Utils/ValueMapper.h"
 
 using namespace llvm;
@@ -60,13 +61,13 @@ std::optional<Stride> findStride(const Loop &L) {
   return std::nullopt;
 }
 
-/// The limit of the unrolled loop. An index below it has more than Copies
-/// iterations to go, and cannot wrap. If the step is negative or huge, the
-/// limit is the lowest number, so that the unrolled loop never runs.
+/// The limit of the unrolled loop. An index below it has at least Copies
+/// iterations to go, and does not wrap before the last. If the step is negative
+/// or huge, the limit is the lowest number, so that the unrolled loop never runs.
 Value *emitLimit(IRBuilder<> &B, const Stride &Each) {
   Type *Int = Each.Step->getType();
   unsigned Bits = Int->getScalarSizeInBits();
-  Value *Span = B.CreateMul(Each.Step, ConstantInt::get(Int, Copies));
+  Value *Span = B.CreateMul(Each.Step, ConstantInt::get(Int, Copies - 1));
   Value *Least =
       B.getInt(Each.Signed ? APInt::getSignedMinValue(Bits) : APInt(Bits, 0));
   Value *Fits = B.CreateICmpULE(
@@ -76,25 +77,51 @@ Value *emitLimit(IRBuilder<> &B, const Stride &Each) {
   return B.CreateSelect(Fits, Limit, Least, "limit");
 }
 
+/// Ends Rest, which follows the copy Last of Body, with that copy's own branch.
+void branchLike(BasicBlock &Body, BasicBlock &Rest, ValueToValueMapTy &Last) {
+  Instruction *Branch = Body.getTerminator()->clone();
+  Branch->insertInto(&Rest, Rest.end());
+  Branch->setMetadata(LLVMContext::MD_loop, nullptr);
+  RemapInstruction(Branch, Last,
+                   RF_NoModuleLevelChanges | RF_IgnoreMissingLocals);
+  for (BasicBlock *Next : successors(&Body))
+    for (PHINode &Phi : Next->phis())
+      Phi.addIncoming(Phi.getIncomingValueForBlock(&Body), &Rest);
+  for (Instruction &I : Body) {
+    SSAUpdater Either;
+    Either.Initialize(I.getType(), I.getName());
+    for (Use &U : make_early_inc_range(I.uses())) {
+      auto *User = cast<Instruction>(U.getUser());
+      auto *Phi = dyn_cast<PHINode>(User);
+      if ((Phi ? Phi->getIncomingBlock(U) : User->getParent()) == &Body)
+        continue;
+      Either.AddAvailableValue(&Body, &I);
+      Either.AddAvailableValue(&Rest, Last[&I]);
+      Either.RewriteUse(U);
+    }
+  }
+}
+
 void unroll(Loop &L, const Stride &Each) {
   BasicBlock *Before = L.getLoopPredecessor(), *Body = L.getHeader();
   L.setLoopAlreadyUnrolled();
   Function *F = Body->getParent();
   auto *Entry = BasicBlock::Create(F->getContext(), "strided.entry", F, Body);
   auto *Unrolled = BasicBlock::Create(F->getContext(), "strided", F, Body);
+  auto *Rest = BasicBlock::Create(F->getContext(), "strided.rest", F, Body);
   Before->getTerminator()->replaceSuccessorWith(Body, Entry);
   Body->replacePhiUsesWith(Before, Entry);
 
   IRBuilder<> B(Entry);
   B.SetCurrentDebugLocation(Body->getTerminator()->getDebugLoc());
   Value *Limit = emitLimit(B, Each);
-  auto Branch = [&](Value *Index) {
+  auto Branch = [&](Value *Index, BasicBlock *Otherwise) {
     B.CreateCondBr(
         B.CreateICmp(Each.Signed ? CmpInst::ICMP_SLT : CmpInst::ICMP_ULT, Index,
                      Limit),
-        Unrolled, Body);
+        Unrolled, Otherwise);
   };
-  Branch(Each.Index->getIncomingValueForBlock(Entry));
+  Branch(Each.Index->getIncomingValueForBlock(Entry), Body);
 
   B.SetInsertPoint(Unrolled);
   SmallVector<PHINode *> Phis;
@@ -104,8 +131,8 @@ void unroll(Loop &L, const Stride &Each) {
     Phis.back()->addIncoming(Phi.getIncomingValueForBlock(Entry), Entry);
     Values.push_back(Phis.back());
   }
+  ValueToValueMapTy Map;
   for (unsigned Copy = 0; Copy < Copies; ++Copy) {
-    ValueToValueMapTy Map;
     for (auto [Phi, Now] : zip(Body->phis(), Values))
       Map[&Phi] = Now;
     for (Instruction &I : make_range(Body->getFirstNonPHIIt(),
@@ -121,11 +148,10 @@ void unroll(Loop &L, const Stride &Each) {
       Now = Map.count(Next) ? static_cast<Value *>(Map[Next]) : Next;
     }
   }
-  for (auto [Phi, New, Now] : zip(Body->phis(), Phis, Values)) {
-    New->addIncoming(Now, Unrolled);
-    Phi.addIncoming(Now, Unrolled);
-  }
-  Branch(Each.Index->getIncomingValueForBlock(Unrolled));
+  for (auto [Phi, Now] : zip(Phis, Values))
+    Phi->addIncoming(Now, Unrolled);
+  Branch(Map[Each.Index->getIncomingValueForBlock(Body)], Rest);
+  branchLike(*Body, *Rest, Map);
 }
 
 } // namespace

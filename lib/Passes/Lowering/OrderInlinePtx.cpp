@@ -2,6 +2,9 @@
 // does not merge two of them across a store, and code relies on that: the
 // toolkit's own __ldcg of a __half is such a load. So PTX that has an address,
 // or reads a counter, gets the effects that its text shows.
+//
+// LLVM also takes all volatile PTX to write memory. Where it is only arithmetic,
+// as the toolkit's __dp4a is, it is told that no load depends on it.
 
 #include "Passes/Passes.h"
 #include "Ptx/Effects.h"
@@ -32,6 +35,19 @@ static MemoryEffects memoryEffectsOf(StringRef Text) {
              : MemoryEffects::none();
 }
 
+/// PTX that has no result, or no text, may be meant as a barrier.
+static bool isArithmetic(const InlineAsm &Asm) {
+  std::vector<ptx::Statement> Code =
+      ptx::parse(Asm.getAsmString(), ptx::Syntax::Template);
+  erase_if(Code, [](const ptx::Statement &S) {
+    return S.Kind != ptx::Statement::Instruction && !effectsOf(S);
+  });
+  return !Code.empty() && !Asm.getConstraintString().contains("~{memory}") &&
+         all_of(Code, [](const ptx::Statement &S) {
+           return !effectsOf(S) && !resultsOf(S).empty();
+         });
+}
+
 bool orderInlinePtx(Module &M) {
   bool Changed = false;
   for (Function &F : M)
@@ -39,6 +55,10 @@ bool orderInlinePtx(Module &M) {
       auto *Call = dyn_cast<CallInst>(&I);
       auto *Asm =
           Call ? dyn_cast<InlineAsm>(Call->getCalledOperand()) : nullptr;
+      if (Asm && Asm->hasSideEffects() && isArithmetic(*Asm)) {
+        Call->setOnlyAccessesInaccessibleMemory();
+        Changed = true;
+      }
       if (!Asm || Asm->hasSideEffects())
         continue;
       MemoryEffects Effects = memoryEffectsOf(Asm->getAsmString());

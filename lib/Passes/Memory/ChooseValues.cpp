@@ -1,59 +1,154 @@
-// A `switch` that returns one of several local vectors ends up as a load
-// through a phi of their addresses, and SROA then leaves them all in memory.
+// Code that returns one of several local variables, as a `switch` or the maximum
+// of two structs does, ends up as a load through a choice of their addresses.
+// SROA then leaves them all in memory. This chooses among their values instead,
+// by a number that takes the same way as the address.
 //
 //   %p = phi ptr [%a, %one], [%b, %other]; %v = load %p
-//     ->   %v = phi [load %a, %one], [load %b, %other]
+//     ->   %n = phi [0, %one], [1, %other]; %v = %n == 1 ? load %b : load %a
 
 #include "Passes/Passes.h"
 
-#include "llvm/Analysis/Loads.h"
+#include "llvm/ADT/SetVector.h"
 #include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
 #include "llvm/Transforms/Scalar/SROA.h"
+#include "llvm/Transforms/Utils/Local.h"
 
 using namespace llvm;
 
 namespace cuda2ir {
+namespace {
 
-static bool loadEach(PHINode &Address) {
-  auto *Load =
-      Address.hasOneUse() ? dyn_cast<LoadInst>(Address.user_back()) : nullptr;
-  if (!Load || !Load->isSimple() || Load->getParent() != Address.getParent())
-    return false;
-  auto IsVariable = [&](const Value *V) {
-    return isa<AllocaInst>(V->stripInBoundsConstantOffsets()) &&
-           isDereferenceableAndAlignedPointer(
-               V, Load->getType(), Load->getAlign(), Load->getDataLayout());
-  };
-  if (!all_of(Address.operand_values(), IsVariable) ||
-      any_of(make_range(Address.getIterator(), Load->getIterator()),
-             std::mem_fn(&Instruction::mayWriteToMemory)))
-    return false;
+constexpr size_t MostPlaces = 16, MostChoices = 32;
 
-  PHINode *Chosen = IRBuilder<>(&Address).CreatePHI(
-      Load->getType(), Address.getNumIncomingValues());
-  // A block that comes in twice must bring the same value.
-  DenseMap<BasicBlock *, Value *> Loaded;
-  for (auto [From, Pointer] : zip(Address.blocks(), Address.operand_values())) {
-    Value *&Each = Loaded[From];
-    if (!Each)
-      Each = IRBuilder<>(From->getTerminator())
-                 .CreateAlignedLoad(Load->getType(), Pointer, Load->getAlign());
-    Chosen->addIncoming(Each, From);
+bool isChoice(const Value *V) { return isa<PHINode, SelectInst>(V); }
+
+auto optionsOf(Instruction &Choice) {
+  return drop_begin(Choice.operands(), isa<SelectInst>(Choice));
+}
+
+struct Address {
+  Value *Base;
+  int64_t Offset;
+};
+
+Address split(Value *Pointer, const DataLayout &Layout) {
+  APInt Offset(Layout.getIndexTypeSizeInBits(Pointer->getType()), 0);
+  Value *Base =
+      Pointer->stripAndAccumulateInBoundsConstantOffsets(Layout, Offset);
+  return {Base, Offset.getSExtValue()};
+}
+
+/// Whether SROA could remove the variable, but for loads through choices.
+bool couldLeaveMemory(Value &Variable) {
+  SmallSetVector<PointerIntPair<Value *, 1, bool>, 16> Pointers;
+  Pointers.insert({&Variable, false});
+  for (size_t Next = 0; Next < Pointers.size(); ++Next) {
+    auto [Pointer, IsChosen] = Pointers[Next];
+    for (User *Each : Pointer->users()) {
+      auto *I = cast<Instruction>(Each);
+      auto *Step = dyn_cast<GetElementPtrInst>(I);
+      bool Writes = isa<StoreInst>(I) ? I->getOperand(0) != Pointer
+                                      : isa<MemIntrinsic, LifetimeIntrinsic>(I);
+      if (isChoice(I) || (Step && Step->hasAllConstantIndices()))
+        Pointers.insert({I, IsChosen || isChoice(I)});
+      else if (I->isVolatile() || I->isAtomic() ||
+               !(isa<LoadInst>(I) || (Writes && !IsChosen)))
+        return false;
+    }
   }
-  Load->replaceAllUsesWith(Chosen);
-  Load->eraseFromParent();
-  Address.eraseFromParent();
   return true;
 }
 
+class Chooser {
+public:
+  void replace(LoadInst &Load) {
+    const DataLayout &Layout = Load.getDataLayout();
+    Address Loaded = split(Load.getPointerOperand(), Layout);
+    SmallSetVector<Value *, 4> Places;
+    if (!isChoice(Loaded.Base) || !findPlaces(*Loaded.Base, Places))
+      return;
+    auto Size = int64_t(Layout.getTypeStoreSize(Load.getType()));
+    auto IsReadable = [&](Value *Place) {
+      auto [Base, Offset] = split(Place, Layout);
+      auto *Variable = dyn_cast<AllocaInst>(Base);
+      Offset += Loaded.Offset;
+      return Variable && Variable->isStaticAlloca() && Offset >= 0 &&
+             Offset + Size <= int64_t(*Variable->getAllocationSize(Layout)) &&
+             couldLeaveMemory(*Variable);
+    };
+    if (!all_of(Places, IsReadable))
+      return;
+
+    IRBuilder<> B(&Load);
+    Value *Chosen = nullptr;
+    for (Value *Place : Places) {
+      auto [Variable, Offset] = split(Place, Layout);
+      Offset += Loaded.Offset;
+      Value *Each = B.CreateAlignedLoad(
+          Load.getType(), B.CreateInBoundsPtrAdd(Variable, B.getInt64(Offset)),
+          commonAlignment(cast<AllocaInst>(Variable)->getAlign(), Offset));
+      Chosen = Chosen ? B.CreateSelect(B.CreateICmpEQ(numberOf(Loaded.Base),
+                                                      numberOf(Place)),
+                                       Each, Chosen)
+                      : Each;
+    }
+    Unused.emplace_back(Load.getPointerOperand());
+    Load.replaceAllUsesWith(Chosen);
+    Load.eraseFromParent();
+  }
+
+  /// The addresses of the loads that were replaced.
+  SmallVector<WeakTrackingVH> Unused;
+
+private:
+  static bool findPlaces(Value &Chosen, SmallSetVector<Value *, 4> &Places) {
+    SmallSetVector<Value *, 8> Choices;
+    Choices.insert(&Chosen);
+    for (size_t Next = 0; Next < Choices.size(); ++Next)
+      for (Value *Option : optionsOf(cast<Instruction>(*Choices[Next]))) {
+        if (isChoice(Option))
+          Choices.insert(Option);
+        else
+          Places.insert(Option);
+        if (Places.size() > MostPlaces || Choices.size() > MostChoices)
+          return false;
+      }
+    return !Places.empty();
+  }
+
+  Value *numberOf(Value *Pointer) {
+    if (Value *Known = Numbers.lookup(Pointer))
+      return Known;
+    Type *Int = Type::getInt32Ty(Pointer->getContext());
+    if (!isChoice(Pointer))
+      return Numbers[Pointer] = ConstantInt::get(Int, Numbers.size());
+    auto &Choice = cast<Instruction>(*Pointer);
+    Instruction *Twin = Choice.clone();
+    Twin->mutateType(Int);
+    Twin->insertBefore(Choice.getIterator());
+    Numbers[Pointer] = Twin;
+    for (Use &Option : optionsOf(*Twin))
+      Option = numberOf(Option);
+    return Twin;
+  }
+
+  DenseMap<Value *, Value *> Numbers;
+};
+
+} // namespace
+
 bool chooseValues(Function &F, FunctionAnalysisManager &Analyses) {
-  bool Changed = false;
-  for (BasicBlock &Block : F)
-    for (PHINode &Phi : make_early_inc_range(Block.phis()))
-      Changed |= loadEach(Phi);
-  if (Changed)
-    SROAPass(SROAOptions::PreserveCFG).run(F, Analyses);
-  return Changed;
+  Chooser Values;
+  for (Instruction &I : make_early_inc_range(instructions(F)))
+    if (auto *Load = dyn_cast<LoadInst>(&I); Load && Load->isSimple())
+      Values.replace(*Load);
+  if (Values.Unused.empty())
+    return false;
+  RecursivelyDeleteTriviallyDeadInstructionsPermissive(Values.Unused);
+  SROAPass(SROAOptions::PreserveCFG).run(F, Analyses);
+  return true;
 }
 
 } // namespace cuda2ir
