@@ -165,7 +165,7 @@ Result<std::string> emitPtx(Module &M, const CompileOptions &Options,
   PrintedPtx Ptx(Text.str(), std::move(Origins));
   for (const ptx::Function &F : Ptx.Functions)
     for (auto Guard : {guardRegisters, keepSignTests, separateRetryLoops,
-                       guardAssembler, guardComparisons})
+                       guardAssembler, guardComparisons, joinBeforeReturning})
       Guard(F, Ptx);
   hideStaticKernels(Exposed, Ptx);
   return amendPtx(Ptx, M, Options, For);

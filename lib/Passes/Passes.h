@@ -17,7 +17,7 @@ namespace cuda2ir {
 #define MODULE_PASS(Name, Run) bool Run(llvm::Module &M);
 #define FUNCTION_PASS(Name, Run)                                               \
   bool Run(llvm::Function &F, llvm::FunctionAnalysisManager &Analyses);
-#define LOOP_PASS(Name, Run)                                              \
+#define LOOP_PASS(Name, Run)                                                   \
   void Run(llvm::Loop &L, llvm::LoopStandardAnalysisResults &Analyses);
 #include "Passes/PassRegistry.def"
 

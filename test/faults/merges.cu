@@ -87,3 +87,30 @@ extern "C" __global__ void lowHalfOfFloat(int *out) {
   __syncthreads();
   assert(slots[threadIdx.x ^ 1].bits == 0x46554800);
 }
+
+__constant__ int limit;
+__device__ unsigned rows[4][128];
+
+// CHECK-LABEL: .func leavesEarly(
+// CHECK: pmevent.mask 0;
+// CHECK-NEXT: ret;
+extern "C" __noinline__ __device__ void leavesEarly(unsigned thread, unsigned *slot) {
+  if (thread & 1) {
+    slot[128] = thread;
+    if (limit < 31)
+      return;
+  }
+  *slot += (blockDim.x ^ 48) * (limit + 1);
+}
+
+// CHECK-LABEL: .entry earlyReturn(
+// CHECK-NOT: pmevent
+extern "C" __global__ void earlyReturn(int *out) {
+  unsigned thread = threadIdx.x, *slot = &rows[0][thread];
+  leavesEarly(thread, slot);
+  if (thread & 2)
+    for (unsigned i = 0; i < slot[128]; ++i)
+      slot[256] += rows[3][i] + 1;
+  out[thread] = (blockDim.x ^ 3) * (limit + 1);
+  assert(*slot == (thread & 1 ? 0 : 176) && slot[256] == (thread % 4 == 3 ? thread : 0));
+}

@@ -62,6 +62,9 @@ void keepSignTests(const ptx::Function &F, PrintedPtx &Ptx);
 /// Keeps ptxas from merging an atomic's loop with the loop around it.
 void separateRetryLoops(const ptx::Function &F, PrintedPtx &Ptx);
 
+/// Keeps ptxas from taking an early return for the end of a thread.
+void joinBeforeReturning(const ptx::Function &F, PrintedPtx &Ptx);
+
 /// Call before the back end starts.
 void giveLoopsOneEntry(llvm::Function &F);
 

@@ -63,7 +63,8 @@ std::optional<Stride> findStride(const Loop &L) {
 
 /// The limit of the unrolled loop. An index below it has at least Copies
 /// iterations to go, and does not wrap before the last. If the step is negative
-/// or huge, the limit is the lowest number, so that the unrolled loop never runs.
+/// or huge, the limit is the lowest number, so that the unrolled loop never
+/// runs.
 Value *emitLimit(IRBuilder<> &B, const Stride &Each) {
   Type *Int = Each.Step->getType();
   unsigned Bits = Int->getScalarSizeInBits();

@@ -3,8 +3,9 @@
 // toolkit's own __ldcg of a __half is such a load. So PTX that has an address,
 // or reads a counter, gets the effects that its text shows.
 //
-// LLVM also takes all volatile PTX to write memory. Where it is only arithmetic,
-// as the toolkit's __dp4a is, it is told that no load depends on it.
+// LLVM also takes all volatile PTX to write memory. Where it is only
+// arithmetic, as the toolkit's __dp4a is, it is told that no load depends on
+// it.
 
 #include "Passes/Passes.h"
 #include "Ptx/Effects.h"

@@ -1,7 +1,7 @@
-// Code that returns one of several local variables, as a `switch` or the maximum
-// of two structs does, ends up as a load through a choice of their addresses.
-// SROA then leaves them all in memory. This chooses among their values instead,
-// by a number that takes the same way as the address.
+// Code that returns one of several local variables, as a `switch` or the
+// maximum of two structs does, ends up as a load through a choice of their
+// addresses. SROA then leaves them all in memory. This chooses among their
+// values instead, by a number that takes the same way as the address.
 //
 //   %p = phi ptr [%a, %one], [%b, %other]; %v = load %p
 //     ->   %n = phi [0, %one], [1, %other]; %v = %n == 1 ? load %b : load %a
