@@ -217,9 +217,10 @@ void beforeVectorizing(FunctionPassManager &Passes, OptimizationLevel Level) {
     // the stores out of a loop, which lets more of its loads be batched.
     add<promoteAccumulators>(Passes);
     add<batchLoads>(Passes);
-    // The next two passes leave alone a loop that has its count from a variant.
+    // The next three passes leave alone a loop that has its count from a variant.
     add<applyUnrollCount>(Passes);
-    // This marks the loops that it unrolls, so the next pass leaves them alone.
+    // These two mark their loops, so the last pass leaves them alone.
+    add<unrollWarpLoops>(Passes);
     add<unrollStridedLoops>(Passes);
     add<chooseUnrolling>(Passes);
   } else {

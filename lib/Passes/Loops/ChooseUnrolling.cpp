@@ -228,7 +228,7 @@ static bool mayUnrollPartly(const Loop &L) {
          hasUnrollTransformation(&L) == TM_Unspecified && !isConvergent(L);
 }
 
-static bool hasLoads(const Loop &L) {
+bool hasLoads(const Loop &L) {
   auto Loads = [&](const Instruction &I) {
     const auto *Load = dyn_cast<LoadInst>(&I);
     return Load && Load->isSimple() && costOf(I) &&

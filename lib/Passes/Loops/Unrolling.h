@@ -22,6 +22,9 @@ uint64_t sizeOf(const llvm::Loop &L);
 /// Whether L has a barrier, a warp operation or a call that may hold one.
 bool isConvergent(const llvm::Loop &L);
 
+/// Whether L reads memory other than local variables, at an address that moves.
+bool hasLoads(const llvm::Loop &L);
+
 /// Whether L is a small innermost loop that reads memory, and that may be
 /// unrolled by any count. Unrolling such a loop puts several loads in flight.
 bool waitsForLoads(const llvm::Loop &L);

@@ -4,14 +4,13 @@
 // disagree would run both copies. So this does it only for a condition that is
 // the same in the whole block, such as a test of a kernel's parameter.
 
+#include "Passes/Analysis/Uniformity.h"
 #include "Passes/Loops/Unrolling.h"
 #include "Passes/Loops/Versioning.h"
 
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/IRBuilder.h"
-#include "llvm/IR/IntrinsicInst.h"
-#include "llvm/IR/IntrinsicsNVPTX.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 #include "llvm/Transforms/Utils/Local.h"
 
@@ -22,27 +21,6 @@ namespace {
 
 /// The largest loop that is copied, in the units of sizeOf.
 constexpr uint64_t MaxSize = 120;
-constexpr unsigned MaxDepth = 8;
-
-bool isUniform(const Value *V, unsigned Depth = 0) {
-  using namespace Intrinsic;
-  if (isa<Constant, Argument>(V))
-    return true;
-  if (const auto *Call = dyn_cast<IntrinsicInst>(V); Call && Call->arg_empty())
-    return is_contained<ID>(
-        {nvvm_read_ptx_sreg_ctaid_x, nvvm_read_ptx_sreg_ctaid_y,
-         nvvm_read_ptx_sreg_ctaid_z, nvvm_read_ptx_sreg_ntid_x,
-         nvvm_read_ptx_sreg_ntid_y, nvvm_read_ptx_sreg_ntid_z,
-         nvvm_read_ptx_sreg_nctaid_x, nvvm_read_ptx_sreg_nctaid_y,
-         nvvm_read_ptx_sreg_nctaid_z},
-        Call->getIntrinsicID());
-  return Depth < MaxDepth &&
-         isa<BinaryOperator, CastInst, CmpInst, SelectInst, FreezeInst,
-             GetElementPtrInst, LoadInst, MinMaxIntrinsic>(V) &&
-         all_of(
-             cast<User>(V)->operand_values(),
-             [&](const Value *Each) { return isUniform(Each, Depth + 1); });
-}
 
 Value *findCondition(const Loop &L) {
   for (BasicBlock *Block : L.blocks())
