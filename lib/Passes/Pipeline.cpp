@@ -217,7 +217,8 @@ void beforeVectorizing(FunctionPassManager &Passes, OptimizationLevel Level) {
     // the stores out of a loop, which lets more of its loads be batched.
     add<promoteAccumulators>(Passes);
     add<batchLoads>(Passes);
-    // The next three passes leave alone a loop that has its count from a variant.
+    // The next three passes leave alone a loop that has its count from a
+    // variant.
     add<applyUnrollCount>(Passes);
     // These two mark their loops, so the last pass leaves them alone.
     add<unrollWarpLoops>(Passes);

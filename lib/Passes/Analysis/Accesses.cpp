@@ -14,7 +14,7 @@ using namespace llvm::NVPTXAS;
 
 namespace cuda2ir {
 
-/// Clang marks all inline PTX convergent, also the toolkit's half arithmetic.
+/// Inline PTX is marked convergent unless it is plain arithmetic.
 static bool involvesOtherThreads(const CallBase &Call) {
   const auto *Asm = dyn_cast<InlineAsm>(Call.getCalledOperand());
   if (!Asm)

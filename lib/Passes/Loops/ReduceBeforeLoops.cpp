@@ -27,6 +27,15 @@ constexpr int WorthMoving = 8;
 
 using Instructions = SetVector<Instruction *>;
 
+/// No arithmetic in inline PTX can trap.
+bool onlyComputes(const Instruction &I) {
+  const auto *Call = dyn_cast<CallBase>(&I);
+  if (I.mayReadOrWriteMemory() || (Call && Call->isConvergent()))
+    return false;
+  return isSafeToSpeculativelyExecute(&I) ||
+         (Call && Call->isInlineAsm() && !I.mayHaveSideEffects());
+}
+
 /// The instructions right after the loop that could as well come before it.
 Instructions findMovable(const Loop &L) {
   BasicBlock *Exit = L.getExitBlock();
@@ -36,12 +45,9 @@ Instructions findMovable(const Loop &L) {
     return !From || Found.contains(From) ||
            (From->getParent() != Exit && !L.contains(From));
   };
-  for (Instruction &I : *Exit) {
-    const auto *Call = dyn_cast<CallBase>(&I);
-    if (!I.mayReadOrWriteMemory() && !(Call && Call->isConvergent()) &&
-        isSafeToSpeculativelyExecute(&I) && all_of(I.operand_values(), IsReady))
+  for (Instruction &I : *Exit)
+    if (onlyComputes(I) && all_of(I.operand_values(), IsReady))
       Found.insert(&I);
-  }
   return Found;
 }
 

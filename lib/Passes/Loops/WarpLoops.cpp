@@ -36,12 +36,13 @@ bool hasBarrier(const Loop &L) {
   });
 }
 
-/// LLVM finds no count for a loop that might be stuck in a call, and it does not
-/// know that a warp operation ends.
+/// LLVM finds no count for a loop that might be stuck in a call, and it does
+/// not know that a warp operation ends.
 void promiseToReturn(const Loop &L, ScalarEvolution &SE) {
   for (BasicBlock *Block : L.blocks())
     for (Instruction &I : *Block)
-      if (auto *Call = dyn_cast<IntrinsicInst>(&I); Call && Call->isConvergent())
+      if (auto *Call = dyn_cast<IntrinsicInst>(&I);
+          Call && Call->isConvergent())
         Call->addFnAttr(Attribute::WillReturn);
   SE.forgetLoop(&L);
 }
@@ -53,7 +54,8 @@ bool hasUniformCount(const Loop &L, ScalarEvolution &SE) {
          !SCEVExprContains(BackEdges, [](const SCEV *S) {
            const auto *Leaf = dyn_cast<SCEVUnknown>(S);
            return isa<SCEVAddRecExpr>(S) ||
-                  (isa<SCEVUDivExpr>(S) && !isa<SCEVConstant>(S->operands()[1])) ||
+                  (isa<SCEVUDivExpr>(S) &&
+                   !isa<SCEVConstant>(S->operands()[1])) ||
                   (Leaf && !isUniform(Leaf->getValue()));
          });
 }

@@ -3,13 +3,14 @@
 // toolkit's own __ldcg of a __half is such a load. So PTX that has an address,
 // or reads a counter, gets the effects that its text shows.
 //
-// LLVM also takes all volatile PTX to write memory. Where it is only
-// arithmetic, as the toolkit's __dp4a is, it is told that no load depends on
-// it.
+// On the other hand, Clang takes all inline PTX to involve other threads, and
+// volatile PTX to write memory. Arithmetic does neither, so a loop with __half
+// or __dp4a can be optimised like any other.
 
 #include "Passes/Passes.h"
 #include "Ptx/Effects.h"
 
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Instructions.h"
@@ -36,42 +37,66 @@ static MemoryEffects memoryEffectsOf(StringRef Text) {
              : MemoryEffects::none();
 }
 
-/// PTX that has no result, or no text, may be meant as a barrier.
+/// Whether the PTX only computes its results from its operands. Other PTX may
+/// be meant as a barrier, or share a register or a carry with its neighbours.
 static bool isArithmetic(const InlineAsm &Asm) {
   std::vector<ptx::Statement> Code =
       ptx::parse(Asm.getAsmString(), ptx::Syntax::Template);
-  erase_if(Code, [](const ptx::Statement &S) {
-    return S.Kind != ptx::Statement::Instruction && !effectsOf(S);
-  });
-  return !Code.empty() && !Asm.getConstraintString().contains("~{memory}") &&
-         all_of(Code, [](const ptx::Statement &S) {
-           return !effectsOf(S) && !resultsOf(S).empty();
-         });
+  SmallVector<std::string_view> Declared{"_"};
+  auto IsOwn = [&](const ptx::Term &Each) {
+    return Each.templateOperand() || is_contained(Declared, Each.Name) ||
+           (!Each.Name.empty() && isDigit(Each.Name[0]));
+  };
+  int Depth = 0;
+  bool Computes = false;
+  for (const ptx::Statement &S : Code) {
+    if (S.Kind == ptx::Statement::Open || S.Kind == ptx::Statement::Close) {
+      Depth += S.Kind == ptx::Statement::Open ? 1 : -1;
+      continue;
+    }
+    if (S.Name == ".reg" && Depth > 0) {
+      append_range(Declared, S.Words);
+      continue;
+    }
+    if (effectsOf(S) || resultsOf(S).empty() || S.has("cc") ||
+        is_contained({"addc", "subc", "madc"}, S.mnemonic()) ||
+        (S.Guard && !IsOwn(*S.Guard)) ||
+        any_of(S.Operands, [&](const ptx::Operand &Each) {
+          return !all_of(Each.Terms, IsOwn);
+        }))
+      return false;
+    Computes = true;
+  }
+  return Computes && !Depth && !Asm.getConstraintString().contains("~{memory}");
+}
+
+static bool describe(CallInst &Call, const InlineAsm &Asm) {
+  if (isArithmetic(Asm)) {
+    Call.setNotConvergent();
+    Call.addFnAttr(Attribute::WillReturn);
+    if (Asm.hasSideEffects())
+      Call.setOnlyAccessesInaccessibleMemory();
+    return true;
+  }
+  if (Asm.hasSideEffects())
+    return false;
+  MemoryEffects Effects = memoryEffectsOf(Asm.getAsmString());
+  if (Effects.doesNotAccessMemory())
+    return false;
+  // The optimiser goes by the attribute, and the back end by the flag.
+  Call.setMemoryEffects(Call.getMemoryEffects() | Effects);
+  Call.setCalledOperand(InlineAsm::get(
+      Asm.getFunctionType(), Asm.getAsmString(), Asm.getConstraintString(),
+      /*hasSideEffects=*/true));
+  return true;
 }
 
 bool orderInlinePtx(Module &M) {
   bool Changed = false;
   for (Function &F : M)
-    for (Instruction &I : instructions(F)) {
-      auto *Call = dyn_cast<CallInst>(&I);
-      auto *Asm =
-          Call ? dyn_cast<InlineAsm>(Call->getCalledOperand()) : nullptr;
-      if (Asm && Asm->hasSideEffects() && isArithmetic(*Asm)) {
-        Call->setOnlyAccessesInaccessibleMemory();
-        Changed = true;
-      }
-      if (!Asm || Asm->hasSideEffects())
-        continue;
-      MemoryEffects Effects = memoryEffectsOf(Asm->getAsmString());
-      if (Effects.doesNotAccessMemory())
-        continue;
-      // The optimiser goes by the attribute, and the back end by the flag.
-      Call->setMemoryEffects(Call->getMemoryEffects() | Effects);
-      Call->setCalledOperand(
-          InlineAsm::get(Asm->getFunctionType(), Asm->getAsmString(),
-                         Asm->getConstraintString(), /*hasSideEffects=*/true));
-      Changed = true;
-    }
+    for (Instruction &I : instructions(F))
+      if (auto *Call = dyn_cast<CallInst>(&I); Call && Call->isInlineAsm())
+        Changed |= describe(*Call, *cast<InlineAsm>(Call->getCalledOperand()));
   return Changed;
 }
 

@@ -67,7 +67,8 @@ void honourLoopSettings(PassInstrumentationCallbacks &Callbacks) {
     return !F || !(*F)->hasFnAttribute(NoLoopPassesAttribute) ||
            !is_contained<StringRef>(
                {PassName<promoteAccumulators>, PassName<batchLoads>,
-                PassName<unrollStridedLoops>, PassName<unrollWarpLoops>, PassName<unswitchLoops>},
+                PassName<unrollStridedLoops>, PassName<unrollWarpLoops>,
+                PassName<unswitchLoops>},
                Pass);
   });
 }
