@@ -7,6 +7,7 @@
 // - that a `bool` is 0 or 1, which `cudaMemset(flags, 0xff, n)` breaks;
 // - that the argument of `__builtin_clz` is not 0;
 // - that the product in a hash or a random number generator does not overflow;
+// - that `atomicSub` is never given the lowest integer;
 // - that shared memory, or what `malloc` gives, holds nothing until a store.
 
 #include "Kernel/DriverFunctions.h"
@@ -18,6 +19,7 @@
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
+#include "llvm/IR/PatternMatch.h"
 #include "llvm/Support/NVPTXAddrSpace.h"
 
 using namespace llvm;
@@ -80,6 +82,13 @@ bool isHashProduct(const Instruction &I) {
          });
 }
 
+/// The toolkit subtracts atomically by passing `-value` to an addition.
+bool isNegatedArgument(const Instruction &I) {
+  using namespace PatternMatch;
+  return match(&I, m_Neg(m_Value())) &&
+         any_of(I.users(), IsaPred<CallBase, AtomicRMWInst>);
+}
+
 void dropAssumptionsIn(Function &F) {
   distrustPointers(F);
   F.removeFnAttr(Attribute::MustProgress);
@@ -98,7 +107,7 @@ void dropAssumptionsIn(Function &F) {
       I.setMetadata(LLVMContext::MD_noundef, nullptr);
     } else if (auto *Truncation = dyn_cast<TruncInst>(&I)) {
       testWholeByte(*Truncation);
-    } else if (isHashProduct(I)) {
+    } else if (isHashProduct(I) || isNegatedArgument(I)) {
       I.dropPoisonGeneratingFlags();
     } else if (I.isTerminator()) {
       allowEndlessLoop(I, Loops);
