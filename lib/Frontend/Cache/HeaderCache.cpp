@@ -72,8 +72,10 @@ public:
   Chain Made;
 
 private:
-  std::optional<Layer> find(const std::string &Key) const;
-  Layer store(const std::string &Key, std::string Encoded) const;
+  /// Extends Key to that of the layer for our include folders.
+  std::optional<Layer> follow(std::string &Key) const;
+  std::optional<Layer> find(std::string Key) const;
+  Layer store(std::string Key, std::string Encoded) const;
   std::optional<Layer> findPrelude(ArrayRef<std::string> Macros,
                                    bool WithPrefixMaps);
   std::string keyOf(Steps Held, const std::string &Folder) const;
@@ -92,22 +94,28 @@ private:
 };
 
 // Two sets of include folders may find different headers for the same key. The
-// second layer is then stored under a key that names its folders.
-std::optional<Layer> ChainBuilder::find(const std::string &Key) const {
-  for (const std::string &Whole : {Key, Key + "\n" + Searched.describe()})
-    if (std::optional<StoredEntry> Entry = Store.read(Whole))
-      if (Layer Found = Layer::decode(*Entry);
-          Searched.agreeWith(Found) && Found.hasUnchangedFiles())
-        return Found;
+// second layer is then stored under a key that adds what its folders hold of
+// the first one's headers, so folders that hold none of them do not matter.
+std::optional<Layer> ChainBuilder::follow(std::string &Key) const {
+  while (std::optional<StoredEntry> Entry = Store.read(Key)) {
+    Layer Found = Layer::decode(*Entry);
+    if (Searched.agreeWith(Found))
+      return Found;
+    Key += "\n" + Searched.describe(Found);
+  }
   return std::nullopt;
 }
 
-Layer ChainBuilder::store(const std::string &Key, std::string Encoded) const {
-  std::optional<StoredEntry> Entry = Store.read(Key);
-  bool IsTaken = Entry && Layer::decode(*Entry).hasUnchangedFiles() &&
-                 !Searched.agreeWith(Layer::decode(*Entry));
-  return Layer::decode(Store.write(
-      IsTaken ? Key + "\n" + Searched.describe() : Key, std::move(Encoded)));
+std::optional<Layer> ChainBuilder::find(std::string Key) const {
+  std::optional<Layer> Found = follow(Key);
+  if (Found && Found->hasUnchangedFiles())
+    return Found;
+  return std::nullopt;
+}
+
+Layer ChainBuilder::store(std::string Key, std::string Encoded) const {
+  follow(Key);
+  return Layer::decode(Store.write(Key, std::move(Encoded)));
 }
 
 std::optional<Layer> ChainBuilder::findPrelude(ArrayRef<std::string> Macros,

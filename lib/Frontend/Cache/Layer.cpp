@@ -147,10 +147,10 @@ bool UserFolders::agreeWith(const Layer &Made) const {
   });
 }
 
-std::string UserFolders::describe() const {
+std::string UserFolders::describe(const Layer &Made) const {
   std::string All;
-  for (const Folder &Each : Folders)
-    All += Each.Description;
+  for (const auto &Name : Made.Names)
+    All += holding(Name.first) + '\0';
   return All;
 }
 

@@ -69,8 +69,8 @@ public:
 
   std::string holding(const std::string &Name) const;
   bool agreeWith(const Layer &Made) const;
-  /// All of them, in their order.
-  std::string describe() const;
+  /// Which of them hold each of the headers that a layer asked for.
+  std::string describe(const Layer &Made) const;
 
 private:
   struct Folder {
