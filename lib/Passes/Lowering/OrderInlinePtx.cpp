@@ -20,8 +20,7 @@ using namespace llvm;
 
 namespace cuda2ir {
 
-static MemoryEffects memoryEffectsOf(StringRef Text) {
-  std::vector<ptx::Statement> Code = ptx::parse(Text, ptx::Syntax::Template);
+static MemoryEffects memoryEffectsOf(std::vector<ptx::Statement> Code) {
   ptx::Effects Found = effectsOf(Code);
   if (Found &
       (ptx::WritesMemory | ptx::ReadsClock | ptx::ReadsPerformanceCounter))
@@ -39,9 +38,7 @@ static MemoryEffects memoryEffectsOf(StringRef Text) {
 
 /// Whether the PTX only computes its results from its operands. Other PTX may
 /// be meant as a barrier, or share a register or a carry with its neighbours.
-static bool isArithmetic(const InlineAsm &Asm) {
-  std::vector<ptx::Statement> Code =
-      ptx::parse(Asm.getAsmString(), ptx::Syntax::Template);
+static bool isArithmetic(ArrayRef<ptx::Statement> Code) {
   SmallVector<std::string_view> Declared{"_"};
   auto IsOwn = [&](const ptx::Term &Each) {
     return Each.templateOperand() || is_contained(Declared, Each.Name) ||
@@ -67,11 +64,13 @@ static bool isArithmetic(const InlineAsm &Asm) {
       return false;
     Computes = true;
   }
-  return Computes && !Depth && !Asm.getConstraintString().contains("~{memory}");
+  return Computes && !Depth;
 }
 
 static bool describe(CallInst &Call, const InlineAsm &Asm) {
-  if (isArithmetic(Asm)) {
+  std::vector<ptx::Statement> Code =
+      ptx::parse(Asm.getAsmString(), ptx::Syntax::Template);
+  if (isArithmetic(Code) && !Asm.getConstraintString().contains("~{memory}")) {
     Call.setNotConvergent();
     Call.addFnAttr(Attribute::WillReturn);
     if (Asm.hasSideEffects())
@@ -80,7 +79,7 @@ static bool describe(CallInst &Call, const InlineAsm &Asm) {
   }
   if (Asm.hasSideEffects())
     return false;
-  MemoryEffects Effects = memoryEffectsOf(Asm.getAsmString());
+  MemoryEffects Effects = memoryEffectsOf(std::move(Code));
   if (Effects.doesNotAccessMemory())
     return false;
   // The optimiser goes by the attribute, and the back end by the flag.

@@ -9,6 +9,7 @@
 #include "Passes/Passes.h"
 
 #include "llvm/ADT/SetVector.h"
+#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -34,10 +35,10 @@ struct Address {
 };
 
 Address split(Value *Pointer, const DataLayout &Layout) {
-  APInt Offset(Layout.getIndexTypeSizeInBits(Pointer->getType()), 0);
-  Value *Base =
-      Pointer->stripAndAccumulateInBoundsConstantOffsets(Layout, Offset);
-  return {Base, Offset.getSExtValue()};
+  int64_t Offset = 0;
+  Value *Base = GetPointerBaseWithConstantOffset(Pointer, Offset, Layout,
+                                                 /*AllowNonInbounds=*/false);
+  return {Base, Offset};
 }
 
 /// Whether SROA could remove the variable, but for loads through choices.
